@@ -1,0 +1,1 @@
+"""One function per question, giving plain records, and their budgeted text."""

@@ -1,0 +1,1 @@
+"""The thin end of the daemon's socket."""

@@ -1,0 +1,1 @@
+"""Facts, the linker, the arrays and their search. Knows no language."""

@@ -1,0 +1,1 @@
+"""Installers and hooks, one module per agent host."""

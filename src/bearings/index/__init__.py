@@ -1,0 +1,1 @@
+"""Keeps the graph in step with the disk."""

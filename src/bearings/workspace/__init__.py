@@ -1,0 +1,1 @@
+"""Roots, their store, the fence, settings and state paths."""

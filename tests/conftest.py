@@ -1,0 +1,28 @@
+"""Every test gets a state directory of its own, and leaves no daemon behind."""
+
+import contextlib
+import os
+
+import psutil
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def state_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("state").resolve()
+    monkeypatch.setenv("BEARINGS_HOME", str(home))
+    yield home
+    if (home / "run").exists():
+        _end_processes_of(home)
+
+
+def _end_processes_of(home):
+    """Only a process that this test started can have its state directory in its environment."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.pid != os.getpid() and process.environ().get("BEARINGS_HOME") == str(home):
+                process.kill()
