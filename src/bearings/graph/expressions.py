@@ -1,0 +1,69 @@
+"""The small expressions in which extractors describe types and calls, for the linker to evaluate.
+
+`db->Get(key)`, with `db` a field, is `Call(Member(Op("->", (Name(scope, "db"),)), "Get"), (key,))`. Locals never
+appear by name: an extractor puts the expression of their type or value in their place.
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+
+class Name(Struct, frozen=True, array_like=True, gc=False, tag=0):
+    """An identifier, to be looked up from `scope` by the language's rules."""
+
+    scope: str
+    text: str
+
+
+class Member(Struct, frozen=True, array_like=True, gc=False, tag=1):
+    """A member of a value, class, namespace or module."""
+
+    base: Expr
+    name: str
+
+
+class Call(Struct, frozen=True, array_like=True, gc=False, tag=2):
+    callee: Expr
+    arguments: tuple[Expr, ...] = ()
+
+
+class Op(Struct, frozen=True, array_like=True, gc=False, tag=3):
+    """Anything else: `name` picks one of `Linker.operations`, which gets the operands unevaluated."""
+
+    name: str
+    operands: tuple[Expr, ...] = ()
+
+
+Expr: TypeAlias = Name | Member | Call | Op | int | str | None
+"""An `int` stands for one of the file's shared expressions, a `str` is an `Op`'s literal data, `None` is unknown."""
+
+
+def instance(type_: Expr) -> Op:
+    """A value of a type."""
+    return Op("instance", (type_,))
+
+
+def applied(generic: Expr, *arguments: Expr) -> Op:
+    """A generic type or function with its type arguments."""
+    return Op("apply", (generic, *arguments))
+
+
+def outside(name: str, *arguments: Expr) -> Op:
+    """A value of a type that the project does not define, such as `int`."""
+    return Op("outside", (name, *arguments))
+
+
+def type_variable(name: str, *bounds: Expr) -> Op:
+    return Op("variable", (name, *bounds))
+
+
+def either(*options: Expr) -> Op:
+    return Op("either", options)
+
+
+def own(key: str) -> Op:
+    """What this very file publishes under a key."""
+    return Op("own", (key,))

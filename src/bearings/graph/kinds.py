@@ -1,0 +1,45 @@
+"""The kinds of symbols and edges, and a symbol's flags, as the small integers that the arrays hold."""
+
+SYMBOL_KINDS = (
+    "file",
+    "namespace",
+    "module",
+    "class",
+    "struct",
+    "union",
+    "enum",
+    "interface",
+    "trait",
+    "function",
+    "method",
+    "constructor",
+    "property",
+    "test",
+    "field",
+    "variable",
+    "enumerator",
+    "alias",
+    "macro",
+)
+SYMBOL_KIND_CODES = {name: code for code, name in enumerate(SYMBOL_KINDS)}
+TYPE_KINDS = frozenset({"class", "struct", "union", "enum", "interface", "trait"})
+CONTAINER_KINDS = TYPE_KINDS | {"file", "namespace", "module"}
+FUNCTION_KINDS = frozenset({"function", "method", "constructor"})
+
+# A symbol's flags.
+DECLARATION = 1
+TEST = 2
+VENDORED = 4
+
+CALLS = 0
+MAY_CALL = 1
+REFERENCES = 2
+INSTANTIATES = 3
+INHERITS = 4
+OVERRIDES = 5
+IMPORTS = 6
+DEFINES = 7
+"""From a definition to the declaration that it turned out to belong to; the two are then one symbol."""
+UNRESOLVED_MEMBER = 8
+UNRESOLVED_NAME = 9
+EDGE_KINDS = ("calls", "may_call", "references", "instantiates", "inherits", "overrides", "imports")

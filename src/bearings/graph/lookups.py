@@ -1,0 +1,97 @@
+"""A linker's access to the shared table, and the record of which keys each file's edges depend on."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+from bearings.graph.facts import Entry
+from bearings.graph.hashing import key_hash
+
+ROOTS_DEPENDENCY = 0
+"""Stands among the keys of a file whose edges depend on the list of roots."""
+KEY_MASK = 2**32 - 1  # Half a hash will do, since a collision only relinks a file needlessly.
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Table(Protocol):
+    def find(self, hashed: int, key: str) -> tuple[Entry, ...]: ...
+
+
+class Lookups:
+    """Whatever a linker learns about other files must come through `lookup`, and be cached only by `remember`.
+
+    That is what makes an incremental update equal a fresh build.
+    """
+
+    def __init__(self, table: Table, seed: int, roots: Sequence[str]) -> None:
+        self._table = table
+        self._seed = seed
+        self._roots = roots
+        self._found: dict[str, tuple[tuple[Entry, ...], int]] = {}
+        self._memory: dict[Hashable, tuple[Any, set[int]]] = {}
+        self._file_memory: dict[Hashable, Any] = {}
+        self._cycles = 0
+        self._used: set[int] = set()
+
+    def lookup(self, key: str) -> tuple[Entry, ...]:
+        """The entries under a key, in the order of their paths, then as they were published."""
+        found = self._found.get(key)
+        if found is None:
+            hashed = key_hash(self._seed, key)
+            found = self._found[key] = self._table.find(hashed, key), hashed & KEY_MASK
+        self._used.add(found[1])
+        return found[0]
+
+    def remember(self, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result | None:
+        """Call a method once for these arguments, on which alone it must depend. A cycle gives None."""
+        key = (compute, arguments)
+        known = self._memory.get(key)
+        if known is not None:
+            self._used |= known[1]
+            return known[0]  # type: ignore[no-any-return]
+        if key in self._file_memory:
+            self._cycles += 1
+            return self._file_memory[key]  # type: ignore[no-any-return]
+        outer, cycles = self._used, self._cycles
+        used = self._used = set()
+        self._file_memory[key] = None
+        try:
+            result = compute(*arguments)
+        finally:
+            outer |= used
+            self._used = outer
+        if cycles == self._cycles:
+            del self._file_memory[key]
+            self._memory[key] = result, used
+        else:
+            # Where a cycle was cut depends on where it was entered, so this must not reach another file.
+            self._file_memory[key] = result
+        return result
+
+    def roots(self) -> list[str]:
+        """The prefix of the paths in each root: empty for the main one, else absolute and ending in a slash."""
+        self._used.add(ROOTS_DEPENDENCY)
+        return ["", *(root + "/" for root in self._roots[1:])]
+
+    def join(self, folder: str, relative: str) -> str:
+        """The path that `relative` leads to from a folder, also where it crosses into another root."""
+        path = posixpath.normpath(posixpath.join(folder, relative))
+        if path.startswith(("..", "/")):
+            self._used.add(ROOTS_DEPENDENCY)
+            main = self._roots[0]
+            path = posixpath.normpath(posixpath.join(main, path))
+            return "" if path == main else path.removeprefix(main + "/")
+        return "" if path == "." else path
+
+    def size(self) -> int:
+        """How much is cached, so that the owner can start afresh."""
+        return len(self._found) + len(self._memory)
+
+    def _begin_file(self) -> set[int]:
+        self._file_memory = {}
+        self._used = set()
+        return self._used

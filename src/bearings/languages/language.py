@@ -1,0 +1,58 @@
+"""What a language supplies. Its sub-package's `__init__` stays light: grammars load only where files are parsed."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from bearings.graph.facts import Facts
+    from bearings.graph.linker import Linker
+
+MANIFEST = "manifest"
+"""The dialect of a file that configures look-ups. It publishes entries like any file, but is not source."""
+
+
+class SourceFile(Struct, frozen=True):
+    """All that extraction may depend on."""
+
+    path: str
+    """Relative to the main root, or absolute in another root."""
+    text: bytes
+    """With no byte order mark and only `\\n` for line ends; not necessarily valid UTF-8."""
+    dialect: str
+    macros: Mapping[str, str]
+    """What `classify` said of the identifiers that occur in this file."""
+
+
+class SkipFileError(Exception):
+    """Raised by an extractor for a file that is not worth indexing. The message is the reason shown to users."""
+
+
+class Language(ABC):
+    name: ClassVar[str]
+    dialects: ClassVar[Mapping[str, str]]
+    """By file extension. One that is not listed as typed is tried in lower case."""
+    has_macros: ClassVar[bool] = False
+
+    @abstractmethod
+    def extract(self, file: SourceFile, facts: Facts) -> None:
+        """Fill in a file's facts. Broken source is ordinary input."""
+
+    @abstractmethod
+    def linker(self) -> type[Linker]: ...
+
+    def is_manifest(self, name: str) -> bool:
+        """Whether a file of this name configures look-ups."""
+        return False
+
+    def survey(self, text: bytes) -> list[str]:
+        """The macro definitions in a file that may change how others parse, in any form that `classify` reads."""
+        return []
+
+    def classify(self, definitions: Iterable[str], configured: Sequence[str]) -> dict[str, str]:
+        """How to treat each macro that needs it, from all surveys (in no fixed order) and the user's own list."""
+        return {}

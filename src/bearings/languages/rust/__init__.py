@@ -1,0 +1,26 @@
+"""Rust."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from bearings.languages.language import Language, SourceFile
+
+if TYPE_CHECKING:
+    from bearings.graph.facts import Facts
+    from bearings.graph.linker import Linker
+
+
+class Rust(Language):
+    name = "rust"
+    dialects: ClassVar = {".rs": "rust"}
+
+    def extract(self, file: SourceFile, facts: Facts) -> None:
+        from bearings.languages.rust.extract import extract
+
+        extract(file, facts)
+
+    def linker(self) -> type[Linker]:
+        from bearings.languages.rust.rules import Rules
+
+        return Rules
