@@ -1,0 +1,74 @@
+"""Linux's first choice: a mount namespace in which the disk is read-only but for the writable paths."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.workspace import state
+from bearings.workspace.fence import deciding_rule
+from bearings.workspace.policy import Rule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Root keeps only what lets it handle other users' files, none of which overrides a read-only mount.
+_ROOT_CAPABILITIES = ("CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER")
+
+
+def why_unusable(program: str) -> str | None:
+    """Run it, since AppArmor, a container or an outer sandbox can each forbid what an installed bubblewrap needs."""
+    reader, writer = os.pipe()
+    folder = os.open("/usr", os.O_PATH)
+    try:
+        mount = ["--ro-bind-fd", str(writer + folder + 1), "/usr"]
+        streams = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_DUP2, writer, 2)]
+        streams.append((os.POSIX_SPAWN_DUP2, folder, writer + folder + 1))
+        argv = [program, *_isolation(), *mount, "--", "/bin/sh", "-c", ":"]
+        process = os.posix_spawn(program, argv, {}, file_actions=streams)
+    except OSError as error:
+        os.close(reader)
+        return f"{program}: {error.strerror}"
+    finally:
+        os.close(writer)
+        os.close(folder)
+    with open(reader, "rb") as output:
+        complaint = os.fsdecode(output.read()).strip()
+    code = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+    return (complaint or f"{program} exited with {code}") if code else None
+
+
+def arguments(rules: list[Rule], open_path: Callable[[str], int] | None = None) -> list[str]:
+    """The options that enforce the rules. With `open_path`, mounts are of descriptors, which no link can redirect."""
+    options = _isolation()
+    if os.path.isdir(sockets := os.path.join(state.home(), "run")):
+        options += ["--tmpfs", sockets]
+    for path, writable in sorted(_mounts(rules).items()):
+        bind = "--bind" if writable else "--ro-bind"
+        options += [f"{bind}-fd", str(open_path(path)), path] if open_path else [bind, path, path]
+    if os.path.isdir(sockets):
+        options += ["--remount-ro", sockets]
+    return options
+
+
+def _isolation() -> list[str]:
+    # Without a PID namespace, other processes' links in /proc would lead around the mounts.
+    options = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-ipc"]
+    options += ["--die-with-parent"]
+    if os.getuid() == 0:
+        options += ["--cap-drop", "ALL"]
+        for capability in _ROOT_CAPABILITIES:
+            options += ["--cap-add", capability]
+    return options
+
+
+def _mounts(rules: list[Rule]) -> dict[str, bool]:
+    # Mounting over a path that does not exist would leave a placeholder on the disk.
+    mounts = {rule.path: rule.writable for rule in rules if os.path.exists(rule.path)}
+    for protected in [path for path, writable in mounts.items() if not writable]:
+        # A mount point cannot be renamed, so this keeps a protected path's folders from being swapped for others.
+        folder = os.path.dirname(protected)
+        while rule := deciding_rule(rules, folder):
+            mounts.setdefault(folder, rule.writable)
+            folder = os.path.dirname(folder)
+    return mounts

@@ -1,0 +1,114 @@
+"""Chooses a sandbox backend, and wraps commands in it. With no backend, nothing runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from bearings.errors import BearingsError
+from bearings.sandbox import bubblewrap
+from bearings.workspace import policy, state
+from bearings.workspace.model import Workspace
+from bearings.workspace.policy import Rule
+from bearings.workspace.programs import find_program
+
+MARKER = "BEARINGS_SANDBOX"  # Set to the backend's name for confined commands. It informs; it enforces nothing.
+
+_working_bubblewraps: set[str] = set()
+
+
+class NoSandboxError(BearingsError):
+    """No backend can confine the command, so it was not run."""
+
+
+class Backend:
+    """A backend that works here. `passed_over` says why each better one does not."""
+
+    __slots__ = ("name", "passed_over", "program")
+
+    def __init__(self, name: str, program: str, passed_over: list[str]) -> None:
+        self.name = name
+        self.program = program
+        self.passed_over = passed_over
+
+
+class Description:
+    """For `doctor`. `backend` is None if there is none; `problems` then says why, and else why no better one is used."""
+
+    __slots__ = ("backend", "limits", "problems")
+
+    def __init__(self, backend: str | None, limits: list[str], problems: list[str]) -> None:
+        self.backend = backend
+        self.limits = limits
+        self.problems = problems
+
+
+def choose_backend(workspace: Workspace) -> Backend:
+    wanted = policy.read_settings()["backend"]
+    native = ("seatbelt",) if sys.platform == "darwin" else ("bubblewrap", "landlock")
+    problems: list[str] = []
+    for name in native if wanted == "auto" else (wanted,):
+        program, problem = _probe(name, workspace) if name in native else ("", "it is for another operating system")
+        if problem is None:
+            return Backend(name, program, problems)
+        problems.append(f"{name} is unusable: {problem}")
+    advice = "Install bubblewrap" if wanted == "auto" and "bubblewrap" in native else "See the setting sandbox.backend"
+    raise NoSandboxError(f"no sandbox works here, and nothing runs unconfined. {'; '.join(problems)}. {advice}")
+
+
+def confined_argv(argv: list[str], *, writable: list[str], cwd: str, workspace: Workspace) -> list[str]:
+    """A command line, to be started in `cwd`, that runs `argv` able to read anywhere but to write only in `writable`.
+
+    The caller sets TMPDIR to a writable folder. Under bubblewrap the command ends with the *thread* that starts it.
+    """
+    backend = choose_backend(workspace)
+    folders = [os.path.realpath(folder) for folder in writable]
+    rules = [Rule(folder, "a scratch folder", writable=True) for folder in folders]
+    if backend.name == "landlock":
+        return [sys.executable, "-I", "-m", "bearings.sandbox.landlock", *folders, "--", *argv]
+    if backend.name == "seatbelt":
+        from bearings.sandbox import seatbelt
+
+        return [backend.program, *seatbelt.arguments(rules), "--", *argv]
+    state.folder("run")  # Only what exists can be hidden.
+    return [backend.program, *bubblewrap.arguments(rules), "--new-session", "--chdir", cwd, "--", *argv]
+
+
+def check_enforceable(backend: Backend, rules: list[Rule]) -> None:
+    for rule in rules:
+        if backend.name == "landlock" and rule.essential:
+            raise NoSandboxError(
+                f"{rule.path} is {rule.what} and lies inside a writable folder, where Landlock cannot keep it "
+                "read-only. Move it out, or use bubblewrap"
+            )
+
+
+def describe(workspace: Workspace) -> Description:
+    from bearings.sandbox.limits import limits_of
+
+    try:
+        backend = choose_backend(workspace)
+        check_enforceable(backend, policy.write_rules(workspace))
+    except NoSandboxError as error:
+        return Description(None, [], [str(error)])
+    return Description(backend.name, list(limits_of(backend.name).values()), backend.passed_over)
+
+
+def _probe(name: str, workspace: Workspace) -> tuple[str, str | None]:
+    """The backend's program, if it has one, and what keeps it from working."""
+    if name == "landlock":
+        from bearings.sandbox import landlock
+
+        return "", landlock.why_unusable()
+    if name == "seatbelt":
+        from bearings.sandbox import seatbelt
+
+        return seatbelt.PROGRAM, seatbelt.why_unusable()
+    program = find_program("bwrap", workspace)
+    if program is None:
+        return "", "there is no bwrap on PATH outside the roots"
+    if program not in _working_bubblewraps:
+        if problem := bubblewrap.why_unusable(program):
+            return program, problem
+        _working_bubblewraps.add(program)
+    return program, None

@@ -1,0 +1,35 @@
+"""Which workspace a directory belongs to, and which directories can be roots."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.errors import InputError
+from bearings.workspace import database
+from bearings.workspace.paths import quoted, spelled_out, user_home, why_not_a_root
+
+
+def find_main_root(directory: str) -> str:
+    """The nearest ancestor that is a stored main root or holds `.git`, below the home directory; else `directory`."""
+    start = os.path.realpath(directory)
+    stored = database.read()
+    ceilings = (user_home(), os.sep)
+    candidate = start
+    while candidate not in ceilings:
+        # `.git` is a file in a linked worktree, which may lie inside the main checkout.
+        if candidate in stored or os.path.lexists(os.path.join(candidate, ".git")):
+            return candidate
+        candidate = os.path.dirname(candidate)
+    return start
+
+
+def checked_root(path: str) -> str:
+    """The real path of a folder that may be a root; InputError says why another may not."""
+    real = os.path.realpath(spelled_out(path))
+    if not os.path.exists(real):
+        raise InputError(f"{quoted(path)} does not exist")
+    if not os.path.isdir(real):
+        raise InputError(f"{quoted(path)} is not a folder")
+    if reason := why_not_a_root(real):
+        raise InputError(f"{quoted(real)} cannot be a root: {reason}. Choose a project's folder")
+    return real

@@ -1,0 +1,88 @@
+"""Small questions about paths that roots, the fence and the sandbox must all answer the same way."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from bearings.errors import InputError
+from bearings.workspace import state
+from bearings.workspace.model import is_within
+
+MAX_PATH_LENGTH = 4096  # Linux's PATH_MAX. Resolving a longer text would only waste time.
+
+
+def user_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def spelled_out(path: str, base: str = "") -> str:
+    """A path as a person or model typed it, with `~` expanded, relative to `base`. Links are not yet resolved."""
+    if not path:
+        raise InputError("the path is empty")
+    if len(path) > MAX_PATH_LENGTH:
+        raise InputError(f"a path may have at most {MAX_PATH_LENGTH} characters")
+    try:
+        if b"\0" in os.fsencode(path):
+            raise InputError(f"{quoted(path)} is not a path: it holds a NUL character")
+    except UnicodeError as error:
+        raise InputError(f"{quoted(path)} is not a path: it is not valid text") from error
+    return os.path.join(base, os.path.expanduser(path))
+
+
+def is_real_folder(path: str) -> bool:
+    """Whether a folder is there itself, with no symbolic link in its place or on the way to it."""
+    return os.path.isdir(path) and os.path.realpath(path) == path
+
+
+def may_be_within(path: str, folder: str) -> bool:
+    """`is_within` for refusals. Most Mac volumes ignore letter case, and `realpath` keeps the case it was given."""
+    if sys.platform == "darwin":
+        return is_within(path.casefold(), folder.casefold())
+    return is_within(path, folder)
+
+
+def why_not_a_root(real_path: str) -> str | None:
+    if real_path == os.sep:
+        return "it is the whole disk"
+    if may_be_within(user_home(), real_path):
+        return "it is the home directory" if real_path == user_home() else "it contains the home directory"
+    own_state = state.home()
+    if may_be_within(real_path, own_state):
+        return f"it is part of Bearings' own state, {quoted(own_state)}"
+    if may_be_within(own_state, real_path):
+        return f"it contains Bearings' own state, {quoted(own_state)}"
+    return None
+
+
+def quoted(text: str) -> str:
+    """Text as one JSON string on one line, which can neither end a tag or code span nor steer a terminal."""
+    return '"' + "".join(_escaped(character) for character in text) + '"'
+
+
+def shell_word(path: str) -> str:
+    """A path as one word of a command that the user is told to run, with the same guarantees as `quoted`."""
+    if all(character.isalnum() or character in "/._-+,:@" for character in path):
+        return path
+    if "'" not in path and all(_is_harmless(character) for character in path):
+        return f"'{path}'"
+    return "$'" + "".join(_escaped_for_shell(character) for character in path) + "'"
+
+
+def _is_harmless(character: str) -> bool:
+    return character.isprintable() and character not in "<>`"
+
+
+def _escaped(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    if _is_harmless(character):
+        return character
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    return "".join(f"\\u{unit}" for unit in units)
+
+
+def _escaped_for_shell(character: str) -> str:
+    if _is_harmless(character) and character not in "'\\!":
+        return character
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))

@@ -1,0 +1,47 @@
+"""Finds programs that Bearings may run unconfined: none that a confined command could have put there."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.workspace import database, policy
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import may_be_within, why_not_a_root
+
+_MAX_LINKS = 40  # Where Linux gives up too.
+
+
+def find_program(name: str, workspace: Workspace | None) -> str | None:
+    """Look a name up on PATH, skipping relative entries and all that is in a root, or is reached through one."""
+    candidates = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    programs = (path for path in candidates if os.path.isfile(path) and os.access(path, os.X_OK))
+    return next((path for path in programs if is_trusted(path, workspace)), None)
+
+
+def is_trusted(path: str, workspace: Workspace | None) -> bool:
+    """Whether an absolute path avoids this workspace's roots, other workspaces' writable ones and the cache folders."""
+    folders = [root.path for root in workspace.roots] if workspace else []
+    for main_root, record in database.read().items():
+        folders += [main_root, *(shared for shared, writable in record.dirs.items() if writable)]
+    folders += policy.cache_folders(policy.read_settings()["writable"])
+    steps = _steps(path)
+    return not any(
+        any(may_be_within(step, folder) for step in steps) and not why_not_a_root(folder) for folder in folders
+    )
+
+
+def _steps(path: str) -> list[str]:
+    """Every real place that resolving a path visits. Whoever can write one of them chooses where the path leads."""
+    steps = []
+    here, remaining, links = os.sep, path.split(os.sep)[::-1], 0
+    while remaining and links <= _MAX_LINKS:
+        step = os.path.normpath(os.path.join(here, remaining.pop()))
+        steps.append(step)
+        if os.path.islink(step):
+            target = os.readlink(step)
+            here = os.sep if os.path.isabs(target) else here
+            remaining += target.split(os.sep)[::-1]
+            links += 1
+        else:
+            here = step
+    return steps
