@@ -1,0 +1,62 @@
+"""The `bearings` command. What must be quick is done here, before the command line library is imported."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# These need the daemon whatever their options, so it can start while the rest of the command loads.
+TAKE_A_ROOT = ("index", "export", "mcp")
+ASK_THE_GRAPH = ("explore", "read", "trace")
+
+
+def main() -> int:
+    if sys.platform == "win32":
+        print(
+            "bearings: native Windows is not supported yet. Install and run Bearings inside WSL2.",
+            file=sys.stderr,
+        )
+        return 2
+    words = sys.argv[1:]
+    directory = None
+    if len(words) > 2 and words[0] == "-C":
+        directory, words = words[1], words[2:]
+    command, arguments = (words[0], words[1:]) if words else (None, [])
+
+    if command == "run":
+        from bearings.cli import run
+
+        return run.main(arguments, directory)
+    if command == "hook":
+        from bearings.hosts import hook
+
+        return hook.main(arguments)
+    if command in TAKE_A_ROOT or command in ASK_THE_GRAPH:
+        _start_daemon_early(command, arguments, directory or os.curdir)
+
+    from bearings.cli.main import bearings
+
+    return int(bearings.main(prog_name="bearings"))
+
+
+def _start_daemon_early(command: str, arguments: list[str], directory: str) -> None:
+    """Act only where the workspace is plain to see. The command itself reports whatever is wrong."""
+    from bearings.client.connection import Client
+    from bearings.errors import BearingsError
+    from bearings.workspace.locate import checked_root, find_main_root
+
+    options = [word for word in arguments if word.startswith("-")]
+    paths = [word for word in arguments if not word.startswith("-")] if command in TAKE_A_ROOT else []
+    if set(options) - {"--json"} or len(paths) > 1 or not os.path.isdir(directory):
+        return
+    try:
+        root = os.path.join(directory, os.path.expanduser(paths[0])) if paths else find_main_root(directory)
+        client = Client(checked_root(root))
+    except (BearingsError, OSError):
+        return
+    client.start()
+    client.close()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,79 @@
+"""Starts a workspace's daemon.
+
+The client takes the lock and binds the socket, and hands both to the new process. So of many clients only one starts
+anything, and all can connect and send at once, while the daemon's interpreter is still loading.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sys
+
+from bearings.client import lock, transport
+from bearings.workspace import state
+from bearings.workspace.locate import checked_root
+
+LOCK_DESCRIPTOR = 3
+LISTENER_DESCRIPTOR = 4
+
+# Hosts pass their servers anything from five variables to all. The daemon gets only those that say where the user's
+# files and programs are, so that it behaves the same whoever starts it, and holds no secret of that client.
+INHERITED_VARIABLES = (
+    *("HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"),
+    *("LD_LIBRARY_PATH", "CARGO_HOME", "RUSTUP_HOME", "DEVELOPER_DIR"),
+)
+
+
+def start_daemon(main_root: str) -> bool:
+    """Start the daemon without waiting for it. False if one is already starting, running or stopping."""
+    checked_root(main_root)
+    held = lock.acquire(main_root)
+    if held is None:
+        return False
+    opened = [held]
+    try:
+        listener = transport.listen(main_root).detach()
+        opened.append(listener)
+        state.folder("logs")
+        log = os.open(log_path(main_root), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        opened.append(log)
+        _spawn(main_root, {1: log, 2: log, LOCK_DESCRIPTOR: held, LISTENER_DESCRIPTOR: listener})
+    finally:
+        for descriptor in opened:
+            os.close(descriptor)
+    return True
+
+
+def log_path(main_root: str) -> str:
+    return os.path.join(state.home(), "logs", state.workspace_key(main_root) + ".log")
+
+
+def _spawn(main_root: str, descriptors: dict[int, int]) -> None:
+    environment = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
+    environment |= {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}
+    daemon = [sys.executable, "-I", "-X", "utf8", "-m", "bearings.daemon", main_root]
+    # Copies above the targets, so that moving one into place cannot overwrite another.
+    copies = {
+        target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, LISTENER_DESCRIPTOR + 1)
+        for target, source in descriptors.items()
+    }
+    try:
+        # The shell exits at once. That leaves the daemon nobody's child, so a host that kills its server's process
+        # tree does not take along what other hosts share.
+        shell = os.posix_spawn(
+            "/bin/sh",
+            ["sh", "-c", 'cd /; "$@" </dev/null &', "sh", *daemon],
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, copy, target) for target, copy in copies.items()],
+            setsid=True,
+            setsigmask=(),
+        )
+    finally:
+        for copy in copies.values():
+            os.close(copy)
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        os.waitpid(shell, 0)
+    except ChildProcessError:  # The host left SIGCHLD ignored, so the kernel has reaped the shell.
+        pass

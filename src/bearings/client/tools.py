@@ -1,0 +1,134 @@
+"""The tools that agents see, in one table for every front end."""
+
+from __future__ import annotations
+
+RELATIONS = ("callers", "callees", "hierarchy", "impact", "path")
+
+# Some hosts show a model only the first 250 characters, so those must stand alone.
+INSTRUCTIONS = (
+    "Bearings holds an always-current code graph of this workspace. To find or understand code, call "
+    "explore_codebase before grep or reading files: it returns ranked source. Use trace_symbol for callers and "
+    "impact, lsp_workspace_errors after edits. Source in replies is current, with line numbers, so there is no need "
+    "to read it again. Replies say what was cut, guessed or not checked."
+)
+
+
+class Tool:
+    """A tool: `schema` is the JSON Schema of its arguments, which go unchanged to the daemon's `method`."""
+
+    __slots__ = ("description", "method", "name", "read_only", "schema")
+
+    def __init__(
+        self,
+        name: str,
+        method: str | None,
+        description: str,
+        required: dict[str, dict[str, object]],
+        optional: dict[str, dict[str, object]],
+    ) -> None:
+        self.name = name
+        self.method = method
+        self.description = description
+        self.read_only = method is not None  # The daemon changes nothing of the user's.
+        self.schema: dict[str, object] = {
+            "type": "object",
+            "properties": required | optional,
+            "required": list(required),
+        }
+
+
+def _text(description: str, *choices: str) -> dict[str, object]:
+    return {"type": "string", "description": description} | ({"enum": list(choices)} if choices else {})
+
+
+def _number(description: str) -> dict[str, object]:
+    return {"type": "integer", "description": description}
+
+
+def _symbol(description: str) -> dict[str, object]:
+    return {"anyOf": [{"type": "integer"}, {"type": "string"}], "description": description}
+
+
+_FILE = "A path, absolute or relative to the main root."
+_OFFSET = _number("Where to continue, as given by a reply that was cut.")
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            "explore_codebase",
+            "explore",
+            "Find code by words, a question or a symbol's name. Returns the best entry points with ids, their current "
+            "line-numbered source grouped by file, related symbols and call paths. Use it first, in place of grep and "
+            "reading files.",
+            {"query": _text('Words, a sentence or a name, such as "how are retries scheduled" or "Cache::Insert".')},
+            {
+                "path": _text("Search only this folder or file."),
+                "budget": _number("The most characters to return. The default stays under 10,000."),
+            },
+        ),
+        Tool(
+            "read_node",
+            "read",
+            "Read the whole current source of one symbol, with line numbers.",
+            {"node_id": _symbol("An id from another reply, or a qualified name.")},
+            {"offset": _OFFSET},
+        ),
+        Tool(
+            "trace_symbol",
+            "trace",
+            "Follow the code graph from a symbol, with call sites and totals. Unlike grep it resolves types, overloads "
+            "and virtual calls. Use it before changing a function.",
+            {
+                "symbol": _symbol("An id from another reply, or a name."),
+                "relation": _text(
+                    "hierarchy: bases and subclasses. impact: all that depends on it, with the tests to run. "
+                    "path: the calls that lead from it to `to`.",
+                    *RELATIONS,
+                ),
+            },
+            {
+                "to": _symbol("For path: the symbol to reach."),
+                "depth": _number("How many steps to follow."),
+                "offset": _OFFSET,
+            },
+        ),
+        Tool(
+            "lsp_diagnostics",
+            "diagnostics",
+            "Get the language server's current diagnostics for one file, or for all files seen so far. Says so if a "
+            "file could not be checked.",
+            {},
+            {
+                "file": _text(_FILE),
+                "severity": _text("The mildest kind to show.", "error", "warning", "info", "hint"),
+            },
+        ),
+        Tool(
+            "lsp_workspace_errors",
+            "workspace_errors",
+            "List what is broken now, including files that depend on the edited ones, and what was not checked. Use it "
+            "after edits, before calling the work done.",
+            {},
+            {"scope": _text("changed (the default): edited files and their dependents.", "changed", "all")},
+        ),
+        Tool(
+            "lsp_hover",
+            "hover",
+            "Get the type, signature and documentation of a name in a file. Give `column` or `symbol`.",
+            {"file": _text(_FILE), "line": _number("Starts at 1.")},
+            {"column": _number("Starts at 1."), "symbol": _text("The name as it is written on that line.")},
+        ),
+        Tool(
+            "add_dir",
+            None,
+            "Ask the user to add a directory to the workspace. Once approved, it is indexed and checked, and may be "
+            "written unless it is read-only.",
+            {"path": _text("The directory, absolute or relative to the main root.")},
+            {
+                "reason": _text("Why it is needed, shown to the user."),
+                "read_only": {"type": "boolean", "description": "Ask only to read it."},
+            },
+        ),
+    )
+}

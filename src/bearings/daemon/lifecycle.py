@@ -1,0 +1,121 @@
+"""A daemon's life: it takes over the lock and the socket, serves, and ends when told to or no longer needed."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import gc
+import os
+import resource
+import select
+import signal
+import socket
+import time
+
+from bearings import __version__
+from bearings.client import launch, lock, transport
+from bearings.daemon import log
+from bearings.daemon.server import Server
+from bearings.daemon.service import Service
+from bearings.errors import InputError
+from bearings.workspace import settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# Half an hour outlasts a coffee break, and a restart from the saved graph is quick.
+SETTINGS = {"idle_seconds": settings.number(1800, 1)}
+CHECK_SECONDS = 1.0  # A client whose daemon has lost its socket waits this long for the next one.
+SHUTDOWN_SECONDS = 15  # Enough to save the largest graph; then the process ends whatever it is doing.
+OPEN_FILES = 4096  # macOS starts programs with 256, which connections and language servers' pipes would exhaust.
+
+
+def run(main_root: str) -> NoReturn:
+    lock.sign(launch.LOCK_DESCRIPTOR)
+    _forget_client()
+    log.write(f"Bearings {__version__} starts for {main_root} as process {os.getpid()}")
+    listener = socket.socket(fileno=launch.LISTENER_DESCRIPTOR)
+    address = transport.socket_path(main_root)
+    bound = _identity(address)
+    service = Service(main_root)
+    server = Server(service)
+    wake_reader, wake_writer = os.pipe()
+    os.set_blocking(wake_writer, False)
+    signal.set_wakeup_fd(wake_writer)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)  # The wake-up pipe carries the news.
+    try:
+        _start_indexing(service)
+        gc.freeze()  # Modules live for ever; collections need not walk them.
+        next_check = time.monotonic() + CHECK_SECONDS
+        reason = None
+        while not reason:
+            readable, _, _ = select.select([listener, wake_reader], [], [], CHECK_SECONDS)
+            if wake_reader in readable:
+                reason = "a later release is installed" if server.outdated else "it was told to"
+            elif readable:
+                server.accept(listener)
+            if not reason and time.monotonic() > next_check:
+                next_check = time.monotonic() + CHECK_SECONDS
+                log.rotate(launch.log_path(main_root))
+                if _identity(address) != bound:
+                    reason = "its socket was removed"
+                elif server.idle_seconds() > _allowed_idle_seconds() and not service.busy:
+                    reason = "it is idle"
+        log.write(f"stops because {reason}")
+    except BaseException:
+        log.write_failure("the daemon failed")
+    finally:
+        signal.alarm(SHUTDOWN_SECONDS)
+        server.retire()
+        if _identity(address) == bound:
+            with contextlib.suppress(OSError):
+                os.unlink(address)
+        listener.close()
+        try:
+            service.close()
+        except Exception:
+            log.write_failure("closing failed")
+        os._exit(0)  # Requests still under way lose their connections, and their clients ask the next daemon.
+
+
+def _forget_client() -> None:
+    """Drop what a process inherits from the one that started it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # A host waits for every copy of its pipes to close.
+    for descriptor in map(int, os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else range(OPEN_FILES)):
+        if descriptor > launch.LISTENER_DESCRIPTOR:
+            with contextlib.suppress(OSError):
+                os.close(descriptor)
+    os.set_inheritable(launch.LOCK_DESCRIPTOR, False)
+    os.set_inheritable(launch.LISTENER_DESCRIPTOR, False)
+    os.umask(0o077)
+    for number in (signal.SIGCHLD, signal.SIGALRM, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
+    if 0 <= soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(OPEN_FILES, hard), hard))
+    faulthandler.enable()
+
+
+def _start_indexing(service: Service) -> None:
+    try:
+        service.index.status()
+    except Exception:  # Each request will try again, and tell its client.
+        log.write_failure("the index cannot start")
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns
+
+
+def _allowed_idle_seconds() -> int:
+    try:
+        values = settings.read_section("daemon", SETTINGS)
+    except InputError:  # `status` reports it.
+        values = {name: key.default for name, key in SETTINGS.items()}
+    return int(values["idle_seconds"])

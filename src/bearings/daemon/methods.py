@@ -1,0 +1,93 @@
+"""The requests about the graph and about the daemon itself. Each gives its text and its record."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+
+from bearings import __version__
+from bearings.client import launch
+from bearings.daemon.service import as_plain_data
+from bearings.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from bearings.daemon.service import Params, Progress, Service
+
+# Long enough to index a large project, and well inside the minute after which hosts give up on a tool.
+DEFAULT_WAIT_SECONDS = 25.0
+MAX_WAIT_SECONDS = 86_400
+
+
+def ping(service: Service, params: Params, progress: Progress) -> tuple[str, object]:
+    return "pong", {"pid": os.getpid(), "version": __version__}
+
+
+def question(name: str, service: Service, params: Params, progress: Progress) -> tuple[str, object]:
+    """Besides the question's own, `params` may hold `wait`: the seconds to wait for indexing, or null for no limit."""
+    from bearings.answers.questions import QUESTIONS
+
+    params = dict(params)
+    wait = params.pop("wait", DEFAULT_WAIT_SECONDS)
+    if wait is not None and not (type(wait) in (int, float) and 0 <= wait <= MAX_WAIT_SECONDS):
+        raise InputError(f"wait must be a number of seconds from 0 to {MAX_WAIT_SECONDS:,}")
+    return QUESTIONS[name](_current_view(service, wait, progress), params)
+
+
+def index(service: Service, params: Params, progress: Progress) -> tuple[str, object]:
+    from bearings.answers.status import index_status_text
+
+    _current_view(service, None, progress)
+    report = service.index.status()
+    return index_status_text(report), report
+
+
+def export(service: Service, params: Params, progress: Progress) -> tuple[str, object]:
+    """The lines go out as numbered progress reports, since a large graph's would not fit in memory."""
+    from bearings.answers.export import export_lines
+
+    for part, lines in enumerate(export_lines(_current_view(service, None, progress))):
+        progress({"part": part, "lines": lines.decode()})
+    return "", None
+
+
+def status(service: Service, params: Params, progress: Progress) -> tuple[str, object]:
+    import psutil
+
+    from bearings.answers.status import index_status_text
+
+    report = service.index.status()
+    daemon = {
+        "pid": os.getpid(),
+        "version": __version__,
+        "uptime_seconds": round(time.monotonic() - service.started),
+        "memory_bytes": psutil.Process().memory_info().rss,
+        "log": launch.log_path(service.main_root),
+    }
+    servers_text, servers = service.diagnostics.status() if service.diagnostics else ("", None)
+    lines = [
+        f"Workspace: {service.main_root}",
+        f"Daemon: process {daemon['pid']}, version {__version__}, {daemon['memory_bytes'] / 1e6:,.0f} MB, "
+        f"up {daemon['uptime_seconds']:,} s",
+        f"Log: {daemon['log']}",
+        index_status_text(report),
+        servers_text,
+    ]
+    record = {"root": service.main_root, "running": True, "daemon": daemon, "index": report, "servers": servers}
+    return "\n".join(filter(None, lines)), record
+
+
+def _current_view(service: Service, wait: float | None, progress: Progress):
+    return service.index.current(wait=wait, on_progress=lambda report: progress(as_plain_data(report)))
+
+
+METHODS: dict[str, Callable[[Service, Params, Progress], tuple[str, object]]] = {
+    "ping": ping,
+    "index": index,
+    "export": export,
+    "status": status,
+    **{name: functools.partial(question, name) for name in ("explore", "read", "trace", "search")},
+}

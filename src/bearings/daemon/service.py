@@ -1,0 +1,86 @@
+"""What a workspace can be asked, whether through the daemon's socket or in the asker's own process."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+
+from bearings.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from bearings.daemon.diagnostic_methods import DiagnosticMethods
+    from bearings.index.live import Index
+
+    Params = dict[str, Any]
+    Progress = Callable[[dict[str, Any]], None]
+
+DIAGNOSTIC_METHODS = ("diagnostics", "workspace_errors", "hover", "before_edit", "delta", "servers")
+
+
+class Service:
+    """Loads the index and the diagnostics only when they are first needed. Threads may share it."""
+
+    def __init__(self, main_root: str, *, in_daemon: bool = True) -> None:
+        self.main_root = main_root
+        self.in_daemon = in_daemon
+        self.started = time.monotonic()
+        self.diagnostics: DiagnosticMethods | None = None
+        self._index: Index | None = None
+        self._index_lock = threading.Lock()
+        self._diagnostics_lock = threading.Lock()
+
+    @property
+    def index(self) -> Index:
+        with self._index_lock:
+            if self._index is None:
+                from bearings.index.live import Index
+
+                self._index = Index(self.main_root, watch=self.in_daemon, save=self.in_daemon)
+                self._index.start()
+            return self._index
+
+    @property
+    def busy(self) -> bool:
+        return self._index is not None and self._index.busy
+
+    def answer(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
+        if method in DIAGNOSTIC_METHODS:
+            return self._answer_diagnostics(method, params, progress)
+        from bearings.daemon.methods import METHODS
+
+        if method not in METHODS:
+            raise InputError(f"unknown method {method!r:.100}; use {', '.join([*METHODS, *DIAGNOSTIC_METHODS])}")
+        return METHODS[method](self, params, progress)
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as closing:
+            for part in (self._index, self.diagnostics):
+                if part is not None:
+                    closing.callback(part.close)
+
+    def _answer_diagnostics(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
+        def report(news: dict[str, Any]) -> None:
+            with contextlib.suppress(Exception):  # A check goes on when its asker has left: the next one gains by it.
+                progress(news)
+
+        with self._diagnostics_lock:
+            if self.diagnostics is None:
+                from bearings.daemon.diagnostic_methods import DiagnosticMethods
+
+                self.diagnostics = DiagnosticMethods(self.main_root, self.index)
+        if method == "servers":
+            return self.diagnostics.status()
+        return self.diagnostics.methods[method](params, report)
+
+
+def as_plain_data(record: object) -> Any:
+    if record is None:
+        return None
+    import msgspec
+
+    return msgspec.to_builtins(record, str_keys=True)

@@ -1,0 +1,47 @@
+"""The MCP server's way to its workspace's daemon."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from typing import Any
+
+import anyio.to_thread
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from bearings.daemon.gateway import Gateway
+from bearings.errors import BearingsError
+
+TIMEOUT_SECONDS = 55.0  # Hosts give up after 60, and then the model learns nothing of the cause.
+
+
+class Connection:
+    def __init__(self, main_root: str) -> None:
+        self.main_root = main_root
+        self._gateway = Gateway(main_root)
+
+    async def ask(self, method: str, params: dict[str, Any], ctx: Context[Any, Any] | None = None) -> str:
+        """The reply's text. A failure is raised as a ToolError, which the model gets to read."""
+        loop = asyncio.get_running_loop()
+        steps = itertools.count(1)  # MCP's progress must only grow, while each phase counts from zero.
+        wanted = True
+
+        def forward(report: dict[str, Any]) -> None:
+            if ctx is not None and wanted:
+                asyncio.run_coroutine_threadsafe(ctx.report_progress(next(steps), None, _describe(report)), loop)
+
+        def ask() -> str:
+            return self._gateway.ask(method, params, forward, TIMEOUT_SECONDS, data=False).text
+
+        try:
+            return await anyio.to_thread.run_sync(ask, abandon_on_cancel=True)
+        except BearingsError as error:
+            raise ToolError(str(error)) from error
+        finally:
+            wanted = False
+
+
+def _describe(report: dict[str, Any]) -> str:
+    phase = str(report.get("phase", "working"))
+    return f"{phase}: {report.get('done', 0):,} of {report['total']:,}" if report.get("total") else phase

@@ -1,0 +1,47 @@
+"""The MCP server: it lists the tools of `client.tools`, and passes calls on to the daemon."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
+
+from bearings import __version__
+from bearings.client.tools import INSTRUCTIONS, TOOLS
+from bearings.mcp.connection import Connection
+
+# Without this, Claude Code hides a tool behind a search, and the model seldom finds it.
+ALWAYS_LOAD = {"anthropic/alwaysLoad": True}
+
+
+class BearingsServer(MCPServer[Any]):
+    def __init__(self, main_root: str) -> None:
+        super().__init__("bearings", instructions=INSTRUCTIONS, version=__version__, log_level=None)
+        self._connection = Connection(main_root)
+
+    async def list_tools(self) -> list[Tool]:
+        registered = {tool.name: tool.meta or {} for tool in await super().list_tools()}
+        return [
+            Tool(
+                name=tool.name,
+                description=tool.description,
+                input_schema=tool.schema,
+                annotations=ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+                _meta=ALWAYS_LOAD | registered.get(tool.name, {}),
+            )
+            for tool in TOOLS.values()
+        ]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if name not in TOOLS or (method := TOOLS[name].method) is None:
+            return await super().call_tool(name, arguments, context)
+        # Some models send null for each argument that they mean to leave out.
+        params = {key: value for key, value in arguments.items() if value is not None}
+        text = await self._connection.ask(method, params, context)
+        # Text only: where there is structured content too, some hosts drop the text. A lone surrogate, from a file
+        # name that is not UTF-8, cannot be sent.
+        return CallToolResult(content=[TextContent(type="text", text=text.encode(errors="replace").decode())])
