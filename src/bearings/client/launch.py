@@ -53,7 +53,8 @@ def _spawn(main_root: str, descriptors: dict[int, int]) -> None:
     environment = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
     environment |= {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}
-    daemon = [sys.executable, "-I", "-X", "utf8", "-m", "bearings.daemon", main_root]
+    # Nothing is imported from PYTHONPATH or a working directory. `-I` would also hide a `pip install --user` copy.
+    daemon = [sys.executable, "-E", "-P", "-X", "utf8", "-m", "bearings.daemon", main_root]
     # Copies above the targets, so that moving one into place cannot overwrite another.
     copies = {
         target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, LISTENER_DESCRIPTOR + 1)
