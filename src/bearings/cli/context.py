@@ -1,4 +1,4 @@
-"""What the commands share: their workspace, asking its daemon, and printing. `cli.main` turns errors into exit codes."""
+"""What the commands share: their workspace, asking its daemon, and printing. `cli.main` handles their errors."""
 
 from __future__ import annotations
 

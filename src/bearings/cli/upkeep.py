@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from bearings.cli import context
-from bearings.client.connection import Client, NotRunningError
+from bearings.client.connection import Client, NotRunningError, SocketUnusableError
 from bearings.client.stop import stop_daemon
 
 STATUS_SECONDS = 15.0  # The daemon answers this without waiting for anything, unless it is frozen.
@@ -21,7 +21,10 @@ def status(path: str | None, as_json: bool) -> None:
         reply = Client(root).ask("status", timeout=STATUS_SECONDS, start=False)
     except NotRunningError:
         text = f"Workspace: {root}\nDaemon: not running. The next question, or `bearings index`, starts it."
-        context.show(text, {"root": root, "running": False, "daemon": None, "index": None, "servers": None}, as_json)
+        context.show(text, _without_daemon(root, running=False), as_json)
+    except SocketUnusableError as error:
+        text = f"Workspace: {root}\nDaemon: unknown, since {error}. Graph commands work without it."
+        context.show(text, _without_daemon(root, running=None), as_json)
     else:
         context.show(reply.text, reply.data, as_json)
 
@@ -55,6 +58,10 @@ def cache(action: str | None, as_json: bool) -> None:
     usage = cache.usage()
     text = f"Cache: {usage.path}\nSize: {_megabytes(usage.bytes)} of at most {_megabytes(usage.limit_bytes)}"
     context.show(f"{text}\nSaved graphs: {usage.graphs}", msgspec.to_builtins(usage), as_json)
+
+
+def _without_daemon(root: str, *, running: bool | None) -> dict[str, object]:
+    return {"root": root, "running": running, "daemon": None, "index": None, "servers": None}
 
 
 def _megabytes(size: int) -> str:

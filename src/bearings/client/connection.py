@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from bearings.client import release, transport
@@ -103,6 +104,7 @@ class Client:
             return self._idle.pop()
         except IndexError:
             pass
+        refuse_if_confined()
         try:
             return self._connect(start, deadline or time.monotonic() + HANDOVER_SECONDS)
         except OSError as error:
@@ -131,6 +133,12 @@ class Client:
         from bearings.client import launch
 
         return launch.log_path(self.main_root)
+
+
+def refuse_if_confined() -> None:
+    """A daemon started by a confined command would inherit its limits, and then serve everybody."""
+    if os.environ.get("BEARINGS_SANDBOX"):
+        raise SocketUnusableError("the daemon cannot be reached from inside `bearings run`")
 
 
 def _exchange(

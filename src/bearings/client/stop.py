@@ -8,13 +8,20 @@ import signal
 import time
 
 from bearings.client import lock
-from bearings.client.connection import HANDOVER_SECONDS, POLL_SECONDS, SocketUnusableError, UnreachableError
+from bearings.client.connection import (
+    HANDOVER_SECONDS,
+    POLL_SECONDS,
+    SocketUnusableError,
+    UnreachableError,
+    refuse_if_confined,
+)
 
 GRACE_SECONDS = 20.0  # A daemon that works at all ends itself sooner.
 
 
 def stop_daemon(main_root: str) -> bool:
     """Return once the daemon has gone. False if none was running."""
+    refuse_if_confined()
     began = time.monotonic()
     stopping = 0
     try:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import _socket  # `socket` adds only conveniences, and would cost a hook a fifth of its time.
-import json
 import os
 
+from bearings.client import quick_json
 from bearings.workspace import state
 
 TYPE_CHECKING = False
@@ -31,8 +31,7 @@ class Channel:
         self._unread = bytearray()
 
     def send(self, message: object) -> None:
-        # Escaped to ASCII, so that a file name that is not UTF-8 arrives unchanged.
-        self._connection.sendall(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+        self._connection.sendall(quick_json.dumps(message).encode() + b"\n")
 
     def receive(self, max_bytes: int | None = None) -> Any:
         """The next message. Raises EOFError if the peer has gone, and ValueError for a line that is not JSON."""
@@ -48,7 +47,7 @@ class Channel:
             raise LineTooLongError
         line = self._unread[:end]
         del self._unread[: end + 1]
-        return json.loads(line.decode())
+        return quick_json.loads(line.decode())
 
     def set_timeout(self, seconds: float | None) -> None:
         self._connection.settimeout(seconds)

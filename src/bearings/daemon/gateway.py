@@ -17,17 +17,13 @@ IN_PROCESS_METHODS = ("index", "explore", "read", "trace", "search", "export")
 
 
 class Gateway:
-    """Threads may share it. A `short_lived` one ignores `wait` without a daemon, since giving up would lose the work."""
+    """Threads may share it. Without a daemon, a `short_lived` one ignores `wait`: giving up would lose the work."""
 
     def __init__(self, main_root: str, *, short_lived: bool = False) -> None:
-        self.client = Client(main_root)
+        self._client = Client(main_root)
         self._short_lived = short_lived
         self._service: Service | None = None
         self._lock = threading.Lock()
-
-    @property
-    def in_process(self) -> bool:
-        return self._service is not None
 
     def ask(
         self,
@@ -38,17 +34,17 @@ class Gateway:
         data: bool = True,
     ) -> Reply:
         try:
-            return self.client.ask(method, params, on_progress, timeout, data=data)
+            return self._client.ask(method, params, on_progress, timeout, data=data)
         except SocketUnusableError:
             if method not in IN_PROCESS_METHODS:
                 raise
         with self._lock:
-            self._service = self._service or Service(checked_root(self.client.main_root), in_daemon=False)
+            self._service = self._service or Service(checked_root(self._client.main_root), in_daemon=False)
         params = params | {"wait": None} if self._short_lived else params
         text, record = self._service.answer(method, params, on_progress or (lambda _: None))
         return Reply(text, as_plain_data(record) if data else None)
 
     def close(self) -> None:
-        self.client.close()
+        self._client.close()
         if self._service:
             self._service.close()
