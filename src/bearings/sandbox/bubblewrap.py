@@ -21,10 +21,9 @@ def why_unusable(program: str) -> str | None:
     reader, writer = os.pipe()
     folder = os.open("/usr", os.O_PATH)
     try:
-        mount = ["--ro-bind-fd", str(writer + folder + 1), "/usr"]
-        streams = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_DUP2, writer, 2)]
-        streams.append((os.POSIX_SPAWN_DUP2, folder, writer + folder + 1))
-        argv = [program, *_isolation(), *mount, "--", "/bin/sh", "-c", ":"]
+        # It must also know how to mount a descriptor, which the oldest releases do not.
+        argv = [program, *_isolation(), "--ro-bind-fd", "3", "/usr", "--chdir", "/", "--", "/bin/sh", "-c", ":"]
+        streams = [(os.POSIX_SPAWN_DUP2, *pair) for pair in ((writer, 1), (writer, 2), (folder, 3))]
         process = os.posix_spawn(program, argv, {}, file_actions=streams)
     except OSError as error:
         os.close(reader)
@@ -49,6 +48,22 @@ def arguments(rules: list[Rule], open_path: Callable[[str], int] | None = None) 
     if os.path.isdir(sockets):
         options += ["--remount-ro", sockets]
     return options
+
+
+def command_pid(bubblewrap: int) -> int | None:
+    """The command that a running bubblewrap has started: process 2 of its namespace. None until that exists."""
+    statuses = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
+    parents = {process: int(status["PPid"]) for process, status in statuses.items() if status}
+    grandchildren = (process for process, parent in parents.items() if parents.get(parent) == bubblewrap)
+    return next((process for process in grandchildren if statuses[process]["NSpid"].split()[-1] == "2"), None)
+
+
+def _status(process: str) -> dict[str, str]:
+    try:
+        with open(f"/proc/{process}/status", encoding="latin-1", newline="\n") as file:
+            return dict(line.split(":", 1) for line in file)
+    except OSError:
+        return {}
 
 
 def _isolation() -> list[str]:

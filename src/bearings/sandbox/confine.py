@@ -33,7 +33,7 @@ class Backend:
 
 
 class Description:
-    """For `doctor`. `backend` is None if there is none; `problems` then says why, and else why no better one is used."""
+    """For `doctor`: the backend, if any, what it does not stop, and why no better one is in use."""
 
     __slots__ = ("backend", "limits", "problems")
 
@@ -65,7 +65,9 @@ def confined_argv(argv: list[str], *, writable: list[str], cwd: str, workspace: 
     folders = [os.path.realpath(folder) for folder in writable]
     rules = [Rule(folder, "a scratch folder", writable=True) for folder in folders]
     if backend.name == "landlock":
-        return [sys.executable, "-I", "-m", "bearings.sandbox.landlock", *folders, "--", *argv]
+        from bearings.sandbox import landlock
+
+        return landlock.wrapped(folders, argv)
     if backend.name == "seatbelt":
         from bearings.sandbox import seatbelt
 

@@ -1,7 +1,4 @@
-"""Linux's fallback, which needs no namespaces. It can grant folders but cannot carve exceptions out of them.
-
-As a program, `FOLDER... -- COMMAND...` runs a command that can write only those folders.
-"""
+"""Linux's fallback, which needs no namespaces. It can grant folders but cannot carve exceptions out of them."""
 
 from __future__ import annotations
 
@@ -26,6 +23,13 @@ _RESOLVE_SOCKET = 1 << 16
 _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 0b11
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts")
 _SHARED_MEMORY = "/dev/shm"  # POSIX semaphores, and so `multiprocessing`, live here.
+_WRAPPER = """\
+import sys
+sys.path.append(sys.argv[1])
+from bearings.sandbox import landlock, launch
+separator = sys.argv.index("--")
+landlock.restrict(sys.argv[2:separator])
+launch.become(sys.argv[separator + 1 :])"""
 
 
 def abi() -> int:
@@ -41,6 +45,12 @@ def why_unusable() -> str | None:
     if version < MIN_ABI:
         return f"it needs version {MIN_ABI} (Linux 6.2), and this kernel offers {version or 'none'}"
     return None
+
+
+def wrapped(folders: list[str], command: list[str]) -> list[str]:
+    """A command line that restricts itself and then becomes the command. It imports nothing from the current folder."""
+    module_path = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    return [sys.executable, "-I", "-S", "-c", _WRAPPER, module_path, *folders, "--", *command]
 
 
 def restrict(folders: list[str]) -> None:
@@ -79,9 +89,3 @@ def _redirected_outputs() -> list[str]:
     # The link's own mode tells whether the descriptor was opened for writing.
     files = [link for link in links if os.path.isfile(link) and os.lstat(link).st_mode & stat.S_IWUSR]
     return [link for link in files if not os.readlink(link).startswith("/memfd:")]  # No rule applies to these.
-
-
-if __name__ == "__main__":
-    separator = sys.argv.index("--")
-    restrict(sys.argv[1:separator])
-    launch.become(sys.argv[separator + 1 :])

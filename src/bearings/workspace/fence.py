@@ -7,7 +7,7 @@ import os
 from bearings.errors import InputError
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import may_be_within, quoted, spelled_out
-from bearings.workspace.policy import Rule, write_rules
+from bearings.workspace.policy import READ_ONLY_ROOT, Rule, write_rules
 from bearings.workspace.reminder import MISSING_LABEL, fitting
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def check_write(workspace: Workspace, path: str) -> str | None:
     rule = deciding_rule(rules, real)
     if os.path.realpath(real) != real or os.path.islink(real):
         cause = "leads through a loop of symbolic links"
-    elif rule is None or rule.what == "a read-only root":
+    elif rule is None or rule.what == READ_ONLY_ROOT:
         cause = _why_outside(workspace, real)
     elif not rule.writable:
         return f"Write refused: {_named(spelled, real)} is protected, as {rule.what}. {_advice(workspace, rules)}"

@@ -54,16 +54,16 @@ def list_pending(main_root: str) -> list[Request]:
 def approve(main_root: str, path: str, *, read_only: bool = False, confirmed: bool = False) -> str:
     """Grant a request as it was made, or only for reading. `confirmed` is as for `store.add_dir`."""
     waiting = _find(main_root, path)
-    outcome = grant(main_root, waiting.path, writable=waiting.writable and not read_only, confirmed=confirmed)
-    discard(main_root, waiting.path)
-    return outcome
+    return grant(main_root, waiting.path, writable=waiting.writable and not read_only, confirmed=confirmed)
 
 
 def grant(main_root: str, real_path: str, *, writable: bool, confirmed: bool) -> str:
     """Share exactly the folder that the user was shown, and not what a link put there meanwhile leads to."""
     if checked_root(real_path) != real_path:
         raise InputError(f"{quoted(real_path)} has become a symbolic link since it was asked for; nothing was added")
-    return store.add_dir(main_root, real_path, writable=writable, confirmed=confirmed)
+    outcome = store.add_dir(main_root, real_path, writable=writable, confirmed=confirmed)
+    discard(main_root, real_path)
+    return outcome
 
 
 def reject(main_root: str, path: str) -> str:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from bearings.errors import InputError
-from bearings.workspace import git, settings, state
+from bearings.workspace import database, git, settings
 from bearings.workspace.model import Workspace, is_within
 from bearings.workspace.paths import is_real_folder, quoted, spelled_out, user_home, why_not_a_root
 from bearings.workspace.sensitive import HOST_FOLDERS
@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+WRITABLE_ROOT, READ_ONLY_ROOT = "a writable root", "a read-only root"
 BACKENDS = ("auto", "bubblewrap", "landlock", "seatbelt")
 KEYS = {
     "backend": settings.Key("auto", lambda value: value in BACKENDS, "one of " + ", ".join(BACKENDS), user_only=True),
@@ -49,7 +50,7 @@ def write_rules(workspace: Workspace) -> list[Rule]:
     options = read_settings()
     roots = [root.path for root in workspace.roots if root.writable and not root.missing]
     grants = dict.fromkeys(cache_folders(options["writable"]), "a cache folder from the settings")
-    grants.update(dict.fromkeys(roots, "a writable root"))
+    grants.update(dict.fromkeys(roots, WRITABLE_ROOT))
     limits = []
     for root in roots:
         if options["git_writes"]:
@@ -59,9 +60,9 @@ def write_rules(workspace: Workspace) -> list[Rule]:
         limits += [_limit(path, "git's hooks or settings") for path in git.settings_paths(root)]
         limits += [_limit(os.path.join(root, name), "settings for agents") for name in _PROJECT_SETTINGS]
         if is_real_folder(checkouts := os.path.join(root, _CHECKOUTS_AMONG_SETTINGS)):
-            grants[checkouts] = "a writable root"
+            grants[checkouts] = WRITABLE_ROOT
     limits += [
-        Rule(root.path, "a read-only root", writable=False, essential=True)
+        Rule(root.path, READ_ONLY_ROOT, writable=False, essential=True)
         for root in workspace.dirs
         if not root.writable and not root.missing
     ]
@@ -97,8 +98,10 @@ def _limit(path: str, what: str, *, essential: bool = False) -> Rule:
 
 
 def _own_paths() -> set[str]:
-    """What Bearings runs or obeys unconfined. It can lie in a root: a project's virtual environment, linked dotfiles."""
+    """What Bearings runs or obeys unconfined. It can lie in a root, as a virtual environment or linked dotfiles."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     # The package's parent is on the module path, where a new file would be imported in a library's stead.
-    code = {os.path.dirname(package), sys.prefix, sys.base_prefix}
-    return code | {settings.user_file(), os.path.join(state.home(), "roots.db")}
+    code = {os.path.dirname(package)}
+    for prefix in {sys.prefix, sys.base_prefix}:
+        code.update(os.path.join(prefix, name) for name in ("bin", "lib", "pyvenv.cfg"))
+    return code | {settings.user_file(), database.file()}

@@ -1,0 +1,77 @@
+"""`bearings run`. An agent's every shell command may pass through it, so it parses its own arguments."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from bearings.errors import BearingsError, InputError
+from bearings.sandbox import launch, supervise
+from bearings.workspace.locate import checked_root, find_main_root
+from bearings.workspace.store import load_workspace
+
+USAGE = "Usage: bearings run [--workspace ROOT] -- COMMAND [ARGUMENT]..."
+HELP = f"""{USAGE}
+
+  Run a command that can write only to the workspace's writable roots and a
+  private temporary folder. Reading and the network stay open.
+
+  The exit code is the command's own; or 125 if it could not be confined and so
+  was not run, 126 if it cannot be run, and 127 if it was not found.
+
+Options:
+  --workspace ROOT  Use this main root, wherever the current directory is.
+  -h, --help        Show this message and exit."""
+
+
+def main(argv: list[str], directory: str | None) -> int:
+    if argv[:1] in (["-h"], ["--help"]):
+        print(HELP)
+        return 0
+    try:
+        root, command = _parse(argv)
+        if directory is not None:
+            _change_directory(directory)
+        workspace = load_workspace(checked_root(find_main_root(os.getcwd()) if root is None else root))
+        code = supervise.run(command, workspace)
+    except (BearingsError, OSError) as error:
+        print(f"bearings run: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else launch.EXIT_NOT_CONFINED
+    if code < 0:
+        _die_of(-code)
+    return code if code >= 0 else 128 - code
+
+
+def _parse(argv: list[str]) -> tuple[str | None, list[str]]:
+    root = None
+    if argv[:1] == ["--workspace"] and len(argv) > 1:
+        root, argv = argv[1], argv[2:]
+    elif argv and argv[0].startswith("--workspace="):
+        root, argv = argv[0].partition("=")[2], argv[1:]
+    if argv[:1] == ["--"]:
+        argv = argv[1:]
+    elif argv and argv[0].startswith("-"):
+        raise InputError(f"the option {argv[0]} is unknown or lacks its value.\n{USAGE}")
+    if not argv:
+        raise InputError(f"no command given.\n{USAGE}")
+    return root, argv
+
+
+def _change_directory(directory: str) -> None:
+    try:
+        os.chdir(os.path.expanduser(directory))
+    except OSError as error:
+        raise InputError(f"-C {directory}: {error.strerror}") from error
+    os.environ["PWD"] = os.getcwd()
+
+
+def _die_of(number: int) -> None:
+    """End as the command did, so that the caller sees the same status."""
+    import resource
+    import signal
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Ours would overwrite the command's core file.
+    if number != signal.SIGKILL:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {number})
+    os.kill(os.getpid(), number)
