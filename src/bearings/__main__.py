@@ -6,7 +6,7 @@ import os
 import sys
 
 # These need the daemon whatever their options, so it can start while the rest of the command loads.
-TAKE_A_ROOT = ("index", "export", "mcp")
+TAKE_A_ROOT = ("index", "export")
 ASK_THE_GRAPH = ("explore", "read", "trace")
 
 
@@ -44,13 +44,14 @@ def _start_daemon_early(command: str, arguments: list[str], directory: str) -> N
     from bearings.client.connection import Client
     from bearings.errors import BearingsError
     from bearings.workspace.locate import checked_root, find_main_root
+    from bearings.workspace.paths import spelled_out
 
     options = [word for word in arguments if word.startswith("-")]
     paths = [word for word in arguments if not word.startswith("-")] if command in TAKE_A_ROOT else []
     if set(options) - {"--json"} or len(paths) > 1 or not os.path.isdir(directory):
         return
     try:
-        root = os.path.join(directory, os.path.expanduser(paths[0])) if paths else find_main_root(directory)
+        root = spelled_out(paths[0], directory) if paths else find_main_root(directory)
         client = Client(checked_root(root))
     except (BearingsError, OSError):
         return

@@ -12,7 +12,9 @@ import click
 from bearings.cli.progress import ProgressDisplay
 from bearings.client.connection import Reply
 from bearings.daemon.gateway import Gateway
+from bearings.errors import InputError
 from bearings.workspace.locate import checked_root, find_main_root
+from bearings.workspace.paths import spelled_out
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -27,7 +29,10 @@ def main_root(path: str | None = None) -> str:
 
 
 def unchecked_root(path: str | None = None) -> str:
-    return find_main_root(os.getcwd()) if path is None else os.path.realpath(os.path.expanduser(path))
+    try:
+        return find_main_root(os.getcwd()) if path is None else os.path.realpath(spelled_out(path))
+    except FileNotFoundError as error:
+        raise InputError("the current directory has been deleted") from error
 
 
 def ask(method: str, params: Mapping[str, object], *, root: str | None = None, data: bool = True) -> Reply:

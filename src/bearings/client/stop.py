@@ -7,6 +7,8 @@ import os
 import signal
 import time
 
+import psutil
+
 from bearings.client import lock
 from bearings.client.connection import (
     HANDOVER_SECONDS,
@@ -31,7 +33,7 @@ def stop_daemon(main_root: str) -> bool:
             waited = time.monotonic() - began
             if waited > HANDOVER_SECONDS:
                 raise UnreachableError(f"the process that holds {lock.lock_path(main_root)} does not end")
-            if holder and (not stopping or waited > GRACE_SECONDS):
+            if holder and (not stopping or waited > GRACE_SECONDS) and _serves(holder, main_root):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(holder, signal.SIGKILL if stopping else signal.SIGTERM)
                     os.kill(holder, signal.SIGCONT)
@@ -40,3 +42,11 @@ def stop_daemon(main_root: str) -> bool:
     except OSError as error:
         raise SocketUnusableError(f"the daemon cannot be stopped from here: {error}") from error
     return bool(stopping)
+
+
+def _serves(pid: int, main_root: str) -> bool:
+    """The id may be a stranger's, if a container that shares the state directory wrote it."""
+    try:
+        return psutil.Process(pid).cmdline()[-1:] == [main_root]
+    except psutil.Error:
+        return False

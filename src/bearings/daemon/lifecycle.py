@@ -14,18 +14,14 @@ import time
 
 from bearings import __version__
 from bearings.client import launch, lock, transport
-from bearings.daemon import log
+from bearings.daemon import log, settings
 from bearings.daemon.server import Server
 from bearings.daemon.service import Service
-from bearings.errors import InputError
-from bearings.workspace import settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-# Half an hour outlasts a coffee break, and a restart from the saved graph is quick.
-SETTINGS = {"idle_seconds": settings.number(1800, 1)}
 CHECK_SECONDS = 1.0  # A client whose daemon has lost its socket waits this long for the next one.
 SHUTDOWN_SECONDS = 15  # Enough to save the largest graph; then the process ends whatever it is doing.
 OPEN_FILES = 4096  # macOS starts programs with 256, which connections and language servers' pipes would exhaust.
@@ -59,9 +55,9 @@ def run(main_root: str) -> NoReturn:
             if not reason and time.monotonic() > next_check:
                 next_check = time.monotonic() + CHECK_SECONDS
                 log.rotate(launch.log_path(main_root))
-                if _identity(address) != bound:
+                if bound is None or _identity(address) != bound:
                     reason = "its socket was removed"
-                elif server.idle_seconds() > _allowed_idle_seconds() and not service.busy:
+                elif server.idle_seconds() > settings.idle_seconds() and not service.busy:
                     reason = "it is idle"
         log.write(f"stops because {reason}")
     except BaseException:
@@ -111,11 +107,3 @@ def _identity(path: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return found.st_ino, found.st_mtime_ns
-
-
-def _allowed_idle_seconds() -> int:
-    try:
-        values = settings.read_section("daemon", SETTINGS)
-    except InputError:  # `status` reports it.
-        values = {name: key.default for name, key in SETTINGS.items()}
-    return int(values["idle_seconds"])

@@ -8,6 +8,7 @@ import time
 
 from bearings import __version__
 from bearings.client import launch
+from bearings.daemon import settings
 from bearings.daemon.service import as_plain_data
 from bearings.errors import InputError
 
@@ -60,19 +61,23 @@ def status(service: Service, params: Params, progress: Progress) -> tuple[str, o
     from bearings.answers.status import index_status_text
 
     report = service.index.status()
+    problems = settings.problems()
+    memory = psutil.Process().memory_info().rss
     daemon = {
         "pid": os.getpid(),
         "version": __version__,
         "uptime_seconds": round(time.monotonic() - service.started),
-        "memory_bytes": psutil.Process().memory_info().rss,
+        "memory_bytes": memory,
         "log": launch.log_path(service.main_root),
+        "notes": problems,
     }
     servers_text, servers = service.diagnostics.status() if service.diagnostics else ("", None)
     lines = [
         f"Workspace: {service.main_root}",
-        f"Daemon: process {daemon['pid']}, version {__version__}, {daemon['memory_bytes'] / 1e6:,.0f} MB, "
+        f"Daemon: process {daemon['pid']}, version {__version__}, {memory / 1e6:,.0f} MB, "
         f"up {daemon['uptime_seconds']:,} s",
         f"Log: {daemon['log']}",
+        *problems,
         index_status_text(report),
         servers_text,
     ]

@@ -103,7 +103,7 @@ class Server:
             raise
         except BearingsError as error:
             reply = _refusal(error)
-        except Exception as error:
+        except BaseException as error:
             log.write_failure(f"{request['method']:.100} failed")
             where = launch.log_path(self._service.main_root)
             reply = _refusal(BearingsError(f"internal error: {error!r:.500}; see {where}"))

@@ -6,11 +6,14 @@ from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from bearings import __version__
 from bearings.client.tools import INSTRUCTIONS, TOOLS
+from bearings.mcp import add_dir
 from bearings.mcp.connection import Connection
+from bearings.mcp.pipes import Pipes
 
 # Without this, Claude Code hides a tool behind a search, and the model seldom finds it.
 ALWAYS_LOAD = {"anthropic/alwaysLoad": True}
@@ -20,6 +23,7 @@ class BearingsServer(MCPServer[Any]):
     def __init__(self, main_root: str) -> None:
         super().__init__("bearings", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self._connection = Connection(main_root)
+        add_dir.register(self, self._connection)
 
     async def list_tools(self) -> list[Tool]:
         registered = {tool.name: tool.meta or {} for tool in await super().list_tools()}
@@ -45,3 +49,9 @@ class BearingsServer(MCPServer[Any]):
         # Text only: where there is structured content too, some hosts drop the text. A lone surrogate, from a file
         # name that is not UTF-8, cannot be sent.
         return CallToolResult(content=[TextContent(type="text", text=text.encode(errors="replace").decode())])
+
+    async def run_stdio_async(self) -> None:
+        protocol = self._lowlevel_server
+        pipes = Pipes()
+        async with stdio_server(pipes, pipes) as streams:  # type: ignore[arg-type]
+            await protocol.run(*streams, protocol.create_initialization_options())
