@@ -1,0 +1,165 @@
+"""Diagnostics as replies: the text that a model reads, and the same record with its paths as replies give them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from bearings.diagnostics.records import SEVERITIES, Delta, Diagnostic, Hover, Report, ServerState, Unchecked
+from bearings.workspace.model import Workspace
+
+MAX_CHARACTERS = 9_500  # Hosts cut or lose a reply of more than 10,000.
+MAX_MESSAGE = 400  # Of one row; the record has the rest.
+MAX_REASON = 700
+MAX_REASONS = 4
+MAX_NOTES = 4
+MAX_NAMED = 3  # Files named for one reason.
+
+_Placed = TypeVar("_Placed", Diagnostic, Unchecked)
+
+
+def report_reply(workspace: Workspace, report: Report) -> tuple[str, Report]:
+    report = replace(
+        report, diagnostics=_shown(workspace, report.diagnostics), unchecked=_shown(workspace, report.unchecked)
+    )
+    closing = _unchecked_lines(report.unchecked, report.total_unchecked, "Ask again shortly.")
+    if report.files_out_of_scope:
+        closing.append(f"Not checked: {_count(report.files_out_of_scope, 'other source file')} outside this scope.")
+    elif report.files_out_of_scope == 0 and not report.total_unchecked:
+        closing.append("Not checked: 0 files.")
+    closing += _note_lines(report.notes)
+    header = _header(report)
+    rows = _rows(report.diagnostics, report.total_diagnostics, MAX_CHARACTERS - _size([header, *closing]))
+    return "\n".join([header, *rows, *closing]), report
+
+
+def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
+    """The text is empty when there is no news."""
+    delta = replace(
+        delta,
+        new=_shown(workspace, delta.new),
+        may_predate=_shown(workspace, delta.may_predate),
+        unchecked=_shown(workspace, delta.unchecked),
+    )
+    noun = "error" if all(each.severity == "error" for each in (*delta.new, *delta.may_predate)) else "problem"
+    closing = [f"Your edit fixed {_count(delta.fixed, noun)}."] if delta.fixed else []
+    closing += _unchecked_lines(delta.unchecked, len(delta.unchecked), "Any new errors will follow.")
+    if delta.dependents_cut:
+        closing.append(f"Not checked: {_count(delta.dependents_cut, 'more dependent file')}; see lsp_workspace_errors.")
+    closing += _note_lines(delta.notes)
+    lines: list[str] = []
+    sections = (
+        (delta.new, delta.total_new, f"Your edit introduced {_count(delta.total_new, noun)}:"),
+        (
+            delta.may_predate,
+            delta.total_may_predate,
+            f"{_count(delta.total_may_predate, noun)} that may predate your edit:",
+        ),
+    )
+    for listed, total, heading in sections:
+        if total:
+            lines.append(heading)
+            lines += _rows(listed, total, MAX_CHARACTERS - _size([*lines, *closing]))
+    return "\n".join([*lines, *closing]), delta
+
+
+def hover_reply(workspace: Workspace, hover: Hover) -> tuple[str, Hover]:
+    hover = replace(hover, path=workspace.shown(hover.path))
+    place = _one_line(f"{hover.path}:{hover.position.line}:{hover.position.column}", MAX_REASON)
+    if hover.text:
+        cut = len(hover.text) - (room := MAX_CHARACTERS - len(place))
+        body = hover.text if cut <= 0 else f"{hover.text[:room]}\n… {_count(cut, 'more character')} cut."
+        return f"{place}\n{body}", hover
+    reason = _one_line(hover.reason or "", MAX_REASON)
+    texts = {
+        "nothing": f"The language server knows nothing about {place}.",
+        "checking": f"Still checking {place}: {reason}. Ask again shortly.",
+        "could_not_check": f"Could not check {place}: {reason}",
+    }
+    return texts[hover.status], hover
+
+
+def servers_reply(workspace: Workspace, states: list[ServerState]) -> tuple[str, list[ServerState]]:
+    states = [
+        replace(each, project="." if each.project == workspace.main.path else workspace.shown(each.project))
+        for each in states
+    ]
+    lines = [
+        f"{each.language} in {each.project}: {each.server or 'no server'}, {each.state}"
+        + (f" ({each.detail})" if each.detail else "")
+        for each in states
+    ]
+    return "\n".join(_one_line(line, MAX_REASON) for line in lines) or "No language server has been needed yet.", states
+
+
+def _header(report: Report) -> str:
+    found = ", ".join(_count(report.counts[name], name) for name in SEVERITIES if report.counts[name])
+    files = _count(report.files_checked, "file")
+    hidden = sum(report.counts.values()) - report.total_diagnostics
+    filtered = f" ({hidden:,} below the severity asked for, not listed)" if hidden else ""
+    if report.status == "errors":
+        return f"{found} in {files} checked{filtered}."
+    if report.status == "clean":
+        return f"Clean: no errors{f', {found}' if found else ''} in {files} checked{filtered}."
+    opening = "Still checking" if report.status == "checking" else "Could not check"
+    if not report.files_checked:
+        return f"{opening}: no result{' yet' if report.status == 'checking' else ''}."
+    return f"{opening} some files. No errors{f', {found}' if found else ''} in the {files} checked{filtered}."
+
+
+def _rows(listed: list[Diagnostic], total: int, room: int) -> list[str]:
+    rows = []
+    for each in listed:
+        place = _one_line(f"{each.path}:{each.range.start.line}:{each.range.start.column}", MAX_REASON)
+        parts = (place, each.severity, _one_line(each.code or "", 100), _one_line(each.message, MAX_MESSAGE))
+        row = "  ".join(filter(None, parts))
+        if (room := room - len(row) - 1) < 0:
+            break
+        rows.append(row)
+    return [*rows, f"… {total - len(rows):,} more cut."] if total > len(rows) else rows
+
+
+def _unchecked_lines(unchecked: list[Unchecked], total: int, while_checking: str) -> list[str]:
+    groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in unchecked:
+        groups[each.status, each.reason].append(each.path)
+    lines = []
+    told = Counter[str]()
+    for (status, reason), paths in list(groups.items())[:MAX_REASONS]:
+        told[status] += len(paths)
+        more = f" and {len(paths) - MAX_NAMED:,} more" if len(paths) > MAX_NAMED else ""
+        named = _one_line(", ".join(paths[:MAX_NAMED]), MAX_MESSAGE) + more
+        reason = _one_line(reason, MAX_REASON)
+        lines.append(
+            f"Still checking {named}: {reason}. {while_checking}"
+            if status == "checking"
+            else f"Could not check {named}: {reason}"
+        )
+    if total > told.total():
+        lines.append(f"Not checked: {_count(total, 'file')} in all.")
+    return lines
+
+
+def _note_lines(notes: list[str]) -> list[str]:
+    lines = [f"Note: {_one_line(note, MAX_REASON)}" for note in notes[:MAX_NOTES]]
+    return [*lines, f"… {_count(len(notes) - MAX_NOTES, 'more note')} cut."] if len(notes) > MAX_NOTES else lines
+
+
+def _one_line(text: str, limit: int) -> str:
+    """Source text reaches messages, and must neither start a row of its own nor steer a terminal."""
+    text = re.sub(r" *[\x00-\x1f\x7f-\x9f\u2028\u2029][\x00-\x20\x7f-\x9f]*", " ", text[: limit * 4]).strip()
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def _shown(workspace: Workspace, records: list[_Placed]) -> list[_Placed]:
+    return [replace(each, path=workspace.shown(each.path)) for each in records]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 or noun == 'info' else 's'}"
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line) + 1 for line in lines)

@@ -1,0 +1,165 @@
+"""The daemon's methods for diagnostics: they check their parameters, and join the index to the language servers."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from bearings.answers import diagnostics as replies
+from bearings.diagnostics import source
+from bearings.diagnostics.conversations import Conversations, Limits
+from bearings.diagnostics.guide import GraphView
+from bearings.diagnostics.pool import Pool
+from bearings.diagnostics.questions import Ask, Progress, Questions
+from bearings.diagnostics.settings import MIN_TTL_MS
+from bearings.errors import InputError
+from bearings.workspace.model import Workspace
+from bearings.workspace.store import load_workspace
+
+if TYPE_CHECKING:
+    from bearings.index.live import Index
+
+QUESTION_WAIT_MS = 45_000  # Hosts give up on a tool after 60 s.
+DELTA_WAIT_MS = 5_000  # Enough for most cold starts, and an agent stands still meanwhile.
+MAX_WAIT_MS = 86_400_000
+
+_Wait = Annotated[int, Meta(ge=0, le=MAX_WAIT_MS)]
+_Name = Annotated[str, Meta(min_length=1, max_length=4096)]
+_Severity = Literal["error", "warning", "info", "hint"]
+_Reply = tuple[str, object]
+_Parameters = TypeVar("_Parameters")
+
+
+class _Question(Struct, kw_only=True, forbid_unknown_fields=True):
+    wait_ms: _Wait = QUESTION_WAIT_MS
+
+
+class _Diagnostics(_Question):
+    file: Annotated[str, Meta(max_length=4096)] = ""
+    files: list[_Name] = []
+    severity: _Severity = "warning"
+
+
+class _WorkspaceErrors(_Question):
+    scope: Literal["changed", "all"] = "changed"
+    severity: _Severity = "error"
+
+
+class _Hover(_Question):
+    file: _Name
+    line: int
+    column: int | None = None
+    symbol: Annotated[str, Meta(max_length=4096)] = ""
+
+
+class _BeforeEdit(Struct, kw_only=True):
+    conversation: str
+    files: list[_Name] = []
+
+
+class _Delta(_BeforeEdit):
+    original: dict[_Name, str | None] = {}
+    """None stands for a file that did not exist."""
+    wait_ms: _Wait = DELTA_WAIT_MS
+    max_diagnostics: Annotated[int, Meta(ge=1)] | None = None
+    ttl_ms: Annotated[int, Meta(ge=MIN_TTL_MS)] | None = None
+
+
+class _IndexGuide:
+    def __init__(self, main_root: str, index: Index) -> None:
+        self._main_root = main_root
+        self._index = index
+
+    def workspace(self) -> Workspace:
+        return load_workspace(self._main_root)
+
+    def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
+        return self._index.changes_since(cursor)
+
+    def graph(self, wait: float | None) -> GraphView:
+        return self._index.current(wait=wait)
+
+
+class DiagnosticMethods:
+    def __init__(self, main_root: str, index: Index) -> None:
+        self._guide = _IndexGuide(main_root, index)
+        self._pool = Pool(self._guide)
+        self._questions = Questions(self._pool)
+        self._conversations = Conversations(self._pool)
+        self.methods: dict[str, Callable[[dict[str, Any], Progress], _Reply]] = {
+            "diagnostics": self._diagnostics,
+            "workspace_errors": self._workspace_errors,
+            "hover": self._hover,
+            "before_edit": self._before_edit,
+            "delta": self._delta,
+        }
+
+    def status(self) -> _Reply:
+        return replies.servers_reply(self._guide.workspace(), self._pool.states())
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _diagnostics(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _Diagnostics)
+        ask = _ask(given, given.severity, progress)
+        named = [given.file, *given.files] if given.file else given.files
+        report = self._questions.files(named, ask) if named else self._questions.seen(ask)
+        return replies.report_reply(self._guide.workspace(), report)
+
+    def _workspace_errors(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _WorkspaceErrors)
+        question = self._questions.everything if given.scope == "all" else self._questions.changed
+        return replies.report_reply(self._guide.workspace(), question(_ask(given, given.severity, progress)))
+
+    def _hover(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _Hover)
+        ask = _ask(given, "hint", progress)
+        hover = self._questions.hover(given.file, given.line, given.column, given.symbol or None, ask)
+        return replies.hover_reply(self._guide.workspace(), hover)
+
+    def _before_edit(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _BeforeEdit)
+        if self._pool.settings().auto_inject:
+            self._conversations.get(given.conversation).before_edit(self._real(given.files))
+        return "", None
+
+    def _delta(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _Delta)
+        chosen = self._pool.settings()
+        if not chosen.auto_inject:
+            return "", None
+        limits = Limits(
+            wait=given.wait_ms / 1000,
+            ttl=(given.ttl_ms or chosen.delta_ttl_ms) / 1000,
+            max_diagnostics=given.max_diagnostics or chosen.max_diagnostics,
+        )
+        original = {
+            path: source.NoText.ABSENT if text is None else source.normalised(text)
+            for named, text in given.original.items()
+            for path in self._real([named])
+        }
+        delta = self._conversations.get(given.conversation).delta(self._real(given.files), original, limits)
+        return replies.delta_reply(self._guide.workspace(), delta)
+
+    def _real(self, paths: list[str]) -> list[str]:
+        return [os.path.realpath(self._guide.workspace().absolute(path)) for path in paths if "\0" not in path]
+
+
+def _parsed(params: dict[str, Any], kind: type[_Parameters]) -> _Parameters:
+    try:
+        given = {name: value for name, value in params.items() if value is not None}
+        return msgspec.convert(given, kind, strict=False)
+    except msgspec.ValidationError as error:
+        choices = {"severity": "error, warning, info or hint", "scope": "changed or all"}
+        advice = "".join(f"; use {words}" for name, words in choices.items() if f"$.{name}" in str(error))
+        raise InputError(f"{str(error).replace('$.', ''):.300}{advice}") from error
+
+
+def _ask(question: _Question, severity: str, progress: Progress) -> Ask:
+    return Ask(severity, time.monotonic() + question.wait_ms / 1000, progress)

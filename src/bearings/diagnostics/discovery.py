@@ -1,0 +1,152 @@
+"""Finds language servers: at the user's `server_path`, else on PATH, else where `install` last saw them.
+
+A program inside a root is never picked up, since a repository must not choose what runs.
+"""
+
+import json
+import os
+import subprocess
+from typing import NamedTuple
+
+from bearings.diagnostics import projects, settings
+from bearings.diagnostics.failures import CannotCheckError
+from bearings.diagnostics.projects import Project
+from bearings.diagnostics.records import Installation
+from bearings.diagnostics.servers import Server
+from bearings.diagnostics.settings import Settings
+from bearings.workspace import state
+from bearings.workspace.model import Workspace
+from bearings.workspace.programs import find_program, is_trusted
+
+NODE_SCRIPTS = (".js", ".mjs", ".cjs")
+HELPERS = ("node", "cargo", "python3")  # What servers run in turn.
+FIRST_NATIVE_TYPESCRIPT = 7
+RUSTUP_SECONDS = 20  # It answers in milliseconds, from its own files.
+
+
+class Found(NamedTuple):
+    server: Server
+    path: str
+    argv: list[str]
+
+
+def survey(workspace: Workspace) -> list[Installation]:
+    """For each server of an enabled language, where it is, or how to install it."""
+    chosen = settings.load(workspace.main.path)
+    return [
+        _look_for(server, chosen, workspace, workspace.main.path)
+        for server in chosen.servers
+        if server.language in chosen.enabled
+    ]
+
+
+def record_found(workspace: Workspace) -> None:
+    """Remember where servers are, for a daemon that a host starts with a bare PATH."""
+    names = [*(name for server in settings.load(None).servers for name in server.programs), *HELPERS]
+    found = {name: path for name in names if os.sep not in name and (path := find_program(name, workspace))}
+    target = os.path.join(state.folder(), "programs.json")
+    with open(draft := f"{target}.{os.getpid()}", "w", encoding="utf-8") as file:
+        json.dump({**_recorded(), **found}, file, indent=2)
+    os.replace(draft, target)
+
+
+def choose(project: Project, chosen: Settings, workspace: Workspace) -> Found:
+    """The server for a project. One with a `server_path` is the user's choice, and has no fall-back."""
+    servers = [server for server in chosen.servers if server.language == project.language]
+    servers = [server for server in servers if server.name in chosen.server_path] or servers
+    if project.language == "typescript" and _typescript_version(project.folder) >= FIRST_NATIVE_TYPESCRIPT:
+        servers.sort(key=lambda server: server.driver == "tsserver")
+    failed = []
+    for server in servers:
+        installation = _look_for(server, chosen, workspace, project.folder)
+        if path := installation.path:
+            runner = [find("node", workspace) or "node"] if path.endswith(NODE_SCRIPTS) else []
+            return Found(server, path, [*runner, path, *server.arguments])
+        failed.append(installation)
+    first = failed[0]
+    problem = first.problem or f"{first.server} is not installed"
+    raise CannotCheckError(problem if first.server in chosen.server_path else f"{problem}. Install it: {first.install}")
+
+
+def find(name: str, workspace: Workspace) -> str | None:
+    if os.path.isabs(path := os.path.expanduser(name)):
+        return path if os.path.isfile(path) else None
+    if found := find_program(name, workspace):
+        return found
+    recorded = _recorded().get(name)
+    usable = isinstance(recorded, str) and os.path.isfile(recorded) and is_trusted(recorded, workspace)
+    return str(recorded) if usable else None
+
+
+def _look_for(server: Server, chosen: Settings, workspace: Workspace, folder: str) -> Installation:
+    configured = chosen.server_path.get(server.name)
+    path = configured or next(filter(None, (find(name, workspace) for name in server.programs)), None)
+    problem = None
+    if configured and not os.path.isfile(configured):
+        problem = f"diagnostics.server_path.{server.name} names {configured}, which is not a file"
+    elif path:
+        problem = _problem(server, path, workspace, folder)
+    return Installation(
+        server=server.name,
+        language=server.language,
+        path=None if problem else path,
+        install=server.install,
+        problem=problem,
+    )
+
+
+def _problem(server: Server, path: str, workspace: Workspace, folder: str) -> str | None:
+    """Why a program that exists is not a working server."""
+    real = os.path.realpath(path)
+    if not path.endswith(NODE_SCRIPTS) and not os.access(path, os.X_OK):
+        return f"{path} is not executable"
+    if real.endswith(NODE_SCRIPTS) and not find("node", workspace):
+        return f"{path} needs Node.js, and `node` is not on PATH"
+    if server.driver == "tsc" and 0 < _typescript_version(os.path.dirname(real)) < FIRST_NATIVE_TYPESCRIPT:
+        return f"{path} is older than TypeScript {FIRST_NATIVE_TYPESCRIPT}, the first with a language server"
+    if server.driver == "tsserver" and "node_modules" in real.split(os.sep):
+        versions = [_typescript_version(place) for place in (folder, os.path.dirname(real))]
+        if not any(0 < version < FIRST_NATIVE_TYPESCRIPT for version in versions):
+            return f"{path} has no TypeScript 5 or 6 to run, beside it or in the project"
+    if server.driver == "rust" and _is_empty_rustup_proxy(path):
+        return f"{path} is only rustup's placeholder for rust-analyzer"
+    return None
+
+
+def _typescript_version(folder: str) -> int:
+    """The major version of the TypeScript that Node would load from a folder, or 0."""
+    for level in projects.ancestors(folder):
+        try:
+            with open(os.path.join(level, "node_modules", "typescript", "package.json"), "rb") as file:
+                return int(json.load(file)["version"].split(".")[0])
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            continue
+    return 0
+
+
+def _is_empty_rustup_proxy(path: str) -> bool:
+    rustup = os.path.join(os.path.dirname(path), "rustup")
+    if not os.path.exists(rustup) or not os.path.samefile(rustup, path):
+        return False
+    try:
+        # Not in the project, whose toolchain file could name a program.
+        asked = subprocess.run(
+            [rustup, "which", "rust-analyzer"],
+            cwd=os.sep,
+            env={**os.environ, "RUSTUP_AUTO_INSTALL": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=RUSTUP_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return True
+    return asked.returncode != 0
+
+
+def _recorded() -> dict[str, object]:
+    try:
+        with open(os.path.join(state.home(), "programs.json"), "rb") as file:
+            recorded = json.load(file)
+    except (OSError, ValueError):
+        return {}
+    return recorded if isinstance(recorded, dict) else {}

@@ -1,0 +1,95 @@
+"""A view of the disk, made of links, in which chosen files are copies.
+
+It lets Cargo write a lock file for a read-only project, check a text that is no longer on disk, and notice an edit
+that kept its file's old time. All of the disk is mirrored, so that a dependency at `../other` is still found.
+"""
+
+import contextlib
+import os
+import shutil
+
+from bearings.diagnostics import projects, source
+
+
+class Mirror:
+    def __init__(self, top: str) -> None:
+        self._top = top
+        self._listed: dict[str, source.Stamp | None] = {}
+
+    def inside(self, path: str) -> str:
+        return self._top + path.rstrip(os.sep)
+
+    def outside(self, mirrored: str) -> str:
+        return os.path.realpath(os.path.normpath(mirrored).removeprefix(self._top))
+
+    def open_up(self, folder: str) -> None:
+        """Make a folder a real one, in which files can be created."""
+        for level in reversed(list(projects.ancestors(folder))):
+            if os.path.islink(twin := self.inside(level)):
+                os.unlink(twin)
+            if not os.path.isdir(twin):
+                os.mkdir(twin)
+                self._link_entries(level)
+
+    def copy(self, path: str, content: bytes | None = None) -> None:
+        """Put a new file in a link's place, with the disk's content unless another is given."""
+        if content is None and (content := _content(path)) is None:
+            return
+        self.open_up(os.path.dirname(path))
+        twin = self.inside(path)
+        if os.path.islink(twin) or _content(twin) != content:
+            _remove(twin)
+            with open(twin, "xb") as file:
+                file.write(content)
+
+    def refresh(self) -> None:
+        """Follow the disk. A copy stays a copy, since the original may look older than Cargo's last run."""
+        self.open_up(os.sep)
+        self._refresh(os.sep)
+
+    def _refresh(self, folder: str) -> None:
+        if self._listed.get(folder) != source.stamp(folder):
+            self._link_entries(folder)
+        with os.scandir(self.inside(folder)) as listing:
+            entries = [entry for entry in listing if not entry.is_symlink()]
+        for entry in entries:
+            path = os.path.join(folder, entry.name)
+            if entry.is_dir() and os.path.isdir(path):
+                self._refresh(path)
+            elif entry.is_file() and os.path.isfile(path):
+                if entry.name != "Cargo.lock":
+                    self.copy(path)
+            elif entry.name != "Cargo.lock":
+                _remove(entry.path)
+                self._link_entries(folder)
+
+    def _link_entries(self, folder: str) -> None:
+        stamp = source.stamp(folder)
+        self._listed[folder] = stamp if source.is_settled(stamp) else None
+        twin = self.inside(folder)
+        names: set[str] = set()
+        with contextlib.suppress(OSError):
+            names = set(os.listdir(folder))
+        present = set(os.listdir(twin))
+        for name in names - present:
+            os.symlink(os.path.join(folder, name), os.path.join(twin, name))
+        for name in present - names:
+            if os.path.islink(link := os.path.join(twin, name)):
+                os.unlink(link)
+
+
+def _content(path: str) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return None
+
+
+def _remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)

@@ -1,0 +1,96 @@
+"""TypeScript and JavaScript: TypeScript 7's own server, and tsserver behind typescript-language-server."""
+
+import os
+from typing import Any
+
+from msgspec.structs import replace
+
+from bearings.diagnostics.drivers import wire
+from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
+from bearings.diagnostics.failures import CannotCheckError, ServerCrashError
+from bearings.diagnostics.records import Diagnostic
+from bearings.diagnostics.source import Text
+
+_SEVERITIES = {"error": 1, "warning": 2, "message": 3, "suggestion": 4}
+_CHECKS = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
+
+
+class _TypeScriptDriver(Driver):
+    _configured = False
+
+    def configure(self) -> None:
+        paths = (os.path.join(self.project.folder, name) for name in self.language.markers)
+        found = next(filter(os.path.isfile, paths), None)
+        self._configured = found is not None
+        self.setup = self.launcher.workspace.shown(found) if found else "no tsconfig.json; default compiler options"
+
+    def notes(self, path: str, found: list[Diagnostic]) -> list[str]:
+        if self._configured or not found:
+            return []
+        return [f"{self.project.folder} has no tsconfig.json, so the compiler options are guessed."]
+
+
+class TscDriver(_TypeScriptDriver):
+    def diagnose(self, texts: dict[str, str]) -> Findings:
+        findings = super().diagnose(texts)
+        return {path: found if isinstance(found, str) else _as_tsc_prints(found) for path, found in findings.items()}
+
+
+class TsserverDriver(_TypeScriptDriver):
+    """Its pushes carry no version and may be stale, so tsserver is asked directly."""
+
+    def capabilities(self) -> dict[str, Any]:
+        capabilities = super().capabilities()
+        del capabilities["textDocument"]["publishDiagnostics"]
+        return capabilities
+
+    def absorb(self, changes: dict[str, Text]) -> None:
+        # tsserver watches the disk itself, with a delay. Open files it takes at once, but not a changed set of files.
+        same_files = all(
+            (isinstance(before, str) or path in self.documents) and os.path.exists(path)
+            for path, before in changes.items()
+        )
+        self.show_current([*self.documents, *list(changes)[:MAX_SHOWN_CHANGES]])
+        if not same_files or len(changes) > MAX_SHOWN_CHANGES:
+            self._ask([("reloadProjects", None)], expects_result=False)
+
+    def diagnose(self, texts: dict[str, str]) -> Findings:
+        for path, text in texts.items():
+            self.show(path, text)
+        replies = iter(self._ask([(check, {"file": wire.uri_of(path)}) for path in texts for check in _CHECKS]))
+        findings: Findings = {}
+        for path, text in texts.items():
+            items = [_as_protocol(item) for _ in _CHECKS for item in _body(next(replies))]
+            findings[path] = _as_tsc_prints(wire.diagnostics(path, text, items, "ts"))
+            if not items and path.endswith((".ts", ".tsx", ".mts", ".cts")) and not self._checks_types(path):
+                findings[path] = "tsserver has switched type checking off, as the project has too much JavaScript"
+        return findings
+
+    def _checks_types(self, path: str) -> bool:
+        (reply,) = self._ask([("projectInfo", {"file": wire.uri_of(path), "needFileNameList": False})])
+        return not _body(reply).get("languageServiceDisabled")
+
+    def _ask(self, commands: list[tuple[str, object]], *, expects_result: bool = True) -> list[Any]:
+        calls = [
+            {"command": "typescript.tsserverRequest", "arguments": [name, arguments, {"expectsResult": expects_result}]}
+            for name, arguments in commands
+        ]
+        return self.connection.requests([("workspace/executeCommand", call) for call in calls])
+
+
+def _body(reply: dict[str, Any] | None) -> Any:
+    if reply and reply.get("type") in ("noServer", "cancelled"):
+        raise ServerCrashError("its tsserver process ended")
+    if not reply or "body" not in reply:
+        raise CannotCheckError(f"tsserver gave no result ({reply!s:.200})")
+    return reply["body"]
+
+
+def _as_protocol(item: dict[str, Any]) -> dict[str, Any]:
+    ends = {end: {"line": item[end]["line"] - 1, "character": item[end]["offset"] - 1} for end in ("start", "end")}
+    severity = _SEVERITIES.get(item["category"], 1)
+    return {"range": ends, "severity": severity, "code": item.get("code"), "message": item["text"]}
+
+
+def _as_tsc_prints(found: list[Diagnostic]) -> list[Diagnostic]:
+    return [replace(each, code=f"TS{each.code}") if each.code and each.code.isdigit() else each for each in found]

@@ -1,0 +1,165 @@
+"""A workspace's sessions, and which of them a file belongs to."""
+
+import os
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from bearings.diagnostics import projects, settings
+from bearings.diagnostics.guide import GraphView, Guide
+from bearings.diagnostics.journal import Journal
+from bearings.diagnostics.projects import Project
+from bearings.diagnostics.records import ServerState
+from bearings.diagnostics.servers import Language, may_include
+from bearings.diagnostics.session import Session
+from bearings.diagnostics.worker import Crew
+from bearings.errors import InputError
+from bearings.workspace import state
+from bearings.workspace.model import Workspace
+
+MAX_SEEN = 1_000  # More files than a long conversation touches.
+MAX_INCLUDERS_READ = 50  # Of a C or C++ source file's dependents, to see whether one includes it.
+STOP_SECONDS = 2.0
+
+
+class Pool:
+    def __init__(self, guide: Guide) -> None:
+        self.guide = guide
+        self.journal = Journal(guide.changes_since)
+        self._crew = Crew()
+        self._lock = threading.Lock()
+        self._sessions: dict[Project, Session] = {}
+        self._crashes: defaultdict[str, list[str]] = defaultdict(list)
+        self._seen: dict[str, None] = {}
+        self._scratch = os.path.join(state.home(), "scratch", state.workspace_key(guide.workspace().main.path))
+
+    def settings(self) -> settings.Settings:
+        return settings.load(self.guide.workspace().main.path)
+
+    def resolve(self, named: str) -> str:
+        """The real path of a file or folder that a user or model named, which must be there, and in a root."""
+        workspace = self.guide.workspace()
+        try:
+            path = os.path.realpath(workspace.absolute(os.path.expanduser(named)))
+        except ValueError as error:
+            raise InputError(f"{named!r:.200} is not a path") from error
+        if not workspace.root_of(path):
+            roots = ", ".join(root.path for root in workspace.roots)
+            raise InputError(f"{path:.500} is outside the workspace, whose roots are {roots}")
+        if not os.path.exists(path):
+            raise InputError(
+                f"{workspace.shown(path):.500} does not exist (paths are relative to {workspace.main.path})"
+            )
+        return path
+
+    def require_language(self, path: str) -> None:
+        workspace, chosen = self.guide.workspace(), self.settings()
+        if not os.path.isfile(path):
+            raise InputError(f"{workspace.shown(path)} is not a file")
+        if not (language := chosen.language_of(path)):
+            known = " ".join(extension for each in chosen.languages for extension in each.extensions)
+            raise InputError(f"no language server is known for {workspace.shown(path)}; the extensions are {known}")
+        if not self.by_session([path]):
+            raise InputError(f"{workspace.shown(path)}: {language.name} is not among the setting diagnostics.languages")
+
+    def checkable(self, paths: Iterable[str]) -> list[str]:
+        """Those that are in a root and of an enabled language, each once."""
+        return [path for path, _, _ in self._classified(paths)]
+
+    def by_session(self, paths: Iterable[str]) -> dict[Session, list[str]]:
+        groups: defaultdict[Session, list[str]] = defaultdict(list)
+        sessions: dict[tuple[str, str], Session] = {}
+        for path, language, root in self._classified(paths):
+            key = language.name, os.path.dirname(path)
+            if key not in sessions:
+                sessions[key] = self._session(projects.project_of(language, key[1], root), language)
+            groups[sessions[key]].append(path)
+        return groups
+
+    def batches(self, paths: Iterable[str]) -> Iterator[tuple[Session, list[str]]]:
+        for session, own in self.by_session(paths).items():
+            for start in range(0, len(own), size := session.language.batch):
+                yield session, own[start : start + size]
+
+    def dependents(self, graph: GraphView, changed: list[str]) -> list[str]:
+        """The other files that changes to these may break, likeliest first."""
+        chosen = self.settings()
+        compiled_apart, imported, found = [], [], []
+        for path in changed:
+            language = chosen.language_of(path)
+            if language and language.name == "cpp" and not may_include(None, path):
+                compiled_apart.append(path)
+            elif language and language.in_graph:
+                imported.append(path)
+            else:
+                # The graph knows nothing of manifests or of a user's languages, so the files at hand stand in.
+                affected = [each for each in chosen.languages if settings.concerns(each, path)]
+                found += [other for other in self.seen() if chosen.language_of(other) in affected]
+        for path in compiled_apart:
+            users = graph.dependents([path])[:MAX_INCLUDERS_READ]
+            found += [other for other in users if may_include(self.journal.text(other), path)]
+        found = [*(graph.dependents(imported) if imported else ()), *found]
+        skipped = set(changed)
+        return self.checkable(path for path in found if path not in skipped)
+
+    def see(self, paths: Iterable[str]) -> None:
+        with self._lock:
+            for path in paths:
+                self._seen.pop(path, None)
+                self._seen[path] = None
+            for path in list(self._seen)[:-MAX_SEEN]:
+                del self._seen[path]
+
+    def seen(self) -> list[str]:
+        """The files that were asked about or edited and still exist, the latest first."""
+        with self._lock:
+            latest = list(reversed(self._seen))
+        return [path for path in latest if os.path.isfile(path)]
+
+    def states(self) -> list[ServerState]:
+        with self._lock:
+            return [session.state() for session in self._sessions.values()]
+
+    def close(self) -> None:
+        with self._crew.changed:
+            self._crew.closed = True
+            self._crew.changed.notify_all()
+        with self._lock:
+            sessions = list(self._sessions.values())
+        for session in sessions:
+            session.stop()
+        for session in sessions:
+            session.worker.join(STOP_SECONDS)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _classified(self, paths: Iterable[str]) -> Iterator[tuple[str, Language, str]]:
+        workspace: Workspace = self.guide.workspace()
+        chosen = settings.load(workspace.main.path)
+        enabled = {workspace.main.path: chosen.enabled}
+        roots: dict[str, str | None] = {}
+        for path in dict.fromkeys(paths):
+            if not (language := chosen.language_of(path)):
+                continue
+            if (folder := os.path.dirname(path)) not in roots:
+                holder = workspace.root_of(folder)
+                roots[folder] = holder.path if holder else None
+            if root := roots[folder]:
+                if root not in enabled:
+                    enabled[root] = chosen.enabled & settings.load(root).enabled
+                if language.name in enabled[root]:
+                    yield path, language, root
+
+    def _session(self, project: Project, language: Language) -> Session:
+        with self._lock:
+            if not self._sessions:
+                shutil.rmtree(self._scratch, ignore_errors=True)  # What a killed daemon left.
+                state.folder("scratch")
+            if project not in self._sessions:
+                scratch = os.path.join(self._scratch, str(len(self._sessions)))
+                crashes = self._crashes[language.name]
+                self._sessions[project] = Session(
+                    project, language, scratch, self.guide, self.journal, self._crew, crashes
+                )
+            self._sessions[project].language = language
+            return self._sessions[project]

@@ -1,0 +1,115 @@
+"""Finds the project that a file belongs to, and what configures it. Nothing is cached, and nothing is run."""
+
+import glob
+import os
+import tomllib
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from bearings.diagnostics import source
+from bearings.diagnostics.servers import Language
+from bearings.workspace.model import is_within
+
+BUILD_FOLDERS = ("build", "out", "cmake-build", "_build", "target")
+ENVIRONMENT_NAMES = (".venv", "venv", ".env", "env")
+
+
+class Project(Struct, frozen=True):
+    """One server runs for each."""
+
+    language: str
+    folder: str
+    root: str
+    """The root of the workspace that holds the folder."""
+
+
+def project_of(language: Language, folder: str, root: str) -> Project:
+    """The project of the files in a folder."""
+    levels = list(ancestors(folder, root))
+    if language.name == "cpp":
+        found = next((level for level in levels if compile_database(level)), None)
+    else:
+        found = _nearest(levels, language.markers)
+    if language.name == "typescript":
+        found = found or _nearest(levels, ("package.json",))
+    if language.name == "rust" and found:
+        found = _cargo_workspace(found, root)
+    return Project(language.name, found or root, root)
+
+
+def ancestors(folder: str, root: str = os.sep) -> Iterator[str]:
+    """A folder and those above it, up to a root."""
+    while True:
+        yield folder
+        if folder == root or folder == os.sep:
+            return
+        folder = os.path.dirname(folder)
+
+
+def compile_database(folder: str) -> str | None:
+    """The folder's own database or flags file, else the newest database in a build folder or one level below that."""
+    for name in ("compile_commands.json", "compile_flags.txt"):
+        if os.path.isfile(path := os.path.join(folder, name)):
+            return path
+    builds = [path for name, path in _subfolders(folder) if name.lower().startswith(BUILD_FOLDERS)]
+    places = builds + [path for build in builds for _, path in _subfolders(build)]
+    stamps = {path: source.stamp(path) for path in (os.path.join(place, "compile_commands.json") for place in places)}
+    return max(((stamp[1], path) for path, stamp in stamps.items() if stamp), default=(0, None))[1]
+
+
+def virtual_environment(project: Project) -> str | None:
+    for level in ancestors(project.folder, project.root):
+        if found := _first_environment(os.path.join(level, name) for name in ENVIRONMENT_NAMES):
+            return found
+        if found := _first_environment(path for _, path in _subfolders(level)):
+            return found
+    return None
+
+
+def surroundings(language: Language, project: Project) -> dict[str, source.Stamp | None]:
+    """Stamps of what a server reads once, and no index watches: its configuration and the installed packages."""
+    levels = list(ancestors(project.folder, project.root))
+    paths = [os.path.join(level, name) for level in levels for name in language.manifests if "*" not in name]
+    if language.name == "python" and (environment := virtual_environment(project)):
+        paths += glob.glob(os.path.join(glob.escape(environment), "lib", "*", "site-packages"))
+    elif language.name == "typescript":
+        # Package managers rewrite one of these files on every install; the folder changes when one is put in by hand.
+        installed = ("", "@types", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
+        paths += [os.path.join(level, "node_modules", name) for level in levels for name in installed]
+        paths += [os.path.join(project.folder, name) for name in language.markers]
+    elif language.name == "cpp" and (database := compile_database(project.folder)):
+        paths.append(database)
+    return {path: source.stamp(path) for path in paths}
+
+
+def _first_environment(folders: Iterator[str]) -> str | None:
+    marks = ("pyvenv.cfg", "conda-meta")
+    return next((path for path in folders if any(os.path.exists(os.path.join(path, mark)) for mark in marks)), None)
+
+
+def _nearest(levels: list[str], markers: tuple[str, ...]) -> str | None:
+    return next((level for level in levels for name in markers if os.path.isfile(os.path.join(level, name))), None)
+
+
+def _subfolders(folder: str) -> list[tuple[str, str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((entry.name, entry.path) for entry in entries if entry.is_dir())
+    except OSError:
+        return []
+
+
+def _cargo_workspace(package: str, root: str) -> str:
+    for level in ancestors(package, root):
+        try:
+            with open(os.path.join(level, "Cargo.toml"), encoding="utf-8-sig") as file:
+                table = tomllib.loads(file.read(source.MAX_BYTES)).get("workspace")
+        except (OSError, ValueError, RecursionError):
+            continue  # Cargo says what is wrong with a manifest.
+        if isinstance(table, dict):
+            excluded = table.get("exclude")
+            folders = [os.path.join(level, str(name)) for name in excluded] if isinstance(excluded, list) else []
+            if not any(is_within(package, os.path.normpath(folder)) for folder in folders):
+                return level
+    return package

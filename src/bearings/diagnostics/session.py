@@ -1,0 +1,298 @@
+"""One project's server, kept in step with the disk: started on first use, restarted when needed, stopped when idle.
+
+Every result is right for the generation that it names: a check that the disk changed under is done again.
+"""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import NamedTuple, TypeVar
+
+from bearings.diagnostics import discovery, projects, settings, source
+from bearings.diagnostics.compare import Snapshot
+from bearings.diagnostics.drivers import DRIVERS
+from bearings.diagnostics.drivers.base import Driver
+from bearings.diagnostics.failures import CannotCheckError, ServerCrashError
+from bearings.diagnostics.guide import Guide
+from bearings.diagnostics.journal import Journal
+from bearings.diagnostics.launch import Launcher
+from bearings.diagnostics.projects import Project
+from bearings.diagnostics.records import Position, ServerState
+from bearings.diagnostics.servers import Language
+from bearings.diagnostics.source import NoText, Text
+from bearings.diagnostics.worker import BACKGROUND, EDIT, QUESTION, Crew, Worker
+from bearings.errors import BearingsError
+
+MAX_CRASHES = 2
+MAX_ATTEMPTS = 4  # At a check that the disk keeps changing under.
+MAX_REPLAYED = 24  # Files whose earlier texts a server is shown at once, to learn what was wrong before an edit.
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Result(NamedTuple):
+    generation: int
+    found: Snapshot | str
+    """A string says why the file could not be checked."""
+    notes: tuple[str, ...] = ()
+
+
+class Outcome(NamedTuple):
+    results: dict[str, Result]
+    before: dict[str, Snapshot]
+    finished: float
+
+
+class Edit(NamedTuple):
+    """How to get back to the disk as it was: undo all since `generation`, then put the `earlier` texts in."""
+
+    generation: int
+    earlier: Mapping[str, Text]
+    without_baseline: frozenset[str]
+
+
+class Session:
+    def __init__(
+        self,
+        project: Project,
+        language: Language,
+        scratch: str,
+        guide: Guide,
+        journal: Journal,
+        crew: Crew,
+        crashes: list[str],
+    ) -> None:
+        """`crashes` holds the causes so far, and is shared by all the sessions of a language."""
+        self.project = project
+        self.language = language
+        self.results: dict[str, Result] = {}
+        self.worker = Worker(crew, self.stop)
+        self._scratch = scratch
+        self._guide = guide
+        self._journal = journal
+        self._crew = crew
+        self._crashes = crashes
+        self._driver: Driver | None = None
+        self._started = False
+        self._server: str | None = None
+        self._unavailable: str | None = None
+        self._configuration: object = None
+        self._synced = journal.generation
+
+    def check(self, paths: list[str], *, afresh: bool, priority: int = QUESTION) -> Future[Outcome]:
+        return self.worker.submit(priority, lambda: self._outcome(paths, afresh, None))
+
+    def check_edit(self, paths: list[str], edit: Edit) -> Future[Outcome]:
+        return self.worker.submit(EDIT, lambda: self._outcome(paths, False, edit))
+
+    def warm_up(self, paths: list[str]) -> None:
+        if not self.worker.busy and not self._driver:
+            self.check(paths, afresh=False, priority=BACKGROUND)
+
+    def hover(self, path: str, text: str, position: Position) -> Future[str]:
+        return self.worker.submit(QUESTION, lambda: self._attempt(lambda driver: driver.hover(path, text, position)))
+
+    def changes_since(self, generation: int) -> dict[str, Text]:
+        return self.own(self._journal.since(generation))
+
+    def own(self, changes: Mapping[str, Text]) -> dict[str, Text]:
+        """Those that can affect this language, in whichever project."""
+        return {path: before for path, before in changes.items() if settings.concerns(self.language, path)}
+
+    def is_current(self, generation: int) -> bool:
+        return not self.changes_since(generation)
+
+    def activity(self) -> str:
+        name = self._server or f"the {self.language.name} server"
+        return f"{name} is at work" if self._started else f"{name} is starting"
+
+    def state(self) -> ServerState:
+        driver, detail = self._driver, ""
+        if len(self._crashes) >= MAX_CRASHES:
+            state, detail = "degraded", self._degraded()
+        elif self.worker.busy:
+            state = "checking" if self._started else "starting"
+        elif self._unavailable:
+            state, detail = "unavailable", self._unavailable
+        else:
+            state = "ready" if driver else "stopped"
+        if driver and not detail:
+            detail = driver.setup + ("" if driver.launcher.confined else "; not sandboxed")
+        return ServerState(
+            language=self.language.name,
+            server=self._server,
+            project=self.project.folder,
+            state=state,
+            detail=detail,
+            pid=driver.pid if driver else None,
+            crashes=len(self._crashes),
+        )
+
+    def stop(self) -> None:
+        driver, self._driver, self._started = self._driver, None, False
+        if driver:
+            driver.close()
+
+    def _outcome(self, paths: list[str], afresh: bool, edit: Edit | None) -> Outcome:
+        def work(driver: Driver) -> Outcome:
+            if afresh:
+                driver.distrust(paths)
+            results = self._results(driver, paths, reuse=not afresh)
+            before = self._replay(driver, results, edit) if edit else {}
+            return Outcome(results, before, time.monotonic())
+
+        reason = "files kept changing while it was being checked"
+        try:
+            for _ in range(MAX_ATTEMPTS):
+                outcome = self._attempt(work)
+                self._journal.catch_up()
+                if self.is_current(self._synced):
+                    self.results |= {path: result for path, result in outcome.results.items() if _is_snapshot(result)}
+                    return outcome
+        except (CannotCheckError, BearingsError) as error:
+            reason = str(error)
+        return Outcome(dict.fromkeys(paths, Result(self._journal.generation, reason)), {}, time.monotonic())
+
+    def _results(self, driver: Driver, paths: list[str], *, reuse: bool) -> dict[str, Result]:
+        kept = {path: self.results[path] for path in paths if reuse and path in self.results}
+        current = {
+            generation for generation in {each.generation for each in kept.values()} if self.is_current(generation)
+        }
+        results = {path: result for path, result in kept.items() if result.generation in current}
+        texts = {path: self._journal.text(path) for path in paths if path not in results}
+        for path, found in self._diagnose(driver, texts).items():
+            notes = driver.notes(path, list(found.diagnostics)) if isinstance(found, Snapshot) else ()
+            results[path] = Result(self._synced, found, tuple(notes))
+        return results
+
+    def _replay(self, driver: Driver, results: dict[str, Result], edit: Edit) -> dict[str, Snapshot]:
+        """Learn what was wrong before an edit, by showing the server the earlier texts."""
+        checked = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
+        wanted = [path for path in checked if path in edit.without_baseline]
+        if not wanted:
+            return {}
+        earlier = self.own({**self._journal.since(edit.generation), **edit.earlier})
+        earlier = {path: before for path, before in earlier.items() if before != self._journal.text(path)}
+        before = {path: Snapshot("", ()) for path in wanted if earlier.get(path) is NoText.ABSENT}
+        wanted = [path for path in wanted if path not in before]
+        if driver.slow:
+            wanted = [path for path in wanted if path in earlier or checked[path].diagnostics]
+        if not driver.sees_unsaved_imports:
+            wanted = [path for path in wanted if earlier.keys() <= {path}]
+        if not wanted or len(earlier) > MAX_REPLAYED or not all(map(self._can_pretend, earlier.items())):
+            return before
+        texts = {path: text if isinstance(text, str) else "" for path, text in earlier.items()}
+        if driver.slow:
+            texts = {path: text for path, text in texts.items() if path in wanted or driver.is_included(path, wanted)}
+        try:
+            with driver.pretending(texts):
+                found = self._diagnose(driver, {path: texts.get(path, self._journal.text(path)) for path in wanted})
+        except CannotCheckError:
+            self.stop()  # It may still believe the earlier texts.
+            return before
+        return before | {path: snapshot for path, snapshot in found.items() if isinstance(snapshot, Snapshot)}
+
+    def _can_pretend(self, change: tuple[str, Text]) -> bool:
+        """A server cannot be shown an unknown text, another configuration, or a file that is gone from the disk."""
+        path, before = change
+        return before is not NoText.UNKNOWN and not settings.is_manifest(self.language, path) and os.path.exists(path)
+
+    def _diagnose(self, driver: Driver, texts: dict[str, Text]) -> dict[str, Snapshot | str]:
+        readable = {path: text for path, text in texts.items() if isinstance(text, str)}
+        found: dict[str, Snapshot | str] = {path: _why_unreadable(path) for path in texts if path not in readable}
+        for path, listed in (driver.diagnose(readable) if readable else {}).items():
+            # Only positions need the text, and most files have no diagnostics.
+            found[path] = listed if isinstance(listed, str) else Snapshot(readable[path] if listed else "", (*listed,))
+        return found
+
+    def _attempt(self, work: Callable[[Driver], T]) -> T:
+        documents: list[str] = []
+        while len(self._crashes) < MAX_CRASHES:
+            try:
+                driver = self._synchronised()
+                driver.show_current(documents)
+                done = work(driver)
+                driver.trim()
+                return done
+            except ServerCrashError as crash:
+                documents = list(self._driver.documents) if self._driver else []
+                self.stop()
+                if self._crew.closed:
+                    break
+                log.warning("%s crashed in %s: %s", self._server, self.project.folder, crash)
+                self._crashes.append(f"{self._server} crashed: {crash}")
+            except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
+                log.exception("%s failed in %s", self._server, self.project.folder)
+                self.stop()
+                raise CannotCheckError(f"the answer of {self._server} could not be used ({error!r:.200})") from error
+        self.stop()
+        raise CannotCheckError("Bearings is stopping" if self._crew.closed else self._degraded())
+
+    def _synchronised(self) -> Driver:
+        if self._crew.closed:
+            raise CannotCheckError("Bearings is stopping")
+        generation = self._journal.generation
+        changes = self.changes_since(self._synced)
+        chosen = settings.load(self._guide.workspace().main.path)
+        self.worker.idle_seconds = chosen.idle_seconds
+        choices = chosen.server_path, chosen.servers, chosen.allow_unsandboxed
+        configuration = choices, projects.surroundings(self.language, self.project)
+        if configuration != self._configuration or any(map(self._reconfigures, changes)):
+            self.stop()
+            self.results = {}
+        elif self._driver and self._driver.must_restart(changes):
+            self.stop()
+        self._configuration = configuration
+        driver = self._driver or self._start(chosen)
+        driver.connection.check_alive()
+        driver.absorb({path: before for path, before in changes.items() if not self._is_foreign(path)})
+        self._synced = generation
+        return driver
+
+    def _reconfigures(self, path: str) -> bool:
+        return settings.is_manifest(self.language, path)
+
+    def _is_foreign(self, path: str) -> bool:
+        return settings.extension_of(path) not in self.language.extensions
+
+    def _start(self, chosen: settings.Settings) -> Driver:
+        workspace = self._guide.workspace()
+        self._unavailable = None
+        try:
+            found = discovery.choose(self.project, chosen, workspace)
+            self._server = found.server.name
+            self.worker.take_seat()
+            os.makedirs(self._scratch, exist_ok=True)
+            launcher = Launcher(found, self.project, self._scratch, workspace, unsandboxed=chosen.allow_unsandboxed)
+            self._driver = driver = DRIVERS[found.server.driver](
+                launcher, self.language, self._guide, self._journal.text
+            )
+            driver.start()
+        except CannotCheckError as error:
+            self.stop()
+            self._unavailable = str(error)
+            raise
+        self._started = True
+        return driver
+
+    def _degraded(self) -> str:
+        return (
+            f"{self.language.name} is degraded after {MAX_CRASHES} crashes ({self._crashes[-1]}). "
+            "Run `bearings stop` to reset it"
+        )
+
+
+def _is_snapshot(result: Result) -> bool:
+    return isinstance(result.found, Snapshot)
+
+
+def _why_unreadable(path: str) -> str:
+    try:
+        source.read(path)
+    except CannotCheckError as error:
+        return str(error)
+    return "it could not be read"

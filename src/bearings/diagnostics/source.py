@@ -1,0 +1,67 @@
+"""Source text as servers are given it: no byte-order mark, and every line ended by a line feed."""
+
+import enum
+import os
+import stat
+import time
+
+from bearings.diagnostics.failures import CannotCheckError
+
+MAX_BYTES = 10_000_000  # Holds SQLite's single-file source; anything larger is data that would stall a shared server.
+CLOCK_TICK_NS = 50_000_000  # A file as young as this can be written again without its times changing.
+
+Stamp = tuple[int, int, int, int]
+
+
+class NoText(enum.Enum):
+    ABSENT = "the file did not exist"
+    UNKNOWN = "nobody read it in time, or it cannot be read"
+
+
+Text = str | NoText
+
+
+def read(path: str) -> str:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise CannotCheckError("it is not a regular file")
+        if status.st_size > MAX_BYTES:
+            raise CannotCheckError(f"it has more than {MAX_BYTES:,} bytes")
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read()
+    except OSError as error:
+        raise CannotCheckError(f"it cannot be read: {error.strerror}") from error
+    if "\0" in text:
+        raise CannotCheckError("it is binary or UTF-16; save it as UTF-8")
+    return normalised(text)
+
+
+def normalised(text: str) -> str:
+    # TypeScript alone ends a line at U+2028 and U+2029, which would shift every line number after one.
+    text = text.removeprefix("\ufeff").replace("\u2028", " ").replace("\u2029", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def stamp(path: str) -> Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def is_settled(taken: Stamp | None) -> bool:
+    """Whether any later change is sure to give another stamp than this one, just taken."""
+    return taken is None or abs(time.time_ns() - taken[0]) > CLOCK_TICK_NS
+
+
+def column_of(line: str, units: int) -> int:
+    """The column that follows a number of UTF-16 code units, which is how servers count."""
+    if line.isascii():
+        return min(units, len(line)) + 1
+    return len(line.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore")) + 1
+
+
+def units_before(line: str, column: int) -> int:
+    return len(line[: column - 1].encode("utf-16-le")) // 2
