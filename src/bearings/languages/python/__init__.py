@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from bearings.languages.language import Language, SourceFile
+from bearings.languages.language import MANIFEST, Language, SourceFile
 
 if TYPE_CHECKING:
     from bearings.graph.facts import Facts
@@ -16,7 +16,10 @@ class Python(Language):
     dialects: ClassVar = {".py": "python", ".pyi": "python"}
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
-        from bearings.languages.python.extract import extract
+        if file.dialect == MANIFEST:
+            from bearings.languages.python.manifests import extract
+        else:
+            from bearings.languages.python.extract import extract
 
         extract(file, facts)
 
@@ -24,3 +27,6 @@ class Python(Language):
         from bearings.languages.python.rules import Rules
 
         return Rules
+
+    def is_manifest(self, name: str) -> bool:
+        return name in ("pyproject.toml", "setup.cfg")

@@ -1,0 +1,51 @@
+"""What the extractor and the rules agree on: the table's keys and the flags of its entries.
+
+A module is known by its *place*: its path with no extension and no `/__init__`, which a stub shares with its source.
+Its members are under `place:name`, and theirs under `place:Class.name`.
+"""
+
+import builtins
+import posixpath
+
+MODULE = "module "
+"""Followed by a place."""
+IMPORTABLE = "importable "
+"""Followed by any dotted ending of a place. The entry's data is the folder from which that name imports it."""
+PROJECT = "project "
+"""Followed by a folder that holds a manifest. The entry's data lists the source folders that it names."""
+
+# Members that no identifier can collide with.
+STAR_IMPORTS = "*"
+EXPORTS = "<all>"
+METACLASS = "<metaclass>"
+SETTER = ".setter"
+
+# An entry's flags.
+DECLARED = 1
+"""Its type was written, not inferred."""
+OVERLOAD = 2
+STATIC_METHOD = 4
+CLASS_METHOD = 8
+CLASS_LEVEL = 16
+"""A field assigned in the class's body, where it may be a descriptor."""
+FIXTURE = 32
+
+BUILTINS = frozenset(dir(builtins))
+
+
+def place_of(path: str) -> str:
+    stem = posixpath.splitext(path)[0]
+    folder, _, name = stem.rpartition("/")
+    return folder if name == "__init__" else stem
+
+
+def is_package(path: str) -> bool:
+    return path.rpartition("/")[2].startswith("__init__.")
+
+
+def is_stub(path: str) -> bool:
+    return path.endswith(".pyi")
+
+
+def child_place(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
