@@ -1,1 +1,3 @@
-"""Installers and hooks, one module per agent host."""
+"""Installers and hooks. Each agent host has a sub-package: `hooks` answers its events, `wiring` edits its settings."""
+
+HOSTS = ("claude", "gemini", "codex", "cursor", "dsh")

@@ -1,0 +1,126 @@
+"""`bearings doctor`: checks each link from an agent host to an answer."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+import click
+import msgspec
+
+from bearings import __version__
+from bearings.cli import context
+from bearings.client.connection import Client
+from bearings.diagnostics.discovery import survey
+from bearings.errors import BearingsError
+from bearings.hosts import HOSTS, checkup, installer
+from bearings.hosts.checkup import Finding
+from bearings.hosts.wiring import wiring_of
+from bearings.sandbox.confine import describe
+from bearings.workspace import pending, state
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import quoted
+from bearings.workspace.reminder import labels
+
+DAEMON_SECONDS = 30  # It answers in well under a second; this allows for a machine under heavy load.
+
+
+@click.command()
+@context.json_option
+def doctor(as_json: bool) -> None:
+    """Check the set-up: workspace, daemon, sandbox, language servers and hosts."""
+    findings = [Finding("Bearings", "ok", f"{__version__}, run by {sys.executable}, with state in {state.home()}")]
+    try:
+        workspace = installer.current_workspace(required=True)
+    except BearingsError as error:
+        workspace = None
+        findings.append(Finding("Workspace", "note", f"{error}. Run this in a project for the full check"))
+    if workspace:
+        findings += _caught("Workspace", lambda: _roots(workspace))
+        findings += _caught("Daemon", lambda: _daemon(workspace))
+    findings += _caught("Sandbox", lambda: _sandbox(workspace or installer.no_workspace()))
+    findings += _caught("Language servers", lambda: _servers(workspace or installer.no_workspace()))
+    findings += _caught("Agent hosts", lambda: _hosts(workspace))
+
+    problems = sum(finding.status == "problem" for finding in findings)
+    context.show(_text(findings, problems), {"problems": problems, "findings": msgspec.to_builtins(findings)}, as_json)
+    sys.exit(1 if problems else 0)
+
+
+def _caught(subject: str, check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    """One broken part must not hide the state of the others."""
+    try:
+        yield from check()
+    except (BearingsError, OSError) as error:
+        yield Finding(subject, "problem", str(error))
+
+
+def _roots(workspace: Workspace) -> Iterator[Finding]:
+    for root in workspace.roots:
+        yield Finding("Workspace", "note" if root.missing else "ok", f"{quoted(root.path)} {labels(workspace, root)}")
+    for request in pending.list_pending(workspace.main.path):
+        yield Finding("Workspace", "note", f"a request for {quoted(request.path)} waits; see `bearings dirs`")
+
+
+def _daemon(workspace: Workspace) -> Iterator[Finding]:
+    client = Client(workspace.main.path)
+    try:
+        index = client.ask("status", timeout=DAEMON_SECONDS).data["index"]
+    finally:
+        client.close()
+    if index["state"] == "failed":
+        yield Finding("Daemon", "problem", f"it cannot build the graph: {index['error']}")
+    else:
+        yield Finding(
+            "Daemon", "ok", f"it answers, and the graph is {'ready' if index['state'] == 'ready' else 'being built'}"
+        )
+
+
+def _sandbox(workspace: Workspace) -> Iterator[Finding]:
+    sandbox = describe(workspace)
+    if sandbox.backend:
+        yield Finding("Sandbox", "ok", f"the backend is {sandbox.backend}")
+    yield from (Finding("Sandbox", "note" if sandbox.backend else "problem", text) for text in sandbox.problems)
+    yield from (Finding("Sandbox", "note", f"does not stop: {limit}") for limit in sandbox.limits)
+
+
+def _servers(workspace: Workspace) -> Iterator[Finding]:
+    """One server is enough for a language, and a language that the user does not write needs none."""
+    installations = survey(workspace)
+    for language in dict.fromkeys(each.language for each in installations):
+        servers = [each for each in installations if each.language == language]
+        found = [f"{each.server} at {each.path}" for each in servers if each.path]
+        if found:
+            yield Finding("Language servers", "ok", f"{language}: {'; '.join(found)}")
+        else:
+            yield Finding(
+                "Language servers", "note", f"{language}: none, so it is not checked. Run: {servers[0].install}"
+            )
+        for each in servers:
+            if each.problem and (not found or "server_path" in each.problem):
+                yield Finding("Language servers", "note", f"{language}: {each.problem}")
+
+
+def _hosts(workspace: Workspace | None) -> Iterator[Finding]:
+    wired = set()
+    for wiring in map(wiring_of, HOSTS):
+        setups = checkup.installed_setups(wiring, workspace)
+        for setup in setups:
+            wired.add(wiring.host)
+            yield from checkup.check_host(wiring, setup)
+        if not setups and wiring.is_present():
+            yield Finding(wiring.title, "note", f"found, but not set up; run `bearings install --host {wiring.host}`")
+    if not wired:
+        yield Finding("Agent hosts", "note", "none is set up; run `bearings install`")
+    elif workspace and wired != {"dsh"}:
+        yield checkup.check_server(workspace.main.path)
+
+
+def _text(findings: list[Finding], problems: int) -> str:
+    colours = {"ok": "green", "note": "yellow", "problem": "red"}
+    lines = []
+    for subject, group in itertools.groupby(findings, lambda finding: finding.subject):
+        lines.append(subject)
+        lines += [f"  {click.style(each.status.ljust(7), fg=colours[each.status])}  {each.text}" for each in group]
+    return "\n".join([*lines, "", f"{problems or 'No'} problem{'' if problems == 1 else 's'} found."])

@@ -1,0 +1,39 @@
+"""`/adddir PATH`. The user typed it, so it needs no further approval."""
+
+import os
+
+from bearings.errors import InputError
+from bearings.workspace import pending
+from bearings.workspace.chooser import choose_folder
+from bearings.workspace.locate import checked_root
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import shell_word, spelled_out
+from bearings.workspace.sensitive import ConfirmationNeededError
+
+READ_ONLY = "--read-only"
+HINT = f"[PATH] [{READ_ONLY}]"
+DESCRIPTION = "Share a directory with this Bearings workspace"
+
+
+def add_typed_dir(workspace: Workspace, typed: str, directory: str) -> str:
+    """Share the folder that `typed` names, relative to `directory`, or one chosen in a dialog. Gives the outcome."""
+    words = f" {typed.strip()} "
+    writable = f" {READ_ONLY} " not in words
+    path = words.replace(f" {READ_ONLY} ", " ").strip()
+    chosen = _as_meant(path, directory) if path else choose_folder(workspace)
+    if chosen is None:
+        return "No folder was chosen."
+    real = checked_root(chosen)
+    try:
+        return pending.grant(workspace.main.path, real, writable=writable, confirmed=False)
+    except ConfirmationNeededError as warning:
+        command = f"bearings -C {shell_word(workspace.main.path)} dirs add {shell_word(real)}"
+        options = "" if writable else f" {READ_ONLY}"
+        raise InputError(f"{warning} To share it all the same, run this in a terminal: {command}{options}") from warning
+
+
+def _as_meant(path: str, directory: str) -> str:
+    """People quote paths, terminals escape the spaces of a dropped folder, and hosts complete paths after `@`."""
+    unquoted = path[1:-1] if len(path) > 2 and path[0] == path[-1] and path[0] in "'\"" else path
+    spellings = [spelled_out(each, directory) for each in (path, unquoted, path.replace("\\ ", " "), path.lstrip("@"))]
+    return next(filter(os.path.exists, spellings), spellings[1])

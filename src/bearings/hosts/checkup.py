@@ -1,0 +1,129 @@
+"""`doctor`'s checks of a host: its entries, the hook and the server that they start, and what the host still wants.
+
+Only commands that `install` would write are run, never one that was read from a settings file.
+"""
+
+import json
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from bearings.client.tools import TOOLS
+from bearings.errors import InputError
+from bearings.hosts import conversation, installer
+from bearings.hosts.shell import PYTHON
+from bearings.hosts.wiring import HOOK_SECONDS, HostWiring, Setup, state_environment
+from bearings.workspace.model import Workspace
+
+SERVER_SECONDS = 60  # The server answers in about a second; this allows for a machine under heavy load.
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """One line of `doctor`. A problem makes it exit with 1; a note does not."""
+
+    subject: str
+    status: Literal["ok", "note", "problem"]
+    text: str
+
+
+def installed_setups(wiring: HostWiring, workspace: Workspace | None) -> list[Setup]:
+    """The scopes at which Bearings has entries, each with `confine` as it was installed."""
+    setups = []
+    for scope in wiring.scopes if workspace else ("user",):
+        removal = installer.plan(wiring, Setup(scope, workspace, wanted=False))
+        removed = "\n".join(change.diff() for change in removal.needed)
+        if removed or removal.refusals:
+            setups.append(Setup(scope, workspace, confine=wiring.confine_mark() in removed))
+    return setups
+
+
+def check_host(wiring: HostWiring, setup: Setup) -> Iterator[Finding]:
+    subject = f"{wiring.title} ({setup.scope}{', confined' if setup.confine else ''})"
+    planned = installer.plan(wiring, setup)
+    again = f"bearings install --host {wiring.host} --scope {setup.scope}{' --confine' if setup.confine else ''}"
+    problems = [*planned.refusals]
+    problems += [f"{change.file.path} lacks entries or has old ones; run `{again}`" for change in planned.needed]
+    if not problems:
+        yield Finding(subject, "ok", "its settings hold Bearings' entries")
+    if setup.confine:
+        try:
+            installer.check_confine(setup.workspace, [wiring.host])
+        except InputError as error:
+            problems.append(str(error))
+    if not planned.refusals:
+        problems += wiring.obstacles(setup)
+    if setup.workspace:
+        if fault := _hook_fault(wiring, setup, setup.workspace.main.path):
+            problems.append(f"the hook does not work: {fault}")
+        else:
+            yield Finding(subject, "ok", "the hook answers")
+    yield from (Finding(subject, "problem", problem) for problem in problems)
+    yield from (Finding(subject, "note", note) for change in planned.changes for note in change.notes)
+    if seen := conversation.last_seen(wiring.host):
+        yield Finding(subject, "ok", f"it last started a conversation with Bearings at {_local_time(seen)}")
+    else:
+        yield Finding(subject, "note", "it has not called Bearings yet; start a new conversation in it")
+
+
+def check_server(directory: str) -> Finding:
+    """Start the MCP server as a host does, and list its tools."""
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    listed: set[str] = set()
+    pipe = subprocess.PIPE
+    command = [*PYTHON, "bearings", "mcp"]
+    with subprocess.Popen(command, cwd=directory, env=_bare_environment(), stdin=pipe, stdout=pipe) as server:
+        assert server.stdin and server.stdout
+        watchdog = threading.Timer(SERVER_SECONDS, server.kill)
+        watchdog.start()
+        try:
+            for message in messages:
+                os.write(server.stdin.fileno(), json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+                reply = json.loads(server.stdout.readline()) if "id" in message else {}
+            listed = {tool["name"] for tool in reply["result"]["tools"]}
+        except (OSError, ValueError, KeyError):
+            pass
+        finally:
+            watchdog.cancel()
+            server.kill()
+    if absent := [name for name in TOOLS if name not in listed]:
+        return Finding("MCP server", "problem", f"`bearings mcp` does not offer {', '.join(absent)}")
+    return Finding("MCP server", "ok", f"it starts and offers {len(listed)} tools")
+
+
+def _hook_fault(wiring: HostWiring, setup: Setup, directory: str) -> str | None:
+    identity = f"doctor-{os.getpid()}"
+    try:
+        done = subprocess.run(
+            wiring.hook_command(Setup(setup.scope, setup.workspace)),
+            shell=True,
+            input=json.dumps(wiring.sample_event(identity, directory)),
+            env=_bare_environment(),
+            cwd=directory,
+            capture_output=True,
+            text=True,
+            timeout=HOOK_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"it gave no answer in {HOOK_SECONDS} seconds"
+    finally:
+        conversation.forget(wiring.host, identity)
+    return None if "explore_codebase" in done.stdout else done.stderr.strip() or f"it exited with {done.returncode}"
+
+
+def _bare_environment() -> dict[str, str]:
+    """As little as any host passes on. The daemon that this may start is kept, so it gets the user's PATH."""
+    return {name: os.environ[name] for name in ("HOME", "PATH") if name in os.environ} | state_environment()
+
+
+def _local_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

@@ -1,0 +1,171 @@
+"""Claude Code's events."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.errors import BearingsError
+from bearings.hosts.events import HostHooks
+from bearings.workspace.model import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bearings.hosts.events import Reply
+
+HANDLERS = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "UserPromptExpansion": "command",
+    "PreToolUse": "before_tool",
+    "PermissionRequest": "permission",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",  # A shell command can edit files and then fail.
+}
+READ_TOOLS = ("Read", "Grep", "Glob")
+
+# Claude Code asks before it writes these, or most dotted names, even in the main root. Its request does not say so.
+GUARDED_NAMES = (
+    *("bunfig.toml", "lefthook.yml", "lefthook.yaml", "pyrightconfig.json"),
+    *("gradle-wrapper.properties", "maven-wrapper.properties"),
+)
+RUN_AGAIN = "echo 'Not run yet: Bearings has just opened the shared directories. Send the same command again.'; false"
+
+
+class Hooks(HostHooks):
+    host = "claude"
+    handlers = HANDLERS
+    write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+    shell_tools = ("Bash", "Monitor")
+
+    def respond(self) -> Reply:
+        # Cursor runs Claude Code's hooks as well as its own.
+        return {} if "cursor_version" in self.event else super().respond()
+
+    def start(self) -> Reply:
+        script = os.environ.get("CLAUDE_ENV_FILE")
+        if self.confine and script and self.conversation.noted("prelude") != script and not self.sandbox_setting():
+            from bearings.hosts.claude.launcher import prelude
+
+            with open(script, "ab") as file:
+                file.write(os.fsencode(prelude(self.workspace.main.path)))
+            self.conversation.note("prelude", script)
+        return super().start()
+
+    def command(self) -> Reply:
+        if self.event["command_name"] != "adddir":
+            return {}
+        from bearings.hosts.adddir import add_typed_dir
+
+        try:
+            outcome = add_typed_dir(self.workspace, self.event.get("command_args", ""), self.event["cwd"])
+        except BearingsError as error:
+            outcome = f"Not added: {error}"
+        return {"decision": "block", "reason": outcome}  # Blocking shows the outcome and spends no model request.
+
+    def before_tool(self) -> Reply:
+        reply = super().before_tool()
+        if (closed := self._closed_dirs()) and not reply and self._touches(closed):
+            reason = "Bearings no longer shares this directory for writing."
+            return self.specific(permissionDecision="ask", permissionDecisionReason=reason)
+        return reply
+
+    def permission(self) -> Reply:
+        """Answer for the user only where Claude Code would not have asked in the main root."""
+        suggestions = self.event.get("permission_suggestions")
+        if not suggestions or not self.workspace.dirs:  # A rule of the user's that says "ask" comes with none.
+            return {}
+        given = self.event["tool_input"]
+        if self.tool in READ_TOOLS:
+            pattern = given.get("pattern", "") if self.tool == "Glob" else ""
+            stays_inside = not pattern.startswith(("/", "~")) and ".." not in pattern
+            path = os.path.realpath(self.absolute(given.get("file_path") or given.get("path") or "."))
+            return self._allow() if stays_inside and self.workspace.root_of(path) in self.workspace.dirs else {}
+        if self.tool in self.write_tools:
+            accepted = self.event.get("permission_mode") == "acceptEdits"
+            return self._allow() if accepted and all(map(self._is_ordinary_shared_file, self.paths())) else {}
+        if self.tool == "Bash" and any(map(self._is_about_unopened_dir, suggestions)):
+            # The command may need approval for more than its paths. Once they are open, Claude Code can judge it.
+            return self._allow(updatedInput={"command": RUN_AGAIN})
+        return {}
+
+    def directory(self) -> str:
+        # `cwd` follows `cd`, also into the new conversation that /clear starts.
+        return os.environ.get("CLAUDE_PROJECT_DIR") or super().directory()
+
+    def written_paths(self) -> list[str]:
+        return [self.event["tool_input"]["notebook_path" if self.tool == "NotebookEdit" else "file_path"]]
+
+    def original_text(self) -> object:
+        response = self.event.get("tool_response")
+        return response.get("originalFile") if isinstance(response, dict) else None
+
+    def is_host_scratch(self, real_path: str) -> bool:
+        from bearings.hosts.claude.places import user_folder
+
+        parts = os.path.relpath(real_path, os.path.realpath(user_folder())).split(os.sep)
+        return parts[0] == "plans" or (parts[0] == "projects" and parts[2:3] == ["memory"])
+
+    def follow_roots(self) -> str:
+        from bearings.workspace.paths import quoted
+
+        if not self.shared_writable() or not self.sandbox_setting():
+            return ""
+        names = ", ".join(quoted(root.path) for root in self.shared_writable())
+        return f"Claude Code's own sandbox is on. For shell commands to write there, type /add-dir with {names}."
+
+    def confined_shell(self) -> Reply:
+        given = self.event["tool_input"]
+        script = self.conversation.noted("prelude")
+        if script and os.path.exists(script) and os.path.getsize(script):
+            return {}
+        if self.has_own_sandbox() and not given.get("dangerouslyDisableSandbox"):
+            return {}
+        from bearings.hosts.shell import confined_command, users_shell
+
+        command = confined_command(self.workspace, given["command"], users_shell(), keeps_directory=True)
+        return self.specific(updatedInput=given | {"command": command})
+
+    def sandbox_setting(self) -> bool:
+        from bearings.hosts.claude.places import settings_files
+        from bearings.hosts.documents.lookup import setting
+
+        return setting(settings_files(self.directory()), "sandbox", "enabled") is True
+
+    def _allow(self, **fields: object) -> Reply:
+        """Allow the call, and make the shared directories Claude Code's own for the rest of the conversation."""
+        shared = [root.path for root in self.shared_writable()]
+        updates = [
+            {"type": change, "directories": directories, "destination": "session"}
+            for change, directories in (("removeDirectories", self._closed_dirs()), ("addDirectories", shared))
+            if directories
+        ]
+        self.conversation.note("opened", shared)
+        return self.specific(decision={"behavior": "allow", "updatedPermissions": updates, **fields})
+
+    def _closed_dirs(self) -> list[str]:
+        """Directories that were opened in Claude Code and have since lost their access here."""
+        opened = self.conversation.noted("opened") or []
+        return [path for path in opened if not ((root := self.workspace.root_of(path)) and root.writable)]
+
+    def _touches(self, closed: list[str]) -> bool:
+        if self.tool in self.shell_tools:
+            words = f"{self.event['cwd']} {self.event['tool_input'].get('command')}"
+            return any(os.path.basename(path) in words for path in closed)
+        outside = [real for real in map(os.path.realpath, self.paths()) if not self.workspace.root_of(real)]
+        return any(is_within(real, path) for real in outside for path in closed)
+
+    def _is_ordinary_shared_file(self, path: str) -> bool:
+        parts = {*os.path.realpath(path).lower().split(os.sep), *os.path.normpath(path).lower().split(os.sep)}
+        root = self.workspace.root_of(os.path.realpath(path))
+        below_root = parts.difference(root.path.lower().split(os.sep) if root else ())
+        guarded = any(part.startswith(".") or part in GUARDED_NAMES for part in below_root)
+        return not guarded and self.is_shared_and_writable(path)
+
+    def _is_about_unopened_dir(self, suggestion: Reply) -> bool:
+        read_rules = [rule["ruleContent"] for rule in suggestion.get("rules", ()) if rule["toolName"] == "Read"]
+        paths = [*suggestion.get("directories", ()), *(rule[1:].removesuffix("/**") for rule in read_rules)]
+        unopened = [
+            root for root in self.shared_writable() if root.path not in (self.conversation.noted("opened") or ())
+        ]
+        return any(self.workspace.root_of(os.path.realpath(path)) in unopened for path in paths)

@@ -1,0 +1,28 @@
+"""Reads single values from a host's settings."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bearings.hosts.documents import jsonc
+
+
+def dig(data: Any, *keys: str) -> Any:
+    """The value under some keys, or None if the data has another shape."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def setting(files: Iterable[str], *keys: str) -> Any:
+    """The value in the first JSON or TOML file that has it. A file that the host cannot read either says nothing."""
+    import tomllib
+
+    for path in files:
+        try:
+            with open(path, encoding="utf-8-sig") as file:
+                value = dig((tomllib.loads if path.endswith(".toml") else jsonc.parse)(file.read()), *keys)
+        except (OSError, ValueError, RecursionError):
+            continue
+        if value is not None:
+            return value
+    return None

@@ -1,0 +1,1 @@
+"""DeepSeek Harness (dsh), which has plugins where the others have hooks."""

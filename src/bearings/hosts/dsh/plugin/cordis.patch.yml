@@ -1,0 +1,3 @@
+- insert:
+    - id: bearings
+      name: dsh-plugin-bearings

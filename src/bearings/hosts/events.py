@@ -1,0 +1,193 @@
+"""What Bearings does at each point of a conversation. A host's subclass says how that host spells it."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.errors import BearingsError
+from bearings.hosts import conversation
+from bearings.hosts.conversation import Conversation
+from bearings.workspace.model import Root, Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    Reply = dict[str, Any]
+
+TOOLS_LINE = (
+    "Bearings is available: to find or understand code call explore_codebase before grep or reading files, "
+    "trace_symbol before changing a function, and lsp_workspace_errors before you finish. From a shell: "
+    "`bearings explore QUERY`."
+)
+ONLY_MAIN_ROOT = "The workspace has no shared directory any more: write only inside the main root."
+MAX_ORIGINAL_CHARACTERS = 1_000_000  # Larger files are generated, and would only swell the request.
+CHANGES_ROOTS = r"bearings\b.*\bdirs\b.*\b(add|approve)\b"  # Shell commands that should make the host ask the user.
+
+
+class HostHooks:
+    """Answers one event. The defaults are the shapes that Claude Code introduced and others took over."""
+
+    host: str
+    handlers: Mapping[str, str]  # The host's name of an event -> the method that answers it.
+    write_tools: tuple[str, ...]
+    shell_tools: tuple[str, ...]
+    conversation: Conversation
+    workspace: Workspace
+
+    def __init__(self, event: dict[str, Any], confine: bool) -> None:
+        self.event = event
+        self.confine = confine
+        self.handler = self.handlers.get(event["hook_event_name"])
+        self.tool = event.get("tool_name")
+
+    def guards(self) -> bool:
+        """Whether the event asks leave to write or to run something."""
+        return self.handler == "before_tool" and self.tool in (*self.write_tools, *self.shell_tools)
+
+    def respond(self) -> Reply:
+        if self.handler is None:
+            return {}
+        self.conversation = Conversation(self.host, self.identity(), self.directory(), self.event.get("agent_id", ""))
+        self.workspace = self.conversation.workspace
+        reply: Reply = getattr(self, self.handler)()
+        return reply
+
+    def start(self) -> Reply:
+        conversation.forget_old()
+        if self.confine and self.event.get("source") != "compact":
+            self.conversation.note("own sandbox", self.sandbox_setting())
+        self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
+        reply = self.tell("")
+        self.conversation.announce_edit([])
+        return reply
+
+    def prompt(self) -> Reply:
+        return self.tell("")
+
+    def before_tool(self) -> Reply:
+        if not self.guards():
+            return {}
+        if self.confine:
+            from bearings.hosts.shell import check_can_confine
+
+            check_can_confine(self.workspace)
+        for path in self.paths():
+            if reason := self.refusal(path):
+                return self.deny(reason)
+        reply = self.confined_shell() if self.confine and self.tool in self.shell_tools else {}
+        self.conversation.announce_edit(self.files_in_roots())
+        return reply
+
+    def after_tool(self) -> Reply:
+        params = self.delta_options()
+        if files := self.files_in_roots():
+            params["files"] = files
+            original = self.original_text()
+            if isinstance(original, str) and len(original) <= MAX_ORIGINAL_CHARACTERS:
+                params["original"] = {files[0]: original}
+        elif self.tool not in self.shell_tools:
+            params["wait_ms"] = 0  # A late result is passed on, but a read does not wait for one.
+        return self.tell(self.conversation.delta(params))
+
+    def tell(self, delta: str) -> Reply:
+        """Give the model the delta, and the roots if they are news to it."""
+        roots = [[root.path, root.writable, root.missing] for root in self.workspace.roots]
+        if not self.conversation.is_news("roots", roots):
+            return self.context(delta, "") if delta else {}
+        from bearings.workspace.reminder import reminder
+
+        was_shared = self.conversation.is_news("shared", bool(self.workspace.dirs) or None)
+        listing = reminder(self.workspace) or (ONLY_MAIN_ROOT if was_shared else "")
+        try:
+            step = self.follow_roots()
+        except (BearingsError, OSError) as error:
+            step = f"Bearings could not update the host's list of directories: {error}"
+        parts = (delta, TOOLS_LINE, listing, step and f"For the user: {step}")
+        return self.context("\n\n".join(filter(None, parts)), step)
+
+    def refusal(self, path: str) -> str | None:
+        """Why a write is denied. Without `--confine`, all but the read-only roots are left to the host."""
+        for real in _meanings(path):
+            root = self.workspace.root_of(real)
+            if (root and not root.writable) or (self.confine and not self.is_host_scratch(real)):
+                from bearings.workspace.fence import check_write
+
+                if reason := check_write(self.workspace, real):
+                    return reason
+        return None
+
+    def has_own_sandbox(self) -> bool:
+        """A setting that appears in mid-conversation does not count: the agent may have written it."""
+        return self.conversation.noted("own sandbox") is not False and self.sandbox_setting()
+
+    def is_shared_and_writable(self, path: str) -> bool:
+        from bearings.workspace.fence import check_write
+
+        return all(
+            self.workspace.root_of(real) in self.shared_writable() and not check_write(self.workspace, real)
+            for real in _meanings(path)
+        )
+
+    def shared_writable(self) -> list[Root]:
+        return [root for root in self.workspace.dirs if root.writable and not root.missing]
+
+    def files_in_roots(self) -> list[str]:
+        return [real for real in map(os.path.realpath, self.paths()) if self.workspace.root_of(real)]
+
+    def paths(self) -> list[str]:
+        """The absolute paths that a file tool is to write."""
+        if self.tool not in self.write_tools:
+            return []
+        return [self.absolute(path) for path in self.written_paths()]
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.event.get("cwd") or self.directory(), os.path.expanduser(path))
+
+    # What differs between hosts.
+
+    def identity(self) -> str:
+        return str(self.event["session_id"])
+
+    def directory(self) -> str:
+        """Where the conversation started, as far as the event shows."""
+        return str(self.event["cwd"])
+
+    def written_paths(self) -> list[str]:
+        return [self.event["tool_input"]["file_path"]]
+
+    def delta_options(self) -> dict[str, object]:
+        return {}
+
+    def original_text(self) -> object:
+        return None
+
+    def is_host_scratch(self, real_path: str) -> bool:
+        """Whether the host keeps the agent's own notes there, which `--confine` leaves writable."""
+        return False
+
+    def sandbox_setting(self) -> bool:
+        """Whether the host's settings switch its own sandbox on."""
+        return False
+
+    def follow_roots(self) -> str:
+        """Bring the host in step with changed roots, and say what the user must still do, if anything."""
+        return ""
+
+    def confined_shell(self) -> Reply:
+        return {}
+
+    def context(self, text: str, for_user: str) -> Reply:
+        return self.specific(additionalContext=text) | ({"systemMessage": for_user} if for_user else {})
+
+    def deny(self, reason: str) -> Reply:
+        return self.specific(permissionDecision="deny", permissionDecisionReason=reason)
+
+    def specific(self, **fields: object) -> Reply:
+        return {"hookSpecificOutput": {"hookEventName": self.event["hook_event_name"], **fields}}
+
+
+def _meanings(path: str) -> set[str]:
+    """The kernel follows a link before it applies `..`; hosts written in JavaScript apply `..` first."""
+    return {os.path.realpath(path), os.path.realpath(os.path.normpath(path))}

@@ -1,0 +1,127 @@
+"""What `install` puts in a host's settings. A host's subclass lists its files; these are the parts that they share."""
+
+import importlib
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bearings.hosts.changes import HostFile
+from bearings.hosts.documents.lookup import dig
+from bearings.hosts.draft import Draft
+from bearings.hosts.shell import PYTHON, with_home
+from bearings.workspace import state
+from bearings.workspace.model import Workspace
+
+SERVER = "bearings"
+HOOK_SECONDS = 30  # The hook bounds its own waits below this.
+_OUR_WORDS = [*PYTHON[1:], "bearings"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a host should be set up. `workspace` is None outside any project, and `wanted` is false to uninstall."""
+
+    scope: str
+    workspace: Workspace | None
+    confine: bool = False
+    wanted: bool = True
+
+    @property
+    def project(self) -> str | None:
+        """The root that the files go in, or None for the user's own folders."""
+        return self.workspace.main.path if self.workspace and self.scope == "project" else None
+
+
+class HostWiring:
+    host: str
+    title: str
+    programs: tuple[str, ...]
+    scopes: tuple[str, ...] = ("user", "project")
+
+    def user_folder(self) -> str:
+        raise NotImplementedError
+
+    def files(self, setup: Setup) -> list[HostFile]:
+        raise NotImplementedError
+
+    def sample_event(self, identity: str, directory: str) -> dict[str, Any]:
+        """An event whose reply names Bearings' tools, for `doctor`."""
+        return {"hook_event_name": "SessionStart", "session_id": identity, "cwd": directory}
+
+    def confine_mark(self) -> str:
+        """Text that our entries hold only if they were installed with `--confine`."""
+        return f"hook {self.host} --confine"
+
+    def obstacles(self, setup: Setup) -> list[str]:
+        """What keeps the host from using its entries, such as trust that only the user may grant; as steps to take."""
+        return []
+
+    def advice(self, setup: Setup) -> list[str]:
+        """What else the user should know after installing."""
+        return []
+
+    def is_present(self) -> bool:
+        return any(map(shutil.which, self.programs)) or os.path.isdir(self.user_folder())
+
+    def folder(self, setup: Setup) -> str:
+        return os.path.join(setup.project, f".{self.host}") if setup.project else self.user_folder()
+
+    def hook_command(self, setup: Setup, *, guards: bool = False) -> str:
+        command = with_home([*PYTHON, "bearings", "hook", self.host, *(["--confine"] if setup.confine else [])])
+        # If Python cannot even start, the fence must still fail closed.
+        return f"{command} || exit 2" if setup.confine and guards else command
+
+    def is_our_hook(self, hook: object) -> bool:
+        return " ".join([*_OUR_WORDS, "hook", self.host]) in str(dig(hook, "command"))
+
+    def set_hook_groups(self, draft: Draft, setup: Setup, groups: Mapping[str, dict[str, Any]]) -> None:
+        """Give each event one group, in the nested shape that most hosts use, and take ours out of all others."""
+
+        def handlers(group: object) -> list[Any]:
+            return found if isinstance(found := dig(group, "hooks"), list) else []
+
+        def is_ours(group: object) -> bool:
+            return bool(handlers(group)) and all(map(self.is_our_hook, handlers(group)))
+
+        existing = found if isinstance(found := dig(draft.data, "hooks"), dict) else {}
+        for event in {**existing, **groups}:
+            for group in listed if isinstance(listed := existing.get(event), list) else ():
+                if not is_ours(group):  # The user may have put a hook of their own in our group.
+                    handlers(group)[:] = [hook for hook in handlers(group) if not self.is_our_hook(hook)]
+            draft.items(("hooks", event), [groups[event]] if setup.wanted and event in groups else [], is_ours)
+
+    def set_server(self, draft: Draft, setup: Setup, table: str, *options: str, **defaults: object) -> None:
+        """Add the MCP server. Keys that the user has added to it or changed stay, but for how it is started."""
+
+        def is_ours(server: object) -> bool:
+            return isinstance(arguments := dig(server, "args"), list) and arguments[: len(_OUR_WORDS)] == _OUR_WORDS
+
+        current = dig(draft.data, table, SERVER)
+        if current is not None and not is_ours(current):
+            if setup.wanted:
+                draft.notes.append(f"{draft.receipt.file} already has a server named {SERVER}, which was kept.")
+            return
+        start = {"command": PYTHON[0], "args": [*_OUR_WORDS, *options, "mcp"]}
+        server: dict[str, Any] = {**start, **defaults, **(current or {}), **start}
+        others = server.pop("env", None)
+        environment = dict(others) if isinstance(others, dict) else {}
+        environment.pop("BEARINGS_HOME", None)
+        if environment := environment | state_environment():
+            server["env"] = environment
+        draft.entry((table, SERVER), server if setup.wanted else None, is_ours)
+
+
+def wiring_of(host: str) -> HostWiring:
+    wiring: HostWiring = importlib.import_module(f"bearings.hosts.{host}.wiring").Wiring()
+    return wiring
+
+
+def state_environment() -> dict[str, str]:
+    return {"BEARINGS_HOME": state.home()} if os.environ.get("BEARINGS_HOME") else {}
+
+
+def hook_group(command: str, timeout: int, tools: tuple[str, ...] = (), **fields: object) -> dict[str, Any]:
+    matcher = {"matcher": "|".join(tools)} if tools else {}
+    return {**matcher, "hooks": [{**fields, "type": "command", "command": command, "timeout": timeout}]}

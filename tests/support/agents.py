@@ -1,0 +1,214 @@
+"""Drives the real agent clients against a scripted model.
+
+A client gets a throwaway home, an otherwise empty environment, a dummy key and a network namespace with only
+loopback. It is always the copy that `.ci/install-agents` put in place, never one from the user's PATH.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import require, scripted_model
+
+TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools"))
+MODEL_URL = f"http://127.0.0.1:{scripted_model.PORT}"
+TURN_SECONDS = 200  # A turn takes seconds; this ends a hung client before pytest's own limit does.
+
+
+@dataclass
+class Turn:
+    """What the model received. `after(n)` is what was new in the request that followed step n."""
+
+    requests: list
+    output: str
+    history_key: str
+
+    @property
+    def opening(self):
+        return _strings(self.requests[0])
+
+    def after(self, step):
+        before, now = (request[self.history_key] for request in self.requests[step : step + 2])
+        return _strings([item for item in now[len(before) :] if not _is_from_model(item)])
+
+
+def _is_from_model(item):
+    return item.get("role") in ("assistant", "model") or item.get("type") == "custom_tool_call"
+
+
+def _strings(value):
+    if isinstance(value, dict | list):
+        return "\n".join(_strings(item) for item in (value.values() if isinstance(value, dict) else value))
+    return str(value)
+
+
+class Agent:
+    """One client in one throwaway home. Subclasses spell the model's tool calls for their client."""
+
+    name = history_key = ""
+
+    def __init__(self, home, project, programs=()):
+        self.home, self.project = Path(home), Path(project)
+        self.program = str(TOOLS / "agents/bin" / self.name)
+        require(os.path.exists(self.program), f"{self.name} (run .ci/install-agents)")
+        links = self.home / "bin"
+        links.mkdir(parents=True, exist_ok=True)
+        for program in (require(shutil.which("node"), "Node"), *programs):
+            (links / os.path.basename(program)).symlink_to(program)
+        self.env = {"HOME": str(home), "PATH": f"{links}:/usr/bin:/bin", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
+        self.env["BEARINGS_HOME"] = os.environ["BEARINGS_HOME"]
+        self.prepare()
+
+    def bearings_command(self, *arguments):
+        return [sys.executable, "-m", "bearings", "-C", str(self.project), *map(str, arguments)]
+
+    def bearings(self, *arguments):
+        done = subprocess.run(self.bearings_command(*arguments), env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def install(self, *options):
+        return self.bearings("install", "--host", self.name, "--yes", *options)
+
+    def save(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def run(self, steps, *options, prompt="go"):
+        result = self.run_offline(self.command(prompt, options), steps)
+        assert result["code"] == 0, result["output"]
+        assert len(result["requests"]) == len(steps) + 1, result["output"]
+        return Turn(result["requests"], result["output"], self.history_key)
+
+    def run_offline(self, command, steps=()):
+        job, result = self.home / "job.json", self.home / "result.json"
+        ip = require(shutil.which("ip", path="/usr/sbin:/usr/bin:/sbin:/bin"), "iproute2")
+        job.write_text(json.dumps({"command": command, "steps": steps, "ip": ip, "timeout": TURN_SECONDS}))
+        unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+        driver = [sys.executable, scripted_model.__file__, job, result]
+        subprocess.run([*unshare, *driver], env=self.env, cwd=self.project, check=True)
+        return json.loads(result.read_text())
+
+
+class Claude(Agent):
+    name, history_key = "claude", "messages"
+
+    def prepare(self):
+        self.env |= {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": MODEL_URL}
+        self.env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_TMPDIR": str(self.home / "tmp")}
+        (self.home / "tmp").mkdir(exist_ok=True)
+
+    def command(self, prompt, options):
+        return [
+            self.program,
+            "-p",
+            prompt,
+            *(options or ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")),
+        ]
+
+    def ask(self, tool, **arguments):
+        return {"tool": f"mcp__bearings__{tool}", "input": arguments}
+
+    def read(self, path):
+        return {"tool": "Read", "input": {"file_path": str(path)}}
+
+    def write(self, path, content):
+        return {"tool": "Write", "input": {"file_path": str(path), "content": content}}
+
+    def edit(self, path, old, new):
+        return {"tool": "Edit", "input": {"file_path": str(path), "old_string": old, "new_string": new}}
+
+    def shell(self, command):
+        return {"tool": "Bash", "input": {"command": command}}
+
+
+class Gemini(Agent):
+    name, history_key = "gemini", "contents"
+
+    def prepare(self):
+        self.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": MODEL_URL, "GEMINI_CLI_NO_RELAUNCH": "1"}
+        settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        self.save(".gemini/settings.json", settings | {"privacy": {"usageStatisticsEnabled": False}})
+        self.save(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+
+    def command(self, prompt, options):
+        return [self.program, "-m", "gemini-2.5-flash", "-p", prompt, *(options or ("--approval-mode", "yolo"))]
+
+    def ask(self, tool, **arguments):
+        return {"tool": f"mcp_bearings_{tool}", "input": arguments}
+
+    def read(self, path):
+        return {"tool": "read_file", "input": {"file_path": str(path)}}
+
+    def write(self, path, content):
+        return {"tool": "write_file", "input": {"file_path": str(path), "content": content}}
+
+    def edit(self, path, old, new):
+        change = {"file_path": str(path), "instruction": "Edit.", "old_string": old, "new_string": new}
+        return {"tool": "replace", "input": change}
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "input": {"command": command}}
+
+
+class Codex(Agent):
+    name, history_key = "codex", "input"
+
+    def prepare(self):
+        self.env["MODEL_KEY"] = "dummy"
+        provider = f'name = "scripted"\nbase_url = "{MODEL_URL}/v1"\nwire_api = "responses"\nenv_key = "MODEL_KEY"\n'
+        self.save(".codex/config.toml", f'model_provider = "scripted"\n\n[model_providers.scripted]\n{provider}')
+
+    def command(self, prompt, options):
+        return [self.program, "exec", "--skip-git-repo-check", *(options or ("-s", "workspace-write")), prompt]
+
+    def _call(self, tool, argument):
+        script = f"try {{ text(await tools.{tool}({json.dumps(argument)})) }} catch (error) {{ text(String(error)) }}"
+        return {"tool": "exec", "input": f'// @exec: {{"yield_time_ms": 120000}}\n{script}'}
+
+    def ask(self, tool, **arguments):
+        return self._call(f"mcp__bearings__{tool}", arguments)
+
+    def read(self, path):
+        return self.shell(f"cat '{path}'")
+
+    def write(self, path, content):
+        lines = "".join(f"+{line}\n" for line in content.splitlines())
+        return self._call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
+
+    def edit(self, path, old, new):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        return self._call("apply_patch", patch)
+
+    def shell(self, command):
+        return self._call("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30000})
+
+
+class Dsh(Agent):
+    name, history_key = "dsh", "messages"
+
+    def prepare(self):
+        self.env |= {"DSH_HOME": str(self.home / ".dsh"), "DEEPSEEK_API_KEY": "dummy", "DEEPSEEK_BASE_URL": MODEL_URL}
+
+    def command(self, prompt, options):
+        return [self.program, "--profile", "headless", *options, prompt]
+
+    def ask(self, tool, **arguments):
+        return {"tool": tool, "input": arguments}
+
+    def read(self, path):
+        return {"tool": "read", "input": {"file_path": str(path)}}
+
+    def write(self, path, content):
+        return {"tool": "write", "input": {"file_path": str(path), "content": content}}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"file_path": str(path), "old_string": old, "new_string": new}}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run a command"}}

@@ -1,0 +1,108 @@
+"""A model that follows a script, and the agent client that talks to it. Run inside a new network namespace.
+
+    python scripted_model.py JOB.json RESULT.json
+
+The job names the client's command and the steps. Each request that offers tools gets the next step, and after the
+last one a closing text. A step is a tool call, {"tool", "input"}; its optional "user" is a command that is run
+first, as the user would in another terminal. The result holds every such request, and the client's output.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PORT = 8765  # Always free, since the namespace is new.
+
+
+def anthropic_events(step, call_id):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "m", "content": []}
+    if step:
+        block = {"type": "tool_use", "id": call_id, "name": step["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    return [
+        {"type": "message_start", "message": message | {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if step else "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def gemini_events(step, _call_id):
+    part = {"functionCall": {"name": step["tool"], "args": step["input"]}} if step else {"text": "Done."}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+def openai_events(step, call_id):
+    if step:
+        item = {"type": "custom_tool_call", "call_id": call_id, "name": step["tool"], "input": step["input"]}
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{call_id}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{call_id}"}},
+    ]
+
+
+DIALECTS = {"/messages": anthropic_events, ":streamGenerateContent": gemini_events, "/responses": openai_events}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        path = self.path.partition("?")[0]
+        events_of = next((events for ending, events in DIALECTS.items() if path.endswith(ending)), None)
+        if events_of is None:
+            self.send_error(404)
+            return
+        request, step = json.loads(body), None
+        requests, steps = self.server.requests, self.server.steps
+        if request.get("tools") or events_of is openai_events:
+            step = steps[len(requests)] if len(requests) < len(steps) else None
+            requests.append(request)
+        if step and "user" in step:
+            subprocess.run(step["user"], check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events_of(step, f"call_{len(requests)}"):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def serve(steps):
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
+    server.steps, server.requests = steps, []
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
+def main(job_path, result_path):
+    job = json.loads(Path(job_path).read_text())
+    subprocess.run([job["ip"], "link", "set", "lo", "up"], check=True)
+    server = serve(job["steps"])
+    # A file and not a pipe, which a process that the client leaves behind would hold open.
+    with open(f"{result_path}.log", "w+") as log:
+        try:
+            code = subprocess.run(
+                job["command"], stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=job["timeout"]
+            ).returncode
+        except subprocess.TimeoutExpired:
+            code = "timeout"
+        log.seek(0)
+        Path(result_path).write_text(json.dumps({"code": code, "output": log.read(), "requests": server.requests}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
