@@ -32,7 +32,7 @@ def main(argv: list[str], directory: str | None) -> int:
         root, command = _parse(argv)
         if directory is not None:
             _change_directory(directory)
-        workspace = load_workspace(checked_root(find_main_root(os.getcwd()) if root is None else root))
+        workspace = load_workspace(checked_root(find_main_root(os.getcwd())) if root is None else _pinned(root))
         code = supervise.run(command, workspace)
     except (BearingsError, OSError) as error:
         print(f"bearings run: {error}", file=sys.stderr)
@@ -55,6 +55,14 @@ def _parse(argv: list[str]) -> tuple[str | None, list[str]]:
     if not argv:
         raise InputError(f"no command given.\n{USAGE}")
     return root, argv
+
+
+def _pinned(root: str) -> str:
+    """A link in a pinned root's place grants nothing: an earlier confined command may have put it there."""
+    real = checked_root(root)
+    if real != os.path.abspath(os.path.expanduser(root)):
+        raise InputError(f"--workspace takes a real path, but a symbolic link leads from {root} to {real}")
+    return real
 
 
 def _change_directory(directory: str) -> None:

@@ -8,7 +8,7 @@ from mcp.server import MCPServer
 from mcp.server.elicitation import AcceptedElicitation, CancelledElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from bearings.errors import BearingsError
 from bearings.mcp.connection import Connection
@@ -19,10 +19,12 @@ from bearings.workspace.reminder import reminder
 
 
 class Approval(BaseModel):
-    """Accepting the dialog is the answer, so the form has no field."""
+    # Some hosts accept a form that requires nothing without showing it. A reply that lacks the field is no answer.
+    model_config = ConfigDict(json_schema_extra={"required": ["confirm"]})
+    confirm: bool = Field(default=True, title="Share this folder with the agent")
 
 
-class SecondConfirmation(BaseModel):
+class SecondConfirmation(Approval):
     confirm: bool = Field(default=False, title="Yes, share this sensitive folder with the agent")
 
 
@@ -43,10 +45,10 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
     def check(path: str, reason: str | None, read_only: bool | None) -> Wish:
         with _errors_for_the_model():
             real = checked_root(spelled_out(path, main_root))
-            settled = store.why_no_change(main_root, real, writable=not read_only)
-            holder = store.load_workspace(main_root).root_of(real)
-            if settled is None and read_only and holder:
-                settled = f"{quoted(real)} is in the workspace already; only the user can change its access."
+            if read_only and store.load_workspace(main_root).root_of(real):
+                settled: str | None = f"{quoted(real)} is in the workspace already."
+            else:
+                settled = store.why_no_change(main_root, real, writable=not read_only)
             wish = Wish(real, not read_only, pending.shortened(reason or ""), settled, sensitive.warning(real))
             if settled is None:
                 # Kept before asking, so that it also outlasts a dialog that times out or fails.
@@ -102,24 +104,26 @@ def _agreed(answer: ElicitationResult[Any]) -> bool | None:
         return None
     if not isinstance(answer, AcceptedElicitation):
         return False
-    if isinstance(answer.data, SecondConfirmation):
-        return answer.data.confirm
-    # The SDK also calls it accepted when a resolver asked nothing.
-    return True if isinstance(answer.data, Approval) else None
+    # The SDK also calls it accepted, with no data, when a resolver asked nothing.
+    return bool(answer.data.confirm) if answer.data and answer.data.model_fields_set else None
 
 
 def _conclude(main_root: str, wish: Wish, agreed: bool | None) -> str:
     if wish.settled is not None:
         return wish.settled
+    dirs, folder = f"bearings -C {shell_word(main_root)} dirs", shell_word(wish.path)
     if agreed is None:
-        command = f"bearings -C {shell_word(main_root)} dirs approve {shell_word(wish.path)}"
         return (
             f"Not added yet: {quoted(wish.path)} needs the user's approval, and this host gave no answer. The request "
-            f"is pending. Ask the user to run this in their own terminal; do not run it yourself:\n{command}"
+            "is pending. Ask the user to run this in their own terminal; do not run it yourself:\n"
+            f"{dirs} approve {folder}"
         )
     if not agreed:
         pending.discard(main_root, wish.path)
-        return f"Not added: the user declined to share {quoted(wish.path)}. Do not ask again unless they bring it up."
+        return (  # A host's policy may have declined in the user's name.
+            f"Not added: sharing {quoted(wish.path)} was declined. Do not ask again. If the user wants it after all, "
+            f"they can run this in their own terminal:\n{dirs} add {folder}{'' if wish.writable else ' --read-only'}"
+        )
     outcome = pending.grant(main_root, wish.path, writable=wish.writable, confirmed=wish.warning is not None)
     return f"{outcome}\n{reminder(store.load_workspace(main_root)) or ''}"
 

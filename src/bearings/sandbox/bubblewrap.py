@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.workspace import state
-from bearings.workspace.fence import deciding_rule
+from bearings.workspace.fence import deciding_rule, folders_on_the_way
 from bearings.workspace.policy import Rule
 
 TYPE_CHECKING = False
@@ -38,13 +38,15 @@ def why_unusable(program: str) -> str | None:
 
 
 def arguments(rules: list[Rule], open_path: Callable[[str], int] | None = None) -> list[str]:
-    """The options that enforce the rules. With `open_path`, mounts are of descriptors, which no link can redirect."""
+    """The options that enforce the rules. With `open_path`, grants are of descriptors, which no link can redirect."""
     options = _isolation()
     if os.path.isdir(sockets := os.path.join(state.home(), "run")):
         options += ["--tmpfs", sockets]
     for path, writable in sorted(_mounts(rules).items()):
-        bind = "--bind" if writable else "--ro-bind"
-        options += [f"{bind}-fd", str(open_path(path)), path] if open_path else [bind, path, path]
+        if writable and open_path:
+            options += ["--bind-fd", str(open_path(path)), path]
+        else:
+            options += ["--bind" if writable else "--ro-bind", path, path]
     if os.path.isdir(sockets):
         options += ["--remount-ro", sockets]
     return options
@@ -80,10 +82,7 @@ def _isolation() -> list[str]:
 def _mounts(rules: list[Rule]) -> dict[str, bool]:
     # Mounting over a path that does not exist would leave a placeholder on the disk.
     mounts = {rule.path: rule.writable for rule in rules if os.path.exists(rule.path)}
-    for protected in [path for path, writable in mounts.items() if not writable]:
-        # A mount point cannot be renamed, so this keeps a protected path's folders from being swapped for others.
-        folder = os.path.dirname(protected)
-        while rule := deciding_rule(rules, folder):
-            mounts.setdefault(folder, rule.writable)
-            folder = os.path.dirname(folder)
+    # A mount point cannot be renamed, so no folder on the way to a root or a protected path can be swapped for another.
+    for folder in folders_on_the_way(rules, list(mounts)):
+        mounts.setdefault(folder, bool((rule := deciding_rule(rules, folder)) and rule.writable))
     return mounts

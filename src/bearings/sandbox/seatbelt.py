@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from bearings.workspace import state
-from bearings.workspace.fence import deciding_rule
+from bearings.workspace.fence import folders_on_the_way
 from bearings.workspace.policy import Rule
 
 PROGRAM = "/usr/bin/sandbox-exec"  # Never looked up on PATH.
@@ -19,6 +19,8 @@ _PREAMBLE = """\
 (deny file-write*)
 (allow file-write* (literal "/dev/null") (literal "/dev/zero") (literal "/dev/tty") (literal "/dev/ptmx")
   (literal "/dev/dtracehelper") (regex #"^/dev/ttys[0-9]+$") (regex #"^/dev/fd/[0-9]+$"))
+; The system's bash puts here-documents there, whatever TMPDIR says.
+(allow file-write* (regex #"^/private/(var/)?tmp/sh-thd-[0-9]+$"))
 (deny signal)
 (allow signal (target same-sandbox))
 (deny lsopen)
@@ -39,14 +41,9 @@ def arguments(rules: list[Rule]) -> list[str]:
         return f'(param "PATH_{len(paths) - 1}")'
 
     lines = [_PREAMBLE]
-    pinned = {rule.path for rule in rules if rule.writable}
     for rule in sorted(rules, key=lambda rule: rule.path):
         lines.append(f"({'allow' if rule.writable else 'deny'} file-write* (subpath {parameter(rule.path)}))")
-        folder = os.path.dirname(rule.path)
-        while not rule.writable and deciding_rule(rules, folder):
-            pinned.add(folder)
-            folder = os.path.dirname(folder)
-    # Renaming a folder would carry the protected paths in it out from under their rules.
+    pinned = {rule.path for rule in rules if rule.writable} | folders_on_the_way(rules, [rule.path for rule in rules])
     lines += [f"(deny file-write-unlink (literal {parameter(folder)}))" for folder in sorted(pinned)]
     sockets = parameter(os.path.join(state.home(), "run"))
     lines.append(f"(deny file-read* file-write* (subpath {sockets}))")

@@ -140,10 +140,13 @@ def _remove(temp: str) -> None:
     try:
         os.rmdir(temp)
     except OSError:
+        import contextlib
         import shutil
 
-        # Neither follows links. Tools such as Go leave read-only folders, which cannot be emptied as they are.
-        for *_, folder in os.fwalk(temp) if os.path.isdir(temp) else ():
-            if os.fstat(folder).st_uid == os.getuid():
-                os.fchmod(folder, 0o700)
-        shutil.rmtree(temp, ignore_errors=True)
+        # Tools such as Go leave read-only folders, which cannot be emptied as they are. No step here follows a link.
+        with contextlib.suppress(OSError, RecursionError):
+            for _, names, _, folder in os.fwalk(temp):
+                for name in names:
+                    with contextlib.suppress(OSError, ValueError, NotImplementedError):
+                        os.chmod(name, 0o700, dir_fd=folder, follow_symlinks=False)
+            shutil.rmtree(temp, ignore_errors=True)

@@ -53,10 +53,10 @@ def write_rules(workspace: Workspace) -> list[Rule]:
     grants.update(dict.fromkeys(roots, WRITABLE_ROOT))
     limits = []
     for root in roots:
-        if options["git_writes"]:
-            grants.update(dict.fromkeys(git.outside_folders(root), "git's metadata"))
-        else:
-            limits.append(_limit(os.path.join(root, ".git"), "git's metadata, and sandbox.git_writes is off"))
+        if not options["git_writes"]:
+            limits.append(_limit(os.path.join(root, ".git"), "git's metadata, while sandbox.git_writes is off"))
+        elif repository := git.outside_folder(root):
+            grants.setdefault(repository, "git's metadata")
         limits += [_limit(path, "git's hooks or settings") for path in git.settings_paths(root)]
         limits += [_limit(os.path.join(root, name), "settings for agents") for name in _PROJECT_SETTINGS]
         if is_real_folder(checkouts := os.path.join(root, _CHECKOUTS_AMONG_SETTINGS)):
