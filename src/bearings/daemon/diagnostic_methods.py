@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import msgspec
+import psutil
 from msgspec import Meta, Struct
 
 from bearings.answers import diagnostics as replies
@@ -18,7 +19,7 @@ from bearings.diagnostics.pool import Pool
 from bearings.diagnostics.questions import Ask, Progress, Questions
 from bearings.diagnostics.settings import MIN_TTL_MS
 from bearings.errors import InputError
-from bearings.workspace.model import Workspace
+from bearings.workspace.model import Workspace, is_within
 from bearings.workspace.store import load_workspace
 
 if TYPE_CHECKING:
@@ -74,12 +75,26 @@ class _IndexGuide:
     def __init__(self, main_root: str, index: Index) -> None:
         self._main_root = main_root
         self._index = index
+        self._roots = {main_root}
+        self._last_asked = psutil.Process().create_time()
 
     def workspace(self) -> Workspace:
         return load_workspace(self._main_root)
 
     def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
-        return self._index.changes_since(cursor)
+        """To the index, the files of an added or removed root have changed. Nobody has edited them, though."""
+        since, self._last_asked = self._last_asked, time.time()
+        cursor, paths = self._index.changes_since(cursor)
+        workspace = self.workspace()
+        known, self._roots = self._roots, {root.path for root in workspace.roots if not root.missing}
+
+        def is_edit(path: str) -> bool:
+            if any(is_within(path, root) for root in known & self._roots):
+                return True
+            stamp = source.stamp(path)
+            return bool(workspace.root_of(path) and stamp and stamp[0] / 1e9 >= since)
+
+        return cursor, list(filter(is_edit, paths))
 
     def graph(self, wait: float | None) -> GraphView:
         return self._index.current(wait=wait)

@@ -20,7 +20,7 @@ from bearings.diagnostics.questions import at_least, in_order
 from bearings.diagnostics.records import Delta, Diagnostic, Unchecked
 from bearings.diagnostics.session import Edit, Outcome, Session
 from bearings.diagnostics.source import NoText, Text
-from bearings.errors import NotReadyError
+from bearings.errors import BearingsError, NotReadyError
 
 MAX_CONVERSATIONS = 64  # The least recently heard from is forgotten, and starts afresh if it returns.
 MAX_BASELINES = 1_000
@@ -208,6 +208,11 @@ class Conversation:
         except NotReadyError:
             if deadline:
                 news.notes.append("Files that depend on the edit are not checked yet: the graph is still being built.")
+            return [], 0
+        except BearingsError as error:
+            self._unexpanded = []
+            if self._says_first(str(error)):
+                news.notes.append(f"Files that depend on your edits are not checked, for lack of a graph: {error}")
             return [], 0
         found, self._unexpanded = self._pool.dependents(graph, self._unexpanded), []
         limit = self._pool.settings().max_dependents

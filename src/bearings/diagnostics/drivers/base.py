@@ -151,9 +151,9 @@ class Driver:
             elif path not in self.documents:
                 events += [(path, CHANGED)] if isinstance(before, str) else [(path, CREATED), (path, CHANGED)]
         self.report(events)
-        # Servers are slow to notice what happens outside their project, unless it is open.
-        self.show_current([path for path in changes if not is_within(path, self.project.folder)][:MAX_SHOWN_CHANGES])
-        self.show_current(list(self.documents))
+        # An event is not enough for a file outside the project, nor for one that kept its old time.
+        outside_first = sorted(changes, key=lambda path: is_within(path, self.project.folder))
+        self.show_current([*self.documents, *outside_first[:MAX_SHOWN_CHANGES]])
 
     def is_included(self, path: str, by: list[str]) -> bool:
         """Whether a file's text may matter to these others."""

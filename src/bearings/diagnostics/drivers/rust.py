@@ -58,14 +58,13 @@ class RustDriver(Driver):
         return []
 
     def must_restart(self, changes: dict[str, Text]) -> bool:
-        return len(changes) > MAX_SHOWN_CHANGES
+        return len(changes) > MAX_SHOWN_CHANGES  # It reads closed files in the background.
 
     def absorb(self, changes: dict[str, Text]) -> None:
         for path in changes:
             self._verdict = None
             self.cargo.mirror.copy(path)
         super().absorb(changes)
-        self.show_current(list(changes)[:MAX_SHOWN_CHANGES])  # It reads closed files in the background.
 
     def distrust(self, paths: list[str]) -> None:
         self._verdict = None

@@ -1,5 +1,6 @@
 """TypeScript and JavaScript: TypeScript 7's own server, and tsserver behind typescript-language-server."""
 
+import contextlib
 import os
 from typing import Any
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from bearings.diagnostics.drivers import wire
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
-from bearings.diagnostics.failures import CannotCheckError, ServerCrashError
+from bearings.diagnostics.failures import CannotCheckError, RequestError, ServerCrashError
 from bearings.diagnostics.records import Diagnostic
 from bearings.diagnostics.source import Text
 
@@ -39,6 +40,10 @@ class TscDriver(_TypeScriptDriver):
 class TsserverDriver(_TypeScriptDriver):
     """Its pushes carry no version and may be stale, so tsserver is asked directly."""
 
+    def configure(self) -> None:
+        super().configure()
+        self._checks_types: dict[str, bool] = {}
+
     def capabilities(self) -> dict[str, Any]:
         capabilities = super().capabilities()
         del capabilities["textDocument"]["publishDiagnostics"]
@@ -52,7 +57,10 @@ class TsserverDriver(_TypeScriptDriver):
         )
         self.show_current([*self.documents, *list(changes)[:MAX_SHOWN_CHANGES]])
         if not same_files or len(changes) > MAX_SHOWN_CHANGES:
-            self._ask([("reloadProjects", None)], expects_result=False)
+            # Older tsservers do not answer this, and without an answer to wait for, the wrapper fails after sending it.
+            with contextlib.suppress(RequestError):
+                self.connection.request(*_call("reloadProjects", None, answered=False))
+            self._checks_types.clear()
 
     def diagnose(self, texts: dict[str, str]) -> Findings:
         for path, text in texts.items():
@@ -62,20 +70,28 @@ class TsserverDriver(_TypeScriptDriver):
         for path, text in texts.items():
             items = [_as_protocol(item) for _ in _CHECKS for item in _body(next(replies))]
             findings[path] = _as_tsc_prints(wire.diagnostics(path, text, items, "ts"))
-            if not items and path.endswith((".ts", ".tsx", ".mts", ".cts")) and not self._checks_types(path):
+            if not items and not self._is_checked(path):
                 findings[path] = "tsserver has switched type checking off, as the project has too much JavaScript"
         return findings
 
-    def _checks_types(self, path: str) -> bool:
-        (reply,) = self._ask([("projectInfo", {"file": wire.uri_of(path), "needFileNameList": False})])
-        return not _body(reply).get("languageServiceDisabled")
+    def _is_checked(self, path: str) -> bool:
+        if (folder := os.path.dirname(path)) not in self._checks_types:
+            (reply,) = self._ask([("projectInfo", {"file": wire.uri_of(path), "needFileNameList": False})])
+            self._checks_types[folder] = not _body(reply).get("languageServiceDisabled")
+        return self._checks_types[folder]
 
-    def _ask(self, commands: list[tuple[str, object]], *, expects_result: bool = True) -> list[Any]:
-        calls = [
-            {"command": "typescript.tsserverRequest", "arguments": [name, arguments, {"expectsResult": expects_result}]}
-            for name, arguments in commands
-        ]
-        return self.connection.requests([("workspace/executeCommand", call) for call in calls])
+    def _ask(self, commands: list[tuple[str, object]]) -> list[Any]:
+        try:
+            return self.connection.requests([_call(name, arguments, answered=True) for name, arguments in commands])
+        except RequestError as error:
+            if "TypeScript Server Error" in str(error):
+                raise
+            raise ServerCrashError("its tsserver process ended") from error  # The wrapper outlives a killed tsserver.
+
+
+def _call(name: str, arguments: object, *, answered: bool) -> tuple[str, object]:
+    command = {"command": "typescript.tsserverRequest", "arguments": [name, arguments, {"expectsResult": answered}]}
+    return "workspace/executeCommand", command
 
 
 def _body(reply: dict[str, Any] | None) -> Any:

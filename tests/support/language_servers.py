@@ -1,0 +1,112 @@
+"""The real language servers that `.ci/install-servers` installs, and a workspace that is checked with them."""
+
+import itertools
+import json
+import os
+import shutil
+from pathlib import Path
+
+import psutil
+
+from bearings.daemon.diagnostic_methods import DiagnosticMethods
+from bearings.index.live import Index
+from support import require, write_project
+
+TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools"))
+PROGRAMS = {
+    "pyright": TOOLS / "pyright/node_modules/.bin/pyright-langserver",
+    "basedpyright": TOOLS / "basedpyright/bin/basedpyright-langserver",
+    "ty": TOOLS / "ty/bin/ty",
+    "typescript-language-server": TOOLS / "typescript5/node_modules/.bin/typescript-language-server",
+    "tsc": TOOLS / "typescript7/node_modules/.bin/tsc",
+    "clangd": Path(shutil.which("clangd-19") or shutil.which("clangd") or "clangd"),
+    "rust-analyzer": TOOLS / "rust/bin/rust-analyzer",
+}
+PATIENCE_MS = 200_000  # Only a failing test waits this long.
+
+_conversations = itertools.count()
+
+
+def program(server):
+    require(PROGRAMS[server].exists(), server)
+    return str(PROGRAMS[server])
+
+
+def configure(*servers, settings=""):
+    """Write the user's settings, choosing these servers."""
+    paths = "".join(f"server_path.{server} = {json.dumps(program(server))}\n" for server in servers)
+    Path(os.environ["BEARINGS_HOME"], "config.toml").write_text(f"[diagnostics]\n{paths}{settings}\n", encoding="utf-8")
+
+
+class Checked:
+    """A workspace with the daemon's index and diagnostics, in this process."""
+
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.index = Index(str(self.root), save=False, isolate=False)
+        self.index.current()
+        self.daemon = DiagnosticMethods(str(self.root), self.index)
+        self.text = None
+        """Of the last reply."""
+        self.start_conversation()
+
+    def close(self):
+        self.daemon.close()
+        self.index.close()
+
+    def ask(self, method, progress=lambda report: None, **params):
+        waits = {} if method == "before_edit" else {"wait_ms": PATIENCE_MS}
+        self.text, record = self.daemon.methods[method](waits | params, progress)
+        return record
+
+    def start_conversation(self):
+        self.conversation = f"conversation {next(_conversations)}"
+        self.announce()
+        return self.conversation
+
+    def write(self, files):
+        """`files` is a project in one string, or a dictionary in which None deletes."""
+        if isinstance(files, str):
+            write_project(self.root, files)
+            return
+        for name, text in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                path.unlink()
+            else:
+                path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def announce(self, *names):
+        self.ask("before_edit", conversation=self.conversation, files=[str(self.root / name) for name in names])
+
+    def delta(self, *names, **params):
+        files = [str(self.root / name) for name in names]
+        return self.ask("delta", **{"conversation": self.conversation, "files": files, **params})
+
+    def edit(self, files, **params):
+        """As a host's file tool does it."""
+        self.announce(*files)
+        self.write(files)
+        return self.delta(*files, **params)
+
+    def shell(self, files, **params):
+        """As a shell command does it: nobody says which files it changes."""
+        self.announce()
+        self.write(files)
+        return self.delta(**params)
+
+    def check(self, *names, **params):
+        return self.ask("diagnostics", files=list(names), **params)
+
+    def servers(self):
+        return self.daemon.status()[1]
+
+    def server_processes(self):
+        tops = [psutil.Process(state.pid) for state in self.servers() if state.pid]
+        return [process for top in tops for process in (top, *top.children(recursive=True))]
+
+
+def places(diagnostics):
+    """The lines that have errors."""
+    return sorted({(each.path, each.range.start.line) for each in diagnostics if each.severity == "error"})
