@@ -73,9 +73,9 @@ class Lookups:
         return result
 
     def roots(self) -> list[str]:
-        """The prefix of the paths in each root: empty for the main one, else absolute and ending in a slash."""
+        """The prefix of the paths in each root: empty for the main one, else ending in a slash."""
         self._used.add(ROOTS_DEPENDENCY)
-        return ["", *(root + "/" for root in self._roots[1:])]
+        return ["", *(root.removeprefix(self._roots[0] + "/") + "/" for root in self._roots[1:])]
 
     def join(self, folder: str, relative: str) -> str:
         """The path that `relative` leads to from a folder, also where it crosses into another root."""

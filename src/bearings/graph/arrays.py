@@ -1,0 +1,47 @@
+"""Array operations that the segments share."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def joined(parts: Iterable[bytes], dtype: DTypeLike) -> Array:
+    return np.frombuffer(b"".join(parts), dtype)
+
+
+def starts_of(sizes: Array | list[int]) -> Array:
+    """Where each item begins when they lie end to end, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def run_starts(sorted_values: Array) -> Array:
+    """Where each run of equal values begins."""
+    first = np.empty(len(sorted_values), bool)
+    first[:1] = True
+    np.not_equal(sorted_values[1:], sorted_values[:-1], out=first[1:])
+    return first.nonzero()[0]
+
+
+def expand(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Every index in the given ranges, and for each, the number of its range."""
+    sizes = ends - starts
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return np.arange(len(owners)) + (ends - sizes.cumsum())[owners], owners
+
+
+def matches(sorted_values: Array, wanted: Array) -> tuple[Array, Array]:
+    """The positions that hold any wanted value, and for each, which of the wanted values it holds."""
+    return expand(sorted_values.searchsorted(wanted), sorted_values.searchsorted(wanted, "right"))
+
+
+def contains(sorted_values: Array, wanted: Array) -> Array:
+    if not len(sorted_values):
+        return np.zeros(len(wanted), bool)
+    found: Array = sorted_values.take(sorted_values.searchsorted(wanted), mode="clip") == wanted
+    return found

@@ -1,0 +1,203 @@
+"""An immutable graph: gathers the places of a symbol, wherever they lie, into one record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from bearings.graph import kinds
+from bearings.graph.arrays import Array, contains, matches
+from bearings.graph.edge_segment import SOURCE, TARGET
+from bearings.graph.hashing import language_seed, name_hash, unresolved_id
+from bearings.graph.layers import EdgeLayers, SymbolLayers
+from bearings.graph.symbol_segment import SymbolSegment
+from bearings.records import Place, Symbol
+
+MAX_CACHED_SYMBOLS = 5000  # The neighbourhoods of a few dozen questions, in about 3 MB.
+MAX_PLACES_COMPARED = 200  # A namespace has a place in every file, and any of them will do.
+
+
+class Row(NamedTuple):
+    """One place of a symbol. Rows sort definitions first, then by path."""
+
+    is_declaration: bool
+    path: str
+    line: int
+    end_line: int
+    number: int
+    segment: SymbolSegment
+
+    def place(self) -> Place:
+        return Place(path=self.path, line=self.line, end_line=self.end_line)
+
+
+class Graph:
+    def __init__(self, symbols: SymbolLayers, edges: EdgeLayers) -> None:
+        self.symbols = symbols
+        self.edges = edges
+        self._cached: dict[int, tuple[Symbol | None, bool]] = {}
+
+    def symbol(self, id_: int, near: str | None = None, line: int = 0) -> Symbol | None:
+        """Of several definitions, such as one per platform, this gives the one that holds, or is nearest to, a place."""
+        cached = self._cached.get(id_)
+        if cached is None:
+            if len(self._cached) > MAX_CACHED_SYMBOLS:
+                self._cached = {}
+            rows = self.rows(id_, MAX_PLACES_COMPARED)
+            several = len(rows) > 2 or (len(rows) == 2 and rows[0].is_declaration == rows[1].is_declaration)
+            cached = self._cached[id_] = self.record(rows[0], rows) if rows else None, several
+        if near is None or not cached[1]:
+            return cached[0]
+        rows = self.rows(id_, MAX_PLACES_COMPARED)
+        return self.record(nearest(rows, near, line), rows)
+
+    def rows(self, id_: int, limit: int | None = None) -> list[Row]:
+        id_ = self.canonical(id_)
+        found = [
+            row_at(segment, number)
+            for spelling in (id_, *self._definitions_of(id_))
+            for segment in self.symbols.segments
+            for number in segment.rows_with_id(spelling)[:limit]
+            if self.symbols.is_live(segment, number)
+        ]
+        return sorted(found, key=lambda row: row[:4]) if len(found) > 1 else found
+
+    def record(self, shown: Row, rows: list[Row]) -> Symbol:
+        segment, number = shown.segment, shown.number
+        id_ = self.canonical(segment.id_of(number))
+        qualifier, name, signature, doc = segment.texts_of(number)
+        kind = segment.kind_of(number)
+        declarations = [row for row in rows if row.is_declaration and row is not shown]
+        declared = nearest(declarations, shown.path) if declarations and not shown.is_declaration else None
+        if declared is not None:
+            # Only the declaration is sure to know its scope: `A::f` may be a method, or a namespace's function.
+            qualifier, name, _, declared_doc = declared.segment.texts_of(declared.number)
+            kind, doc = declared.segment.kind_of(declared.number), declared_doc or doc
+        return Symbol(
+            id=id_,
+            name=qualifier + name,
+            kind=kind,
+            language=segment.headers[segment.file_of(number)].language,
+            path=shown.path,
+            line=shown.line,
+            end_line=shown.end_line,
+            signature=signature,
+            doc=doc,
+            is_test=bool(segment.flags_of(number) & kinds.TEST),
+            declared=declared.place() if declared else None,
+        )
+
+    def named(self, name: str) -> Iterator[tuple[SymbolSegment, int]]:
+        """The rows of an unqualified name in any letter case, and rarely a stranger that hashes alike."""
+        hashed = name_hash(name)
+        for segment in self.symbols.segments:
+            yield from ((segment, row) for row in segment.rows_with_name(hashed) if self.symbols.is_live(segment, row))
+
+    def short_name(self, id_: int) -> str:
+        row = self.rows(id_, MAX_PLACES_COMPARED)[0]
+        return row.segment.texts_of(row.number)[1]
+
+    def stand_in(self, symbol: Symbol) -> int:
+        """The target of the unresolved calls that bear a symbol's name."""
+        return unresolved_id(language_seed(symbol.language), self.short_name(symbol.id))
+
+    def namesakes(self, kind: int, stand_in: int, limit: int) -> tuple[str, list[int]]:
+        """The name of an unresolved call, and up to `limit` + 1 of the functions that it may mean."""
+        wanted = ("method",) if kind == kinds.UNRESOLVED_MEMBER else ("function",)
+        found: dict[int, None] = {}
+        called = ""
+        for segment in self.symbols.segments:
+            for row in segment.rows_with_name(stand_in & 0xFFFFFFFF):
+                name = segment.texts_of(row)[1]
+                seed = language_seed(segment.headers[segment.file_of(row)].language)
+                if unresolved_id(seed, name) == stand_in and self.symbols.is_live(segment, row):
+                    called = name
+                    if segment.kind_of(row) in wanted:
+                        found[self.canonical(segment.id_of(row))] = None
+                    if len(found) > limit:
+                        return called, sorted(found)
+        return called, sorted(found)
+
+    def inside(self, id_: int) -> list[int]:
+        """The symbols that a class or file holds."""
+        found: dict[int, None] = {}
+        for row in self.rows(id_):
+            segment = row.segment
+            rows = segment.rows_of_file(segment.file_of(row.number))
+            spans = segment.spans[rows.start + 1 : rows.stop]
+            held = ((spans[:, 0] >= row.line) & (spans[:, 1] <= row.end_line)).nonzero()[0] + rows.start + 1
+            held = held[segment.classes[held, 0] != kinds.SYMBOL_KIND_CODES["namespace"]]
+            found.update(dict.fromkeys(self.canonicals(segment.ids[held]).tolist()))
+        return [held for held in found if held != id_]
+
+    def are_tests(self, ids: Array) -> Array:
+        product = np.zeros(len(ids), bool)
+        for segment in self.symbols.segments:
+            at, owners = matches(segment.sorted_ids, ids)
+            rows = segment.id_order[at]
+            chosen = segment.classes[rows, 1] & kinds.TEST == 0
+            if (alive := self.symbols.live(segment, rows)) is not None:
+                chosen &= alive
+            product[owners[chosen]] = True
+        return ~product
+
+    def canonical(self, id_: int) -> int:
+        """The id of the declaration, for a definition that only linking could match with it."""
+        definitions, declarations = self._declared_as
+        if len(definitions) and (at := definitions.searchsorted(id_)) < len(definitions) and definitions[at] == id_:
+            return int(declarations[at])
+        return id_
+
+    def canonicals(self, ids: Array) -> Array:
+        definitions, declarations = self._declared_as
+        if not len(definitions) or not (aliased := contains(definitions, ids)).any():
+            return ids
+        ids = ids.copy()
+        ids[aliased] = declarations[definitions.searchsorted(ids[aliased])]
+        return ids
+
+    def spellings(self, ids: Array) -> Array:
+        """The ids, and those of their definitions where these differ: a call may have been linked to either."""
+        declarations, definitions = self._defined_by
+        if not len(definitions):
+            return ids
+        return np.concatenate([ids, definitions[matches(declarations, ids)[0]]])
+
+    def _definitions_of(self, id_: int) -> list[int]:
+        declarations, definitions = self._defined_by
+        if not len(definitions):
+            return []
+        found: list[int] = definitions[
+            declarations.searchsorted(id_) : declarations.searchsorted(id_, "right")
+        ].tolist()
+        return found
+
+    @cached_property
+    def _declared_as(self) -> tuple[Array, Array]:
+        pairs = self.edges.defines()
+        pairs = pairs[np.lexsort((pairs[:, TARGET], pairs[:, SOURCE]))]
+        definitions, firsts = np.unique(pairs[:, SOURCE], return_index=True)
+        return definitions, pairs[firsts, TARGET]
+
+    @cached_property
+    def _defined_by(self) -> tuple[Array, Array]:
+        definitions, declarations = self._declared_as
+        order = declarations.argsort(kind="stable")
+        return declarations[order], definitions[order]
+
+
+def row_at(segment: SymbolSegment, number: int) -> Row:
+    is_declaration = bool(segment.flags_of(number) & kinds.DECLARATION)
+    return Row(is_declaration, segment.paths[segment.file_of(number)], *segment.span_of(number), number, segment)
+
+
+def nearest(rows: list[Row], path: str, line: int = 0) -> Row:
+    def distance(row: Row) -> tuple[bool, bool, int]:
+        holds = row.path == path and row.line <= line <= row.end_line
+        return not holds, row.is_declaration, -len(commonprefix([row.path, path]))
+
+    return min(rows, key=distance) if len(rows) > 1 else rows[0]

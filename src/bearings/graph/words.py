@@ -1,0 +1,126 @@
+"""Splits names and prose into stems. Indexing and queries both go through here, so they always agree."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
+from typing import Generic, TypeVar
+
+from xxhash import xxh32_intdigest
+
+MAX_WORD = 40  # Anything longer is data, such as base64.
+MAX_CACHED = 200_000  # Bounds a worker's memory on generated headers, where few names repeat.
+FIRST_IDEOGRAPH = "\u2e80"
+
+_FILLER = """a an and any are as at be been being but by can could did do does each for from had has have how i if in
+into is it its may me must my no not of on one only or our should so some such than that the their them then there these
+they this those to too us was we were what when where whether which while who why will with would you your"""
+_KEYWORDS = """auto bool char const def elif else false fn int let long mut none null nullptr pub return self static std
+struct true uint unsigned var void"""
+FILLER = frozenset(_FILLER.split())
+_UNSEARCHED = FILLER | frozenset(_KEYWORDS.split())
+
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|#+")
+_ENDING = re.compile(r"(?<=...)(?:ings?|ed|ions?|ments?|(?<=[elstd])ly)$|(?<=..[^su])(?<!si)s$")
+_IRREGULAR = {
+    "built": "build",
+    "children": "child",
+    "chosen": "choose",
+    "found": "find",
+    "held": "hold",
+    "indices": "index",
+    "kept": "keep",
+    "made": "make",
+    "sent": "send",
+    "string": "string",
+    "strings": "string",
+    "used": "use",
+    "using": "use",
+    "written": "write",
+}
+
+Item = TypeVar("Item")
+
+
+def pieces(text: bytes) -> list[bytes]:
+    """Runs of letters and digits. They repeat so often that all further work on them is cached."""
+    return text.translate(_SEPARATORS).split()
+
+
+def split(piece: bytes) -> list[str]:
+    """`getHTTPStatus2` gives `get`, `http`, `status`, `2`. Scripts without spaces give pairs of characters."""
+    text = piece.decode("utf-8", "replace")
+    if text.isascii():
+        return [word.lower() for word in _WORD.findall(text) if len(word) <= MAX_WORD]
+    words: list[str] = []
+    for match in _WORD.finditer("".join(map(_shape, text))):
+        word = text[match.start() : match.end()].lower()
+        if match[0].startswith("##"):
+            words += map("".join, pairwise(word))
+        elif len(word) <= MAX_WORD:
+            words.append(word)
+    return words
+
+
+def stem(word: str) -> str:
+    """`writes`, `writing` and `written` all give `writ`."""
+    word = _IRREGULAR.get(word) or _ENDING.sub("", word)
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]
+    if len(word) > 3 and word[-1] == "y":
+        return word[:-1] + "i"
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+
+
+def word_hash(word: str) -> int:
+    return xxh32_intdigest(word.encode())
+
+
+def name_words(parts: Iterable[bytes]) -> Iterable[int]:
+    return chain.from_iterable(map(_name_words.__getitem__, parts))
+
+
+def joined_words(parts: Iterable[bytes]) -> Iterable[int]:
+    """Neighbouring words as one, so that `memtable` finds `MemTable`."""
+    return chain.from_iterable(map(_joined_words.__getitem__, parts))
+
+
+def name_stems(parts: Iterable[bytes]) -> Iterable[str]:
+    return chain.from_iterable(map(_name_stems.__getitem__, parts))
+
+
+def text_words(text: bytes) -> set[int]:
+    """The words worth searching in a comment or a function's body."""
+    return set(chain.from_iterable(map(_text_words.__getitem__, set(text.translate(_SEPARATORS).split()))))
+
+
+def _shape(character: str) -> str:
+    if not character.isalnum():
+        return " "
+    if character >= FIRST_IDEOGRAPH:
+        return "#"
+    return "A" if character.isupper() else "0" if character.isdigit() else "a"
+
+
+class _Cache(dict[bytes, tuple[Item, ...]], Generic[Item]):
+    def __init__(self, compute: Callable[[bytes], list[Item]]) -> None:
+        self._compute = compute
+
+    def __missing__(self, piece: bytes) -> tuple[Item, ...]:
+        if len(self) > MAX_CACHED:
+            self.clear()
+        items = self[piece] = tuple(self._compute(piece))
+        return items
+
+
+def _searched_words(piece: bytes) -> list[int]:
+    if piece[:1].isdigit():
+        return []
+    words = split(piece)
+    return [word_hash(stem(word)) for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()]
+
+
+_name_stems = _Cache(lambda piece: [stem(word) for word in split(piece)])
+_name_words = _Cache(lambda piece: [word_hash(word) for word in _name_stems[piece]])
+_joined_words = _Cache(lambda piece: [word_hash(stem(left + right)) for left, right in pairwise(split(piece))])
+_text_words = _Cache(_searched_words)

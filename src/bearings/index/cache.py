@@ -1,0 +1,86 @@
+"""The disposable files under `cache/`: each file's facts by content, and each workspace's saved graph."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+
+from msgspec import Struct
+from xxhash import xxh3_64
+
+from bearings.workspace import settings, state
+
+TRIM_TO = 0.8  # Of the limit, so that the next build does not have to trim again.
+_KEYS = {"max_mb": settings.number(8192, 1)}  # Twice what the Linux kernel needs.
+
+
+class CacheUsage(Struct, frozen=True, kw_only=True):
+    path: str
+    bytes: int
+    limit_bytes: int
+    graphs: int
+
+
+def usage() -> CacheUsage:
+    files = list(_files(folder()))
+    graphs = sum(path.endswith(".edges") for _, _, path in files)
+    return CacheUsage(path=folder(), bytes=sum(size for _, size, _ in files), limit_bytes=limit(), graphs=graphs)
+
+
+def clear() -> int:
+    """Gives the bytes freed. A running daemon keeps its graph."""
+    before = sum(size for _, size, _ in _files(folder()))
+    for name in ("facts", "graphs"):
+        shutil.rmtree(folder(name), ignore_errors=True)
+    return before - sum(size for _, size, _ in _files(folder()))
+
+
+def trim() -> None:
+    """Delete what was used longest ago, until the cache is below its limit."""
+    files = sorted(_files(folder()))
+    size, most = sum(size for _, size, _ in files), limit()
+    if size > most:
+        for _, file_size, path in files:
+            if size <= most * TRIM_TO:
+                break
+            with suppress(OSError):
+                os.unlink(path)
+            size -= file_size
+
+
+def limit() -> int:
+    return int(settings.read_section("cache", _KEYS)["max_mb"]) << 20
+
+
+def folder(*names: str) -> str:
+    return os.path.join(state.home(), "cache", *names)
+
+
+@cache
+def fingerprint() -> int:
+    """Of all the code that decides what is cached, so that no version number has to be remembered."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    digest = xxh3_64()
+    sources = [path for part in ("graph", "index", "languages") for _, _, path in _files(os.path.join(package, part))]
+    for path in sorted(source for source in sources if source.endswith(".py")):
+        with open(path, "rb") as file:
+            digest.update(file.read())
+    spec = find_spec("tree_sitter")
+    if spec is not None and spec.origin is not None:  # The folders of installed distributions name their versions.
+        installed = os.listdir(os.path.dirname(os.path.dirname(spec.origin)))
+        digest.update(" ".join(sorted(name for name in installed if name.startswith("tree_sitter"))).encode())
+    return digest.intdigest()
+
+
+def _files(top: str) -> Iterator[tuple[float, int, str]]:
+    """When each file was last used, its size and its path."""
+    with suppress(OSError), os.scandir(top) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files(entry.path) if entry.name != "__pycache__" else ()
+            else:
+                with suppress(OSError):
+                    status = entry.stat(follow_symlinks=False)
+                    yield status.st_mtime, status.st_size, entry.path

@@ -1,0 +1,85 @@
+"""Git's ignore rules, applied one directory entry at a time, so that an ignored folder is never entered or watched."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+_ESCAPE_OR_CLASS = re.compile(r"\\(.)|\[[\^!]?\]?(?:\[:\w+:\]|[^\]]){0,200}\]")
+_POSIX_CLASSES = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z", "space": " "}
+
+Matcher = Callable[[str], object]
+
+
+class Rule(NamedTuple):
+    origin: str
+    """The file and pattern, to tell users what hid their code."""
+    ignores: bool
+    folders_only: bool
+    last: Matcher
+    """Matches the entry's own name."""
+    segments: tuple[Matcher | None, ...] | None
+    """Match its path below the rule's folder, with None for `**`. None if the rule holds at any depth."""
+
+
+class Rules:
+    """The rules of one folder, which outrank those of the folders above it."""
+
+    def __init__(self, parent: Rules | None, folder: str, sources: Iterable[tuple[str, Sequence[str]]]) -> None:
+        self._parent = parent
+        self._prefix = len(folder) + 1
+        parsed = [found for origin, lines in sources for line in lines if (found := _parse(origin, line))]
+        self._rules = [rule for rule, _ in reversed(parsed)]
+        self._any_name = re.compile("|".join([regex for _, regex in parsed]) or "(?!)").match
+
+    def deciding(self, path: str, name: str, is_folder: bool) -> Rule | None:
+        if self._any_name(name):
+            for rule in self._rules:
+                if (is_folder or not rule.folders_only) and rule.last(name):
+                    segments = rule.segments
+                    if segments is None or _matches(segments, path[self._prefix :].split("/")):
+                        return rule
+        return self._parent.deciding(path, name, is_folder) if self._parent else None
+
+
+def _parse(origin: str, line: str) -> tuple[Rule, str] | None:
+    pattern = line.rstrip(" ")
+    if pattern.endswith("\\") and pattern != line:
+        pattern += " "
+    body = pattern.removeprefix("!")
+    if pattern.startswith("#") or not body.strip("/"):
+        return None
+    folders_only, body = body.endswith("/"), body.removesuffix("/")
+    parts = body.removeprefix("/").split("/")
+    if parts[-1] == "**":
+        parts.append("*")
+    regexes = [fnmatch.translate(_ESCAPE_OR_CLASS.sub(_as_glob, part)) for part in parts]
+    segments = [None if part == "**" else _lazily(regex) for part, regex in zip(parts, regexes, strict=True)]
+    anchored = tuple(segments) if "/" in body else None
+    rule = Rule(f"`{pattern}` in {origin}", not pattern.startswith("!"), folders_only, _lazily(regexes[-1]), anchored)
+    return rule, regexes[-1]
+
+
+def _lazily(regex: str) -> Matcher:
+    """Most rules never come near a match, and compiling a long ignore file would delay every start."""
+    return lambda name: re.match(regex, name)
+
+
+def _as_glob(match: re.Match[str]) -> str:
+    """Spell git's escapes and character classes as `fnmatch` does."""
+    if match[1] is not None:
+        return f"[{match[1]}]" if match[1] in "*?[" else match[1]
+    text = re.sub(r"\[:(\w+):\]", lambda name: _POSIX_CLASSES.get(name[1], ""), match[0])
+    return "[!" + text[2:] if text.startswith("[^") else text
+
+
+def _matches(segments: Sequence[Matcher | None], names: Sequence[str]) -> bool:
+    reached = {0}
+    for segment in segments:
+        if segment is None:
+            reached = set(range(min(reached), len(names) + 1))
+        elif not (reached := {at + 1 for at in reached if at < len(names) and segment(names[at])}):
+            return False
+    return len(names) in reached

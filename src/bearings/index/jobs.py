@@ -1,0 +1,163 @@
+"""The work on one file that may run in a worker: survey it, extract its facts, or link it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_digest, xxh3_128_hexdigest
+
+from bearings.graph.block import Block, Header, Links, pack, pack_links, pack_survey, unpack_body
+from bearings.graph.facts import Facts
+from bearings.graph.hashing import language_seed
+from bearings.graph.linker import Linker
+from bearings.graph.table import LayeredTable
+from bearings.index import cache
+from bearings.index.reading import UnreadableError, digest_of, read_text
+from bearings.languages.language import SkipFileError, SourceFile
+from bearings.languages.registry import LANGUAGES
+from bearings.workspace import state
+
+BINARY_PROBE = 8000  # As far as git looks for a NUL.
+MAX_LINKER_MEMORY = 600_000  # Cached look-ups, about 300 MB; after that a linker starts afresh.
+_CHECKSUM_BYTES = 8
+_NOT_IDENTIFIER = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else 32 for byte in range(256))
+
+Macros = dict[str, dict[str, str]]
+"""For each language, how to treat each macro."""
+
+
+class Survey(Struct, array_like=True, tag=0):
+    absolute: str
+    language: str
+
+
+class Extract(Struct, array_like=True, tag=1):
+    absolute: str
+    language: str
+    path: str
+    dialect: str
+    root_length: int
+
+
+class Link(Struct, array_like=True, tag=2):
+    path: str
+
+
+Job = Survey | Extract | Link
+
+
+class Extracted(Struct, array_like=True):
+    packed: msgspec.Raw
+    """A `Block`."""
+    parsed: bool
+    """False if the facts came from the cache."""
+
+
+class Jobs:
+    """Gives each job's result in its packed form."""
+
+    def __init__(self) -> None:
+        self._macros: dict[str, dict[bytes, str]] = {}
+        self._save = False
+        self._facts_folder = cache.folder("facts")
+        self._table: LayeredTable | None = None
+        self._roots: Sequence[str] = ()
+        self._linkers: dict[str, Linker] = {}
+
+    def prepare_extraction(self, macros: Macros, save: bool) -> None:
+        self._macros = {
+            language: {name.encode(): treatment for name, treatment in treatments.items()}
+            for language, treatments in macros.items()
+        }
+        self._save = save
+
+    def prepare_linking(self, table: LayeredTable | None, roots: Sequence[str], *, same_entries: bool = False) -> None:
+        """With `same_entries`, what the linkers have learnt still holds."""
+        self._table, self._roots = table, roots
+        if not same_entries:
+            self._linkers = {}
+
+    def run(self, job: Job) -> bytes:
+        if isinstance(job, Link):
+            return msgspec.msgpack.encode(self.link(job.path))
+        if isinstance(job, Extract):
+            return msgspec.msgpack.encode(self._extract(job))
+        with suppress(UnreadableError):
+            return pack_survey(LANGUAGES[job.language].survey(read_text(job.absolute)))
+        return b""
+
+    def link(self, path: str) -> Links:
+        assert self._table is not None
+        located = self._table.locate(path)
+        assert located is not None
+        files, number = located
+        language = files.headers[number].language
+        linker = self._linkers.get(language)
+        if linker is None or linker.size() > MAX_LINKER_MEMORY:
+            linker = LANGUAGES[language].linker()(self._table, language_seed(language), self._roots)
+            self._linkers[language] = linker
+        return pack_links(linker.link(path, unpack_body(files.field(number, "body"))))
+
+    def _extract(self, job: Extract) -> Extracted:
+        try:
+            text = read_text(job.absolute)
+        except UnreadableError as error:
+            return Extracted(msgspec.Raw(msgspec.msgpack.encode(skipped(job, 0, str(error)))), parsed=False)
+        digest = digest_of(text)
+        known = self._macros.get(job.language)
+        mentioned = sorted(known.keys() & identifiers(text)) if known else []
+        macros = {name.decode(): known[name] for name in mentioned} if known else {}
+        identity = (cache.fingerprint(), job.path, job.absolute[job.root_length :], job.dialect, digest, macros)
+        key = xxh3_128_hexdigest(msgspec.msgpack.encode(identity))
+        cached = os.path.join(self._facts_folder, key[0], key)
+        if (packed := self._load(cached)) is not None:
+            return Extracted(msgspec.Raw(packed), parsed=False)
+        packed = msgspec.msgpack.encode(_parse(job, text, digest, macros))
+        if self._save:
+            self._store(cached, packed)
+        return Extracted(msgspec.Raw(packed), parsed=True)
+
+    def _load(self, path: str) -> bytes | None:
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            checksum, packed = file.read(_CHECKSUM_BYTES), file.readall()
+            if checksum == xxh3_64_digest(packed):
+                with suppress(OSError):
+                    os.utime(path)
+                return packed
+        return None
+
+    def _store(self, path: str, packed: bytes) -> None:
+        """A write that is cut short fails its checksum later, so it needs neither a lock nor a rename."""
+        with suppress(OSError):
+            if not os.path.isdir(os.path.dirname(path)):
+                state.folder("cache", "facts", os.path.basename(os.path.dirname(path)))
+            with open(path, "wb") as file:
+                file.write(xxh3_64_digest(packed) + packed)
+
+
+def identifiers(text: bytes) -> list[bytes]:
+    return text.translate(_NOT_IDENTIFIER).split()
+
+
+def skipped(job: Extract, digest: int, reason: str) -> Block:
+    return Block(Header(job.path, job.language, job.dialect, digest, reason))
+
+
+def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str]) -> Block:
+    if b"\0" in text[:BINARY_PROBE]:
+        return skipped(job, digest, "binary, or text in UTF-16 (save it as UTF-8)")
+    language, seed = LANGUAGES[job.language], language_seed(job.language)
+    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    facts = Facts(seed, job.path, line_count)
+    try:
+        language.extract(SourceFile(job.path, text, job.dialect, macros), facts)
+    except SkipFileError as reason:
+        return skipped(job, digest, str(reason))
+    except RecursionError:
+        facts.unparsed.append((facts.definitions[-1].line, line_count))
+    header = Header(job.path, job.language, job.dialect, digest, "", tuple(sorted(set(facts.unparsed))))
+    return pack(header, seed, facts, language.survey(text), job.absolute[job.root_length :])

@@ -1,0 +1,249 @@
+"""A graph that is always current: a question first waits for every write that finished before it."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from bearings.errors import BearingsError, NotReadyError
+from bearings.graph.graph import Graph
+from bearings.index import cache
+from bearings.index.builder import Builder, Wanted, compact
+from bearings.index.pool import JOBS_PER_WORKER
+from bearings.index.sources import Sources
+from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
+from bearings.index.view import View
+from bearings.records import Refresh
+
+TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends on it.
+REPORT_SECONDS = 0.1
+COMPACT_FROM_BYTES = 4 << 20  # Every edit rewrites the overlays, which takes some 2 ms a megabyte.
+COMPACT_FROM_SHARE = 0.01  # Of the base, so that compacting a huge graph stays rare.
+TRIM_AFTER_FILES = 200  # Parsed since the cache's size was last checked.
+MANY_FILES = 200
+
+_log = logging.getLogger(__name__)
+
+
+class Index:
+    """Thread-safe. One background thread builds; questions read immutable views, and never wait for each other."""
+
+    def __init__(self, main_root: str, *, watch: bool = True, save: bool = True, isolate: bool = True) -> None:
+        """Without `isolate`, files are parsed in this process, and any failure is raised."""
+        self._sources = Sources(main_root, watch=watch)
+        self._builder = Builder(main_root, self._report, save=save, isolate=isolate)
+        self._save = save
+        self._disk = threading.Lock()
+        self._changed = threading.Condition()
+        self._view: View | None = None
+        self._progress: Progress | None = None
+        self._requests = 0
+        self._answered = 0
+        self._failure: tuple[int, Exception] | None = None
+        """With the last request that it answers."""
+        self._suspect: set[str] = set()
+        self._thread: threading.Thread | None = None
+        self._compactor: threading.Thread | None = None
+        self._compacted: tuple[Graph, Graph] | None = None
+        self._trimmed_at = 0
+        self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        return self._progress is not None
+
+    def start(self) -> None:
+        with self._changed:
+            if self._thread is None:
+                self._progress = Progress("listing files", 0, 0)
+                self._thread = threading.Thread(target=self._serve, name="index", daemon=True)
+                self._thread.start()
+
+    def current(self, wait: float | None = None, on_progress: Callable[[Progress], None] | None = None) -> View:
+        self.start()
+        view = self._view
+        if view is not None and not self._suspect and self._disk.acquire(timeout=REPORT_SECONDS):
+            try:
+                self._sources.catch_up()
+                if self._sources.cursor == view.cursor and not self._closed:
+                    return view
+            finally:
+                self._disk.release()
+        return self._await_update(wait, on_progress)
+
+    def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
+        """The absolute paths of the files created, changed or deleted since an earlier call gave `cursor`."""
+        with self._disk:
+            sources = self._sources
+            sources.catch_up()
+            changed = [] if cursor is None else sources.changed_since(cursor)
+            return sources.cursor, [sources.workspace.absolute(path) for path in changed]
+
+    def work_done(self) -> Refresh:
+        """Since the start."""
+        builder = self._builder
+        return Refresh(changed=builder.changed, parsed=builder.extraction.parsed, linked=builder.linked)
+
+    def status(self) -> IndexStatus:
+        view, progress, failure, sources = self._view, self._progress, self._failure, self._sources
+        workspace, why_scan, work = sources.workspace, sources.watcher.why_not, self.work_done()
+        notes = [self._builder.snapshots.problem, view.why_empty if view else ""]
+        if why_scan and sources.trees:
+            notes.append(f"Changes are found by scanning before each answer: {why_scan}.")
+        counts = {tree.root: len(tree.files) for tree in sources.trees}
+        status = IndexStatus(
+            state="indexing" if progress else "failed" if failure else "ready" if view else "indexing",
+            progress=progress,
+            error=str(failure[1]) if failure else None,
+            parsed=work.parsed,
+            linked=work.linked,
+            roots=[RootStatus(root.path, counts.get(root.path, 0), root.missing) for root in workspace.roots],
+            watcher="scan" if why_scan else "inotify",
+            notes=list(filter(None, notes)),
+        )
+        if view is None:
+            return status
+        return replace(
+            status,
+            files=len(view.headers),
+            symbols=view.graph.symbols.count(),
+            edges=view.graph.edges.count(),
+            skipped=view.skipped[:MAX_LISTED],
+            total_skipped=len(view.skipped),
+            partly_parsed=view.partly_parsed[:MAX_LISTED],
+            total_partly_parsed=len(view.partly_parsed),
+            languages=dict(Counter(header.dialect for header in view.headers).most_common()),
+        )
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        if self._builder.pool:
+            self._builder.pool.interrupt()
+        if self._thread is not None and self._thread is not threading.current_thread():
+            self._thread.join()
+        with self._disk:
+            self._sources.watcher.close()
+
+    def _await_update(self, wait: float | None, on_progress: Callable[[Progress], None] | None) -> View:
+        deadline = None if wait is None else time.monotonic() + wait
+        with self._changed:
+            request = self._requests = self._requests + 1
+            self._changed.notify_all()
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._answered >= request or self._closed, REPORT_SECONDS)
+                if self._closed:
+                    raise BearingsError("The index is closed.")
+                if self._failure is not None and self._failure[0] >= request:
+                    raise self._failure[1]
+                if self._answered >= request and self._view is not None:
+                    return self._view
+            progress = self._progress or Progress("catching up", 0, 0)
+            if deadline is not None and time.monotonic() >= deadline:
+                raise NotReadyError(f"Still indexing ({progress}), so there is no answer yet. Ask again shortly.")
+            if on_progress is not None:
+                on_progress(progress)
+
+    def _catch_up_with(self, path: str) -> View:
+        with self._changed:
+            self._suspect.add(path)
+        return self._await_update(None, None)
+
+    def _report(self, phase: str, done: int, total: int) -> None:
+        if self._closed:
+            raise BearingsError("The index is closed.")
+        self._progress = Progress(phase, done, total)
+
+    def _serve(self) -> None:
+        pool = self._builder.pool
+        asked = True
+        while not self._closed:
+            if asked or (not self._sources.watcher.why_not and self._failure is None):
+                self._answer_requests()
+            if not asked:
+                self._tidy()
+            with self._changed:
+                asked = self._changed.wait_for(lambda: self._requests > self._answered or self._closed, TICK_SECONDS)
+        if pool:
+            pool.shrink(0)
+        if self._save and self._builder.extraction.parsed > self._trimmed_at:
+            self._trim()
+
+    def _answer_requests(self) -> None:
+        with self._changed:
+            request = self._requests
+        view, failure = self._view, None
+        try:
+            view = self._update()
+        except Exception as error:
+            if not isinstance(error, BearingsError):
+                _log.exception("Indexing failed")
+            failure = request, error
+        with self._changed:
+            self._view, self._failure, self._answered, self._progress = view, failure, request, None
+            self._changed.notify_all()
+
+    def _update(self) -> View:
+        builder, sources, view = self._builder, self._sources, self._view
+        if view is None and builder.pool and not builder.snapshots.exists():
+            builder.pool.warm_up(2 * JOBS_PER_WORKER)
+        with self._changed:
+            suspect, self._suspect = self._suspect, set()
+        with self._disk:
+            sources.catch_up()
+            sources.look_again(suspect)
+            if view is not None and sources.cursor == view.cursor and self._compacted is None:
+                return view
+            changed = None if view is None else sources.changed_since(view.cursor)
+            wanted = Wanted(dict(sources.files), changed, sources.roots, sources.macros)
+            cursor, workspace, problems = sources.cursor, sources.workspace, sources.problems()
+            why_empty = "" if sources.files else sources.why_empty()
+        if view is None and not builder.circumstances.stamps:
+            self._report("loading the saved graph", 0, 0)
+            builder.load()
+        if self._compacted is not None:
+            builder.adopt(*self._compacted)
+            self._compacted = None
+        linked = builder.linked
+        builder.update(wanted)
+        if builder.pool:  # A worker that has done a large batch holds a lot of memory.
+            builder.pool.shrink(0 if builder.linked - linked > MANY_FILES else 1)
+        self._compact_if_due()
+        unlinked = builder.circumstances.unlinked
+        return View(
+            builder.graph, workspace, cursor, problems, unlinked, builder.affected, why_empty, self._catch_up_with
+        )
+
+    def _tidy(self) -> None:
+        builder = self._builder
+        if builder.pool:
+            builder.pool.end_if_idle()
+        if self._save and builder.extraction.parsed - self._trimmed_at >= (TRIM_AFTER_FILES if self._trimmed_at else 1):
+            self._trim()
+
+    def _compact_if_due(self) -> None:
+        builder = self._builder
+        graph, circumstances = builder.graph, builder.circumstances
+        overlays = len(graph.symbols.overlay.columns.buffer) + len(graph.edges.overlay.columns.buffer)
+        due = max(COMPACT_FROM_BYTES, COMPACT_FROM_SHARE * len(graph.symbols.base.columns.buffer))
+        if overlays < due or self._compacted is not None or (self._compactor and self._compactor.is_alive()):
+            return
+
+        def run() -> None:
+            self._compacted = compact(graph, circumstances, builder.snapshots), graph
+
+        self._compactor = threading.Thread(target=run, name="compact", daemon=True)
+        self._compactor.start()
+
+    def _trim(self) -> None:
+        self._trimmed_at = self._builder.extraction.parsed
+        with suppress(BearingsError):  # Wrong settings are reported by the next answer.
+            cache.trim()

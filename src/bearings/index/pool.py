@@ -1,0 +1,164 @@
+"""Runs jobs on worker processes. A job that crashes or hangs its worker fails alone."""
+
+from __future__ import annotations
+
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from bearings.errors import BearingsError
+from bearings.index.jobs import Job
+from bearings.index.worker import HEADER, PrepareExtraction, PrepareLinking, receive
+
+MAX_WORKERS = 12  # Beyond this, the one process that gathers their results is the limit.
+JOBS_PER_WORKER = 12  # Fewer than this are done sooner than another worker starts.
+QUEUED_PER_WORKER = 4  # Keeps a worker busy while its last result is read.
+CPU_SECONDS = 60.0  # For one file; the largest that is allowed takes about 20.
+IDLE_SECONDS = 300.0  # For the last worker, which serves edits. The others end with their batch.
+MAX_CRASHES_IN_A_ROW = 40  # Then the fault is the installation's, not the files'.
+
+AnyJob = TypeVar("AnyJob", bound=Job)
+
+
+class Failure(NamedTuple):
+    reason: str
+
+    @staticmethod
+    def of(exception_name: str) -> Failure:
+        return Failure(f"Bearings failed on it ({exception_name}); please report this")
+
+
+class Preparation(NamedTuple):
+    message: PrepareExtraction | PrepareLinking
+    descriptor: int | None = None
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.channel, theirs = socket.socketpair()
+        lifeline, self._lifeline = os.pipe()
+        self.preparation: Preparation | None = None
+        self.queue: deque[int] = deque()
+        arguments = [str(theirs.fileno()), str(lifeline), str(CPU_SECONDS)]
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, "-E", "-P", "-m", "bearings.index.worker", *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=(theirs.fileno(), lifeline),
+                cwd="/",
+            )
+        finally:
+            theirs.close()
+            os.close(lifeline)
+
+    def send(self, message: object, descriptor: int | None = None) -> None:
+        packed = msgspec.msgpack.encode(message)
+        header = HEADER.pack(len(packed), False)
+        try:
+            if descriptor is not None:
+                header = header[socket.send_fds(self.channel, [header], [descriptor]) :]
+            self.channel.sendall(header + packed)
+        except ConnectionError:
+            pass  # Its death shows when its result is read.
+
+    def result(self) -> bytearray | Failure:
+        size, failed = HEADER.unpack(receive(self.channel, HEADER.size))
+        content = receive(self.channel, size)
+        return Failure.of(content.decode()) if failed else content
+
+    def end(self) -> int:
+        self.process.kill()
+        self.channel.close()
+        os.close(self._lifeline)
+        return self.process.wait()
+
+
+class Pool:
+    """Not thread-safe, but for `interrupt`."""
+
+    def __init__(self) -> None:
+        self._workers: list[_Worker] = []
+        self._last_used = 0.0
+        self._interrupted = False
+
+    def warm_up(self, job_count: int) -> None:
+        """Start the workers that so many jobs deserve."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        while len(self._workers) < min(cores, MAX_WORKERS, -(-job_count // JOBS_PER_WORKER)):
+            self._workers.append(_Worker())
+        self._last_used = time.monotonic()
+
+    def run(
+        self, jobs: Sequence[AnyJob], preparation: Preparation | None = None
+    ) -> Iterator[tuple[AnyJob, bytearray | Failure]]:
+        waiting = deque(range(len(jobs)))
+        crashed_once: set[int] = set()
+        crashes = 0
+        try:
+            while waiting or any(worker.queue for worker in self._workers):
+                if self._interrupted:
+                    raise BearingsError("The index was closed.")
+                self._hand_out(jobs, waiting, preparation)
+                for worker in self._ready():
+                    number = worker.queue.popleft()
+                    try:
+                        result = worker.result()
+                        crashes = 0
+                    except (EOFError, ConnectionError):
+                        self._workers.remove(worker)
+                        waiting.extendleft(reversed(worker.queue))
+                        hung, crashes = worker.end() == -signal.SIGPROF, crashes + 1
+                        if crashes > MAX_CRASHES_IN_A_ROW:
+                            raise BearingsError("The parser's processes keep failing. Reinstall Bearings.") from None
+                        if not hung and number not in crashed_once:  # Something else may have killed it.
+                            crashed_once.add(number)
+                            waiting.appendleft(number)
+                            continue
+                        result = Failure(f"it took more than {CPU_SECONDS:g} s" if hung else "it crashes the parser")
+                    yield jobs[number], result
+        finally:
+            self._last_used = time.monotonic()
+            if any(worker.queue for worker in self._workers):
+                self.shrink(0)
+
+    def shrink(self, count: int) -> None:
+        while len(self._workers) > count:
+            self._workers.pop().end()
+
+    def end_if_idle(self) -> None:
+        if time.monotonic() - self._last_used > IDLE_SECONDS:
+            self.shrink(0)
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        for worker in list(self._workers):
+            worker.process.kill()
+
+    def _hand_out(self, jobs: Sequence[Job], waiting: deque[int], preparation: Preparation | None) -> None:
+        if len(self._workers) * JOBS_PER_WORKER < len(waiting) or not self._workers:
+            self.warm_up(len(waiting))
+        for depth in range(1, QUEUED_PER_WORKER + 1):
+            for worker in self._workers:
+                if waiting and len(worker.queue) < depth:
+                    if preparation is not None and worker.preparation is not preparation:
+                        worker.send(*preparation)
+                        worker.preparation = preparation
+                    worker.queue.append(waiting.popleft())
+                    worker.send(jobs[worker.queue[-1]])
+
+    def _ready(self) -> list[_Worker]:
+        with selectors.PollSelector() as selector:
+            for worker in self._workers:
+                if worker.queue:
+                    selector.register(worker.channel, selectors.EVENT_READ, worker)
+            return [key.data for key, _ in selector.select()]

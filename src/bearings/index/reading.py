@@ -1,0 +1,44 @@
+"""Reads a source file. The indexer and the answers both read through here, so they count the same lines."""
+
+import os
+import stat
+
+from xxhash import xxh3_64_intdigest
+
+MEGABYTE = 1 << 20
+HARD_LIMIT = 48 * MEGABYTE
+
+
+class UnreadableError(Exception):
+    """The message is the reason, as users see it."""
+
+
+def read_text(path: str, limit: int = HARD_LIMIT) -> bytes:
+    """A regular file's bytes, with no byte order mark and only `\\n` for line ends. Never follows a link or blocks."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("not a regular file")
+            if status.st_size > limit:
+                raise UnreadableError(too_large(limit))
+            text = file.readall().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise UnreadableError(f"unreadable: {error.strerror}") from error
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def too_large(limit: int) -> str:
+    return f"larger than {limit // MEGABYTE} MB (index.max_file_mb)"
+
+
+def digest_of(text: bytes) -> int:
+    return xxh3_64_intdigest(text) or 1
+
+
+def file_digest(path: str) -> int:
+    """Zero if the file cannot be read."""
+    try:
+        return digest_of(read_text(path))
+    except UnreadableError:
+        return 0

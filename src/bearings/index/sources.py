@@ -1,0 +1,157 @@
+"""The source files of all roots as they are on disk now, and a journal of which ones changed. Not thread-safe."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from bearings.errors import InputError
+from bearings.index.settings import IndexSettings, read_settings
+from bearings.index.tree import Found, Tree, differs, too_many_files
+from bearings.index.watcher import Watcher
+from bearings.workspace import settings
+from bearings.workspace.model import Root, Workspace
+from bearings.workspace.store import load_workspace
+
+MAX_NAMED = 5
+
+
+class Sources:
+    """Paths here are as replies show them."""
+
+    def __init__(self, main_root: str, *, watch: bool) -> None:
+        self.workspace = Workspace(Root(main_root))
+        self.roots: list[str] = []
+        self.macros: list[str] = []
+        self.files: dict[str, Found] = {}
+        self.trees: list[Tree] = []
+        self.watcher = Watcher("not started")
+        self.cursor = 0
+        """Grows with every change that the graph has to follow."""
+        self._watch = watch
+        self._journal: dict[str, int] = {}
+        self._layout: object = None
+        self._problems: dict[str, str] = {}
+
+    def catch_up(self) -> None:
+        """Take account of every write that has finished."""
+        workspace = self.workspace = load_workspace(self.workspace.main.path)
+        if not os.path.isdir(workspace.main.path):
+            self._layout = None
+            raise InputError(f"The main root {workspace.main.path} no longer exists.")
+        roots = [root.path for root in (workspace.main, *workspace.dirs) if not root.missing]
+        layout = [(root, _identity(root), _settings_stamps(root)) for root in roots], _stamp(settings.user_file())
+        known, self._layout = self._layout, None  # If anything fails, the next call starts afresh.
+        if layout != known:
+            self._start_afresh(roots)
+        else:
+            self._follow_changes()
+        self._layout = layout
+
+    def look_again(self, paths: Collection[str]) -> None:
+        """For files that proved to have changed with no event and no new stamp, as through a memory map."""
+        for path in self.files.keys() & paths:
+            self.files[path] = replace(self.files[path], recent_digest=1)
+            self._record(path)
+
+    def changed_since(self, cursor: int) -> list[str]:
+        changed = []
+        for path, at in reversed(self._journal.items()):
+            if at <= cursor:
+                break
+            changed.append(path)
+        return changed
+
+    def problems(self) -> dict[str, str]:
+        return self._problems
+
+    def why_empty(self) -> str:
+        """What keeps the roots from having any source file."""
+        reasons = []
+        for tree in self.trees:
+            if rules := tree.hiding_rules().most_common(MAX_NAMED):
+                reasons.append("Ignored: " + ", ".join(f"{count} by {rule}" for rule, count in rules) + ".")
+            if suffixes := [suffix for suffix, _ in tree.other_suffixes().most_common(MAX_NAMED) if suffix]:
+                reasons.append(f"No supported language has the extension {', '.join(suffixes)}.")
+        return showable(" ".join(reasons))
+
+    def _start_afresh(self, roots: list[str]) -> None:
+        by_root: dict[str, IndexSettings] = {root: read_settings(root) for root in roots}
+        watch = self._watch and all(found.watch for found in by_root.values())
+        self.watcher.close()
+        self.watcher = Watcher("" if watch else "watching is off")
+        trees = [Tree(root, found, self.watcher, roots) for root, found in by_root.items()]
+        files: dict[str, Found] = {}
+        limit = by_root[roots[0]].max_files
+        for tree in trees:
+            tree.scan()
+            files |= {self.workspace.shown(path): tree.files[path] for path in tree.take_changes()}
+            if len(files) > limit:
+                raise too_many_files(tree.root, limit)
+        old, is_first = self.files, not self.cursor
+        self.trees, self.roots, self.files = trees, roots, files
+        self.macros = [macro for found in by_root.values() for macro in found.macros]
+        self.cursor += 1
+        for path in () if is_first else old.keys() | files.keys():
+            if differs(self.workspace.absolute(path), old.get(path), files.get(path)):
+                self._record(path)
+        self._gather_problems()
+
+    def _follow_changes(self) -> None:
+        touched = self.watcher.drain()
+        for tree in self.trees:
+            if touched is None:
+                tree.scan()
+            for folder, name in () if touched is None else sorted(touched.union(map(os.path.split, tree.unwatched))):
+                tree.look_at(folder, name)
+            for absolute in tree.take_changes():
+                path = self.workspace.shown(absolute)
+                if found := tree.files.get(absolute):
+                    self.files[path] = found
+                else:
+                    self.files.pop(path, None)
+                self._record(path)
+        if touched is None or touched:
+            self._gather_problems()
+
+    def _record(self, path: str) -> None:
+        self.cursor += 1
+        self._journal.pop(path, None)
+        self._journal[path] = self.cursor
+
+    def _gather_problems(self) -> None:
+        shown = self.workspace.shown
+        problems = {showable(shown(path)): why for tree in self.trees for path, why in tree.problems.items()}
+        if problems != self._problems:
+            self._problems = problems
+            self.cursor += 1
+
+
+def showable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _identity(folder: str) -> tuple[int, int, int] | None:
+    """Changes when another folder takes this one's place. A reused inode shows in the watcher instead."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_mode
+
+
+def _settings_stamps(root: str) -> tuple[object, object]:
+    return _stamp(f"{root}/{settings.PROJECT_FILE}"), _stamp(f"{root}/.git/info/exclude")
+
+
+def _stamp(path: str) -> bytes | None:
+    """The content itself, since these files are tiny and a time stamp can miss an edit."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return file.read(settings.MAX_BYTES + 1)
+    except OSError:
+        return b"unreadable"

@@ -1,0 +1,124 @@
+"""The workspace at one moment: its graph, what the graph lacks, and source that is sure to match it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bearings.graph import kinds
+from bearings.graph.block import Header
+from bearings.graph.edge_segment import TARGET, files_of, kinds_of, lines_of
+from bearings.graph.graph import Graph
+from bearings.index.reading import UnreadableError, digest_of, read_text
+from bearings.index.status import FileProblem
+from bearings.languages.language import MANIFEST
+from bearings.workspace.model import Workspace
+
+MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
+MAX_FILES_SAMPLED = 2000
+MAX_RANGES_NAMED = 3
+_INCLUDED = re.compile(rb'include\s*["<]([^">]+)')
+
+
+class StaleSourceError(Exception):
+    """A file changed after the view was taken."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.path = path
+
+
+@dataclass(frozen=True)
+class View:
+    graph: Graph
+    workspace: Workspace
+    cursor: int
+    problems: Mapping[str, str]
+    """The files and folders that were never read, and why."""
+    unlinked: Mapping[str, str]
+    affected: Mapping[str, frozenset[str]]
+    why_empty: str
+    catch_up_with: Callable[[str], View]
+    """Gives a newer view, after a file proved stale."""
+
+    def lines(self, path: str) -> list[bytes]:
+        header = self.graph.symbols.header(path)
+        with suppress(UnreadableError):
+            text = read_text(self.workspace.absolute(path))
+            if header is not None and digest_of(text) == header.digest:
+                return text.split(b"\n")
+        raise StaleSourceError(path)
+
+    @cached_property
+    def headers(self) -> list[Header]:
+        """Of the source files that are in the graph."""
+        return [header for header in self._all_headers if not header.skipped and header.dialect != MANIFEST]
+
+    @cached_property
+    def skipped(self) -> list[FileProblem]:
+        unread = {header.path: header.skipped for header in self._all_headers if header.skipped}
+        return [FileProblem(*problem) for problem in sorted({**unread, **self.problems}.items())]
+
+    @cached_property
+    def partly_parsed(self) -> list[FileProblem]:
+        gaps = {header.path: unparsed_text(header) for header in self._all_headers if header.unparsed}
+        gaps |= {path: f"its calls are missing: {why}" for path, why in self.unlinked.items()}
+        return [FileProblem(*gap) for gap in sorted(gaps.items())]
+
+    def source_files(self) -> list[str]:
+        return sorted(self.workspace.absolute(header.path) for header in self.headers)
+
+    def dependents(self, paths: Iterable[str]) -> list[str]:
+        """The files that changes to these may break: the users of what changed, of the rest, and then importers."""
+        shown = [self.workspace.shown(path) for path in paths]
+        users = self._using(shown, imports_only=False)
+        affected = {other for path in shown for other in self.affected.get(path, ())}
+        found = dict.fromkeys([*sorted(affected & users), *sorted(affected), *sorted(users)])
+        frontier = users
+        for _ in range(MAX_IMPORT_DEPTH - 1):
+            frontier = self._using(frontier, imports_only=True) - found.keys()
+            found |= dict.fromkeys(sorted(frontier))
+        headers = [self.graph.symbols.header(path) for path in found if path not in shown]
+        return [self.workspace.absolute(header.path) for header in headers if header and header.dialect != MANIFEST]
+
+    def include_folders(self) -> list[str]:
+        """The folders from which the includes resolve, the most used first."""
+        folders: Counter[str] = Counter()
+        graph, headers = self.graph, self.headers
+        for header in headers[:: len(headers) // MAX_FILES_SAMPLED + 1]:
+            edges = graph.edges.of_file(header.path)
+            edges = edges[kinds_of(edges) == kinds.IMPORTS]
+            with suppress(StaleSourceError):
+                lines = self.lines(header.path) if len(edges) else []
+                for target, line in zip(edges[:, TARGET].tolist(), lines_of(edges).tolist(), strict=True):
+                    if (written := _INCLUDED.search(lines[line - 1])) and (included := graph.symbol(target)):
+                        path, suffix = self.workspace.absolute(included.path), "/" + written[1].decode(errors="replace")
+                        beside = self.workspace.absolute(header.path).rpartition("/")[0] + suffix
+                        if path.endswith(suffix) and (path != beside or b"<" in written[0]):
+                            folders[path.removesuffix(suffix)] += 1
+        return [folder for folder, _ in folders.most_common()]
+
+    @cached_property
+    def _all_headers(self) -> list[Header]:
+        return self.graph.symbols.headers()
+
+    def _using(self, paths: Iterable[str], *, imports_only: bool) -> set[str]:
+        ids = [np.empty(0, np.int64)]
+        for path in paths:
+            if located := self.graph.symbols.file(path):
+                rows = located[0].rows_of_file(located[1])
+                ids.append(located[0].ids[rows.start : min(rows.start + 1, rows.stop) if imports_only else rows.stop])
+        edges = self.graph.edges.at_any(TARGET, np.unique(self.graph.canonicals(np.concatenate(ids))))
+        return set(map(self.graph.edges.path, np.unique(files_of(edges)).tolist()))
+
+
+def unparsed_text(header: Header) -> str:
+    ranges = [f"{first}-{last}" if last > first else str(first) for first, last in header.unparsed]
+    more = f" and {len(ranges) - MAX_RANGES_NAMED} more" if len(ranges) > MAX_RANGES_NAMED else ""
+    return f"not parsed at line {', '.join(ranges[:MAX_RANGES_NAMED])}{more}"
