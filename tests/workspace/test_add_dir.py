@@ -3,6 +3,7 @@
 import asyncio
 import os
 import subprocess
+import sys
 
 import pytest
 from mcp import Client
@@ -136,9 +137,27 @@ def test_a_link_swapped_in_while_the_user_decides_is_not_granted(at, add_dir):
     assert state(at)[0] == {}
 
 
-def test_the_prompt(at):
+def prompt(at, **arguments):
     async def converse():
         async with Client(BearingsServer(at.app)) as client:
-            return await client.get_prompt("adddir", {"path": "../lib"})
+            return await client.get_prompt("adddir", arguments)
 
-    assert 'add_dir tool of Bearings with the path "../lib"' in asyncio.run(converse()).messages[0].content.text
+    return asyncio.run(converse()).messages[0].content.text
+
+
+def test_the_prompt_with_a_path_grants_nothing_itself(at):
+    assert 'add_dir tool of Bearings with the path "../lib"' in prompt(at, path="../lib ")
+    assert state(at) == ({}, [])
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="a Mac always has a chooser")
+def test_the_prompt_without_a_path_opens_the_chooser(at, monkeypatch):
+    monkeypatch.setenv("PATH", at.outside)
+    monkeypatch.setenv("DISPLAY", "unused")
+    assert "no folder chooser" in prompt(at)
+    os.mkdir(f"{at.home}/.ssh")
+    for chosen, reply in ((f"{at.home}/.ssh", "Call the add_dir tool"), (at.lib, "Added")):
+        (dialog := at.base / "outside/zenity").write_text(f"#!/bin/sh\necho {chosen}\n")
+        dialog.chmod(0o755)
+        assert reply in prompt(at)
+    assert state(at) == ({at.lib: True}, [])

@@ -11,6 +11,7 @@ import click
 
 from bearings.cli import context
 from bearings.errors import InputError
+from bearings.hosts.follow import follow_roots
 from bearings.workspace import pending, policy, store
 from bearings.workspace.chooser import choose_folder
 from bearings.workspace.locate import checked_root
@@ -126,6 +127,8 @@ def _confirming(change: Callable[[bool], str], confirmed: bool) -> str:
 
 
 def _report(main_root: str, outcome: str, as_json: bool) -> None:
+    for problem in follow_roots(main_root):
+        click.echo(f"bearings: {problem}", err=True)
     context.show(outcome, {"message": outcome, **_record(main_root)} if as_json else None, as_json)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, NamedTuple
 
+import anyio.to_thread
 from mcp.server import MCPServer
 from mcp.server.elicitation import AcceptedElicitation, CancelledElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, Resolve
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bearings.errors import BearingsError
 from bearings.mcp.connection import Connection
 from bearings.workspace import pending, sensitive, store
+from bearings.workspace.chooser import choose_folder
 from bearings.workspace.locate import checked_root
 from bearings.workspace.paths import quoted, shell_word, spelled_out
 from bearings.workspace.reminder import reminder
@@ -44,7 +46,7 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
     # The SDK runs these again in each round of questions, and discards an answer if its question has changed.
     def check(path: str, reason: str | None, read_only: bool | None) -> Wish:
         with _errors_for_the_model():
-            real = checked_root(spelled_out(path, main_root))
+            real = checked_root(spelled_out(path, checked_root(main_root)))
             if read_only and store.load_workspace(main_root).root_of(real):
                 settled: str | None = f"{quoted(real)} is in the workspace already."
             else:
@@ -79,9 +81,30 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
             return _conclude(main_root, wish, _agreed(second) if agreed and wish.warning else agreed)
 
     @server.prompt()
-    def adddir(path: str) -> str:
-        """Add a directory to the Bearings workspace."""
-        return f"Call the add_dir tool of Bearings with the path {quoted(path)}, then tell me the outcome."
+    async def adddir(path: str = "") -> str:
+        """Add a directory to the Bearings workspace. Without a path, choose one in a dialog."""
+        # A host may let the model fetch a prompt, so a path given here is no approval. A choice in the dialog is.
+        if path.strip():
+            return _instruction(path.strip())
+        return await anyio.to_thread.run_sync(_add_chosen_folder, main_root, abandon_on_cancel=True)
+
+
+def _instruction(path: str) -> str:
+    return f"Call the add_dir tool of Bearings with the path {quoted(path)}, then tell me the outcome."
+
+
+def _add_chosen_folder(main_root: str) -> str:
+    try:
+        chosen = choose_folder(store.load_workspace(main_root))
+        if chosen is None:
+            return "I chose no folder to add to the workspace, so there is nothing to do."
+        real = checked_root(chosen)
+        if sensitive.warning(real):
+            return _instruction(real)
+        outcome = pending.grant(main_root, real, writable=True, confirmed=False)
+    except BearingsError as error:
+        outcome = f"Nothing was added: {error}."
+    return f"I asked Bearings to add a folder to the workspace. Repeat its answer to me: {outcome}"
 
 
 def _can_ask(ctx: Context[Any, Any]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.workspace import state
-from bearings.workspace.fence import deciding_rule, folders_on_the_way
+from bearings.workspace.fence import folders_on_the_way
 from bearings.workspace.policy import Rule
 
 TYPE_CHECKING = False
@@ -83,6 +83,6 @@ def _mounts(rules: list[Rule]) -> dict[str, bool]:
     # Mounting over a path that does not exist would leave a placeholder on the disk.
     mounts = {rule.path: rule.writable for rule in rules if os.path.exists(rule.path)}
     # A mount point cannot be renamed, so no folder on the way to a root or a protected path can be swapped for another.
-    for folder in folders_on_the_way(rules, list(mounts)):
-        mounts.setdefault(folder, bool((rule := deciding_rule(rules, folder)) and rule.writable))
+    for folder in sorted(folders_on_the_way(rules, list(mounts)) - mounts.keys()):
+        mounts[folder] = mounts[os.path.dirname(folder)]
     return mounts

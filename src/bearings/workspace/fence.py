@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.errors import InputError
-from bearings.workspace.model import Workspace, is_within
+from bearings.workspace.model import Workspace
 from bearings.workspace.paths import may_be_within, quoted, spelled_out
 from bearings.workspace.policy import READ_ONLY_ROOT, Rule, write_rules
 from bearings.workspace.reminder import MISSING_LABEL, fitting
@@ -58,8 +58,8 @@ def folders_on_the_way(rules: list[Rule], paths: list[str]) -> set[str]:
     for path in paths:
         while (path := os.path.dirname(path)) not in ancestors:
             ancestors.add(path)
-    granted = [rule.path for rule in rules if rule.writable]
-    return {folder for folder in ancestors if any(is_within(folder, grant) for grant in granted)}
+    granted = tuple(rule.path + os.sep for rule in rules if rule.writable)
+    return {folder for folder in ancestors if (folder + os.sep).startswith(granted)}
 
 
 def _named(spelled: str, real: str) -> str:

@@ -7,7 +7,7 @@ import sys
 
 from bearings.errors import InputError
 from bearings.workspace import database, git, settings
-from bearings.workspace.model import Workspace, is_within
+from bearings.workspace.model import Workspace
 from bearings.workspace.paths import is_real_folder, quoted, spelled_out, user_home, why_not_a_root
 from bearings.workspace.sensitive import HOST_FOLDERS
 
@@ -70,8 +70,8 @@ def write_rules(workspace: Workspace) -> list[Rule]:
 
     # Checked again here, since the state directory or the home directory may have moved into a stored root.
     rules = {path: Rule(path, what, writable=True) for path, what in grants.items() if not why_not_a_root(path)}
-    writable = list(rules)
-    rules.update((rule.path, rule) for rule in limits if any(is_within(rule.path, folder) for folder in writable))
+    granted = tuple(path + os.sep for path in rules)
+    rules.update((rule.path, rule) for rule in limits if (rule.path + os.sep).startswith(granted))
     return sorted(rules.values(), key=lambda rule: rule.path)
 
 
