@@ -31,6 +31,11 @@ def files_of(edges: Array) -> Array:
     return edges[:, PLACE] >> FILE_SHIFT
 
 
+def unpacked(place: int) -> tuple[int, int, int]:
+    """File, line and kind."""
+    return place >> FILE_SHIFT, (place & _LINE_AND_KIND) >> LINE_SHIFT, place & KIND_MASK
+
+
 def write_edges(writer: Writer, links: Mapping[str, Links], first_file: int) -> None:
     """Files are numbered from `first_file`, so that an overlay's follow its base's."""
     paths = sorted(links)

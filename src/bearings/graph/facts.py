@@ -81,6 +81,7 @@ class Facts:
         self.unparsed: list[tuple[int, int]] = []
         """Ranges of lines that did not parse, and so may hide symbols or calls."""
         self._seed = seed
+        self._inline_budget = 0
         self._shared_index: dict[Expr, int] = {}
         folder, slash, name = path.rpartition("/")
         self.file_id = self.define(f"file {path}", "file", folder + slash, name, 1, max(line_count, 1))
@@ -133,21 +134,20 @@ class Facts:
 
     def inline(self, expression: Expr) -> Expr:
         """Copy an expression so that it refers to no shared one, for an `Entry`. What is too deep becomes unknown."""
-        budget = INLINE_NODES
+        self._inline_budget = INLINE_NODES
+        return self._copy(expression, 0)
 
-        def copy(part: Expr, depth: int) -> Expr:
-            nonlocal budget
-            if type(part) is int:
-                part = self.shared[part]
-            if not isinstance(part, Member | Call | Op):
-                return part
-            budget -= 1
-            if depth > INLINE_DEPTH or budget < 0:
-                return None
-            if isinstance(part, Member):
-                return Member(copy(part.base, depth + 1), part.name)
-            if isinstance(part, Call):
-                return Call(copy(part.callee, depth + 1), tuple([copy(item, depth + 1) for item in part.arguments]))
-            return Op(part.name, tuple([copy(item, depth + 1) for item in part.operands]))
-
-        return copy(expression, 0)
+    def _copy(self, part: Expr, depth: int) -> Expr:
+        if type(part) is int:
+            part = self.shared[part]
+        if not isinstance(part, (Member, Call, Op)):
+            return part
+        self._inline_budget -= 1
+        if depth > INLINE_DEPTH or self._inline_budget < 0:
+            return None
+        depth += 1
+        if isinstance(part, Member):
+            return Member(self._copy(part.base, depth), part.name)
+        if isinstance(part, Call):
+            return Call(self._copy(part.callee, depth), tuple([self._copy(item, depth) for item in part.arguments]))
+        return Op(part.name, tuple([self._copy(item, depth) for item in part.operands]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Graph:
         self._cached: dict[int, tuple[Symbol | None, bool]] = {}
 
     def symbol(self, id_: int, near: str | None = None, line: int = 0) -> Symbol | None:
-        """Of several definitions, such as one per platform, this gives the one that holds, or is nearest to, a place."""
+        """Of several definitions, such as one per platform, gives the one that holds or is nearest to a place."""
         cached = self._cached.get(id_)
         if cached is None:
             if len(self._cached) > MAX_CACHED_SYMBOLS:
@@ -198,6 +198,7 @@ def row_at(segment: SymbolSegment, number: int) -> Row:
 def nearest(rows: list[Row], path: str, line: int = 0) -> Row:
     def distance(row: Row) -> tuple[bool, bool, int]:
         holds = row.path == path and row.line <= line <= row.end_line
-        return not holds, row.is_declaration, -len(commonprefix([row.path, path]))
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(row.path, path, strict=False))
+        return not holds, row.is_declaration, -len(list(shared))
 
     return min(rows, key=distance) if len(rows) > 1 else rows[0]

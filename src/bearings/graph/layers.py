@@ -1,4 +1,4 @@
-"""A large base segment with a small overlay of the files changed since. An update gives a new value; none is mutated."""
+"""A large base segment with a small overlay of the files changed since. An update gives a new value."""
 
 from __future__ import annotations
 

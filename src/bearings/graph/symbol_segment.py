@@ -27,6 +27,7 @@ def write_symbols(writer: Writer, unsorted: Sequence[Block]) -> None:
     _write_index(writer, "id", joined([block.ids for block in blocks], np.int64))
     _write_index(writer, "name", joined([block.name_hashes for block in blocks], np.uint32))
     _write_index(writer, "key", joined([block.entry_keys for block in blocks], np.uint64))
+    writer.add("files", np.arange(len(blocks), dtype=np.uint32).repeat([len(block.classes) // 2 for block in blocks]))
     writer.add("text_starts", starts_of(joined([block.text_sizes for block in blocks], np.uint32)))
     writer.add("entry_starts", starts_of(joined([block.entry_sizes for block in blocks], np.uint32)))
     write_postings(writer, blocks, joined([block.classes for block in blocks], np.uint8).reshape(-1, 2))
@@ -46,6 +47,7 @@ class SymbolSegment(Files):
         self.classes = np.frombuffer(columns["classes"], np.uint8).reshape(-1, 2)
         self.spans = np.frombuffer(columns["spans"], np.uint32).reshape(-1, 2)
         self.first_rows: Array = np.frombuffer(columns["ids.starts"], np.int64) // self.ids.itemsize
+        self.files = np.frombuffer(columns["files"], np.uint32)
         self.sorted_ids = np.frombuffer(columns["sorted_ids"], np.int64)
         self.id_order = np.frombuffer(columns["id_order"], np.uint32)
         self.sorted_names = np.frombuffer(columns["sorted_names"], np.uint32)
@@ -54,6 +56,7 @@ class SymbolSegment(Files):
         self._ids = columns.integers("ids", "q")
         self._classes = columns.integers("classes", "B")
         self._spans = columns.integers("spans", "I")
+        self._files = columns.integers("files", "I")
         self._first_rows = self.first_rows.data
         self._by_id = columns.integers("sorted_ids", "q"), columns.integers("id_order", "I")
         self._by_name = columns.integers("sorted_names", "I"), columns.integers("name_order", "I")
@@ -70,10 +73,7 @@ class SymbolSegment(Files):
         return range(self._first_rows[number], self._first_rows[number + 1])
 
     def file_of(self, row: int) -> int:
-        return bisect_right(self._first_rows, row) - 1
-
-    def files_of(self, rows: Array) -> Array:
-        return self.first_rows.searchsorted(rows, "right") - 1
+        return self._files[row]
 
     def id_of(self, row: int) -> int:
         return self._ids[row]
@@ -96,7 +96,6 @@ class SymbolSegment(Files):
 
 def _rows(values: Sequence[int], order: Sequence[int], wanted: int) -> Sequence[int]:
     first = bisect_left(values, wanted)
-    last = first
-    while last < len(values) and values[last] == wanted:
-        last += 1
-    return order[first:last]
+    if first + 1 < len(values) and values[first + 1] == wanted:
+        return order[first : bisect_right(values, wanted, first)]
+    return order[first : first + (first < len(values) and values[first] == wanted)]

@@ -47,7 +47,7 @@ class Extraction:
     ) -> tuple[dict[str, Block | None], Macros]:
         """Gives each file's new block, or None if it is gone, and the macros that all blocks now agree with."""
         blocks: dict[str, Block | None] = {path: None for path in changed if path not in files}
-        surveys = {path: b"" for path in blocks}
+        surveys = dict.fromkeys(blocks, b"")
         pending = {path for path in changed if path in files}
         if len(pending) >= SURVEY_FIRST_FROM:
             surveys |= self._survey(files, pending)

@@ -1,0 +1,90 @@
+"""What calls the best matches of a query and what they call, to depth 3, and the call paths among the matches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+
+import numpy as np
+from msgspec import Struct
+
+from bearings.answers import common, explore_text
+from bearings.graph import kinds
+from bearings.graph.arrays import contains
+from bearings.graph.graph import Graph
+from bearings.graph.traversal import Level, Route, path_to, walk
+from bearings.records import Link, Symbol
+
+DEPTH = 3
+WIDEST = 150  # Symbols followed from each level; a hub's thousands of callers say nothing about the question.
+MAX_PATHS = 3
+PATHS_SHARE = 0.35
+SHORTEST_LINE = 60
+_ROUTES = (
+    Route(True, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES), dispatch=True),
+    Route(False, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES)),
+)
+
+
+class Neighbourhood(Struct):
+    links: list[Link]
+    total: int
+    paths: list[list[Symbol]]
+    notes: list[str]
+    size: int
+    """In characters, as text."""
+
+
+def neighbourhood(graph: Graph, seeds: Sequence[Symbol], matches: Sequence[int], room: int) -> Neighbourhood:
+    starts = [seed.id for seed in seeds]
+    callers, callees = [list(islice(walk(graph, starts, route, widest=WIDEST), DEPTH)) for route in _ROUTES]
+    wide = any(len(level.ids) > WIDEST for level in callers[: DEPTH - 1] + callees[: DEPTH - 1])
+    notes = [f"Only {WIDEST} related symbols of each depth were followed further."] if wide else []
+    left = room
+    paths: list[list[Symbol]] = []
+    for path in _paths(graph, callers, callees, matches):
+        if (cost := len(explore_text.path_line(path)) + 1) <= left - room * (1 - PATHS_SHARE):
+            paths.append(path)
+            left -= cost
+    links: list[Link] = []
+    wanted = np.sort(np.array(matches, np.int64))
+    for depth, pair in enumerate(zip_longest(callers, callees), 1):
+        ranked = [_ranked(graph, level, wanted, left // SHORTEST_LINE + 1) if level else [] for level in pair]
+        for positions in zip_longest(*ranked):
+            for level, at, inward in zip(pair, positions, (True, False), strict=True):
+                if at is not None and left > 0:
+                    link = common.link_of(graph, level.step(at), depth, inward=inward)
+                    cost = len(explore_text.related_line(graph, link)) + 1
+                    links += [link] * (cost <= left)
+                    room -= 0 if cost <= left else left
+                    left = left - cost if cost <= left else 0
+    total = sum(len(level.ids) for level in callers + callees)
+    return Neighbourhood(links, total, paths, notes, room - left + sum(len(note) + 7 for note in notes))
+
+
+def _ranked(graph: Graph, level: Level, matches: np.ndarray, most: int) -> list[int]:
+    """Those that match the query themselves come first, and tests last."""
+    if most <= 1:
+        return []
+    order = level.in_source_order(2 * graph.are_tests(level.ids) + ~contains(matches, level.ids))
+    return order[:most].tolist()  # type: ignore[no-any-return]
+
+
+def _paths(graph: Graph, callers: list[Level], callees: list[Level], matches: Sequence[int]) -> list[list[Symbol]]:
+    """Chains of certain calls that join a seed to another match, and then one that leads to a seed from afar."""
+    chains: list[list[int]] = []
+    ends = [(id_, levels) for id_ in matches[:20] for levels in (callers, callees)]
+    if callers:
+        far = callers[-1].ids[:WIDEST]
+        ends += [(id_, callers) for id_ in far[callers[-1].certain[:WIDEST] & ~graph.are_tests(far)][:1].tolist()]
+    for id_, levels in ends:
+        depth = next((depth for depth, level in enumerate(levels, 1) if level.find(id_) is not None), 0)
+        steps = path_to(levels[:depth], id_) if depth > 1 else []
+        if steps and all(step.certain and step.kind == kinds.CALLS for step in steps):
+            chain = [steps[0].origin, *(step.id for step in steps)]
+            if not any(set(chain) <= set(other) for other in chains):
+                chains = [other for other in chains if not set(other) <= set(chain)]
+                chains.append(chain[::-1] if levels is callers else chain)
+        if len(chains) == MAX_PATHS:
+            break
+    return [common.symbols_of(graph, chain) for chain in chains]

@@ -1,0 +1,107 @@
+"""The graph's questions as the front ends ask them: unchecked parameters in, text and a record out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from bearings.answers import common
+from bearings.answers.explore import explore
+from bearings.answers.explore_text import exploration_text
+from bearings.answers.matching import MAX_MATCHES, match
+from bearings.answers.read import read, reading_text
+from bearings.answers.trace import trace
+from bearings.answers.trace_text import trace_text
+from bearings.errors import InputError, NotReadyError
+from bearings.index.view import StaleSourceError, View
+from bearings.records import Symbol
+
+MAX_ATTEMPTS = 5
+
+Question = Callable[[View, Mapping[str, Any]], tuple[str, object]]
+Parameters = TypeVar("Parameters", bound=Struct)
+
+
+class Found(Struct, frozen=True, kw_only=True):
+    matches: list[Symbol]
+    total_matches: int
+    notes: list[str]
+
+
+class _Explore(Struct, forbid_unknown_fields=True):
+    query: str
+    path: str | None = None
+    budget: int | None = None
+
+
+class _Read(Struct, forbid_unknown_fields=True):
+    node_id: int | str
+    offset: int = 0
+    budget: int | None = None
+
+
+class _Trace(Struct, forbid_unknown_fields=True):
+    symbol: int | str
+    relation: str
+    to: int | str | None = None
+    depth: int | None = None
+    offset: int = 0
+    budget: int | None = None
+
+
+class _Search(Struct, forbid_unknown_fields=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=200)] = MAX_MATCHES
+
+
+def _explore(view: View, asked: _Explore) -> tuple[str, object]:
+    found = explore(view, asked.query, asked.path, asked.budget)
+    return exploration_text(view.graph, found), found
+
+
+def _read(view: View, asked: _Read) -> tuple[str, object]:
+    found = read(view, asked.node_id, asked.offset, asked.budget)
+    return reading_text(found, asked.offset), found
+
+
+def _trace(view: View, asked: _Trace) -> tuple[str, object]:
+    to = None if asked.to == "" else asked.to
+    found = trace(view, asked.symbol, asked.relation, to, asked.depth, asked.offset, asked.budget)
+    return trace_text(view.graph, found), found
+
+
+def _search(view: View, asked: _Search) -> tuple[str, object]:
+    matching = match(view, common.checked_text(asked.query, "query"), limit=asked.limit)
+    found = Found(
+        matches=common.symbols_of(view.graph, matching.ids), total_matches=matching.total, notes=matching.notes
+    )
+    return "\n".join(map(common.mention, found.matches)), found
+
+
+def _question(shape: type[Parameters], answer: Callable[[View, Parameters], tuple[str, object]]) -> Question:
+    def ask(view: View, parameters: Mapping[str, Any]) -> tuple[str, object]:
+        given = {name: value for name, value in parameters.items() if value is not None}
+        try:
+            asked = msgspec.convert(given, shape, strict=False)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise InputError(f"Bad arguments: {error!s:.300}.".replace("`$.", "`")) from error
+        for _ in range(MAX_ATTEMPTS):
+            try:
+                text, record = answer(view, asked)
+                return common.within(getattr(asked, "budget", None) or common.DEFAULT_BUDGET, text), record
+            except StaleSourceError as stale:
+                path, view = stale.path, view.catch_up_with(stale.path)
+        raise NotReadyError(f"{path} keeps changing while it is read. Ask again shortly.")
+
+    return ask
+
+
+QUESTIONS: dict[str, Question] = {
+    "explore": _question(_Explore, _explore),
+    "read": _question(_Read, _read),
+    "trace": _question(_Trace, _trace),
+    "search": _question(_Search, _search),
+}

@@ -1,0 +1,54 @@
+"""One symbol's current source, a page at a time."""
+
+import re
+
+from bearings.answers import common
+from bearings.errors import InputError
+from bearings.index.view import View
+from bearings.records import Reading
+
+_PLACE = re.compile(r"(.+):(\d{1,9})")
+
+
+def read(view: View, node_id: int | str, offset: int = 0, budget: int | None = None) -> Reading:
+    """`offset` counts the symbol's lines, or the candidates of an ambiguous name."""
+    budget = common.checked_budget(budget)
+    if offset < 0:
+        raise InputError(f"The offset must not be negative: {offset}.")
+    ids = common.meanings(view, node_id)
+    if len(ids) > 1:
+        page = common.candidates_page(view.graph, ids, offset, budget)
+        following = offset + len(page) if offset + len(page) < len(ids) else None
+        return Reading(
+            symbol=None, excerpt=None, next_offset=following, candidates=page, total_candidates=len(ids), notes=[]
+        )
+    place = _PLACE.fullmatch(str(node_id))
+    written_path = view.workspace.shown(place[1] if place else str(node_id).partition(":")[0])
+    symbol = view.graph.symbol(ids[0], written_path, int(place[2]) if place else 0)
+    assert symbol is not None
+    if offset > symbol.end_line - symbol.line:
+        raise InputError(f"{symbol.name} has {symbol.end_line - symbol.line + 1} lines; offset {offset} is past them.")
+    notes = common.symbol_notes(view, symbol)
+    empty = Reading(symbol=symbol, excerpt=None, next_offset=None, candidates=[], total_candidates=0, notes=notes)
+    room = budget - len(reading_text(empty, offset)) - 100
+    excerpt = common.excerpt_of(symbol, view.lines(symbol.path), symbol.line + offset, room, max(room - 50, 200))
+    following = excerpt.end_line - symbol.line + 1 if excerpt.lines_cut else None
+    return Reading(
+        symbol=symbol, excerpt=excerpt, next_offset=following, candidates=[], total_candidates=0, notes=notes
+    )
+
+
+def reading_text(reading: Reading, offset: int) -> str:
+    symbol, excerpt = reading.symbol, reading.excerpt
+    if symbol is None:
+        return "\n".join(common.candidates_text(reading.candidates, reading.total_candidates, offset))
+    lines = [f"{common.name_of(symbol)} ({symbol.kind}) {symbol.path}:{symbol.line}-{symbol.end_line} id={symbol.id}"]
+    if symbol.declared:
+        lines.append(f"Declared at {symbol.declared.path}:{symbol.declared.line}")
+    if symbol.doc and not offset and not (excerpt and symbol.doc.partition("\n")[0] in excerpt.text):
+        lines.append(f"Doc: {symbol.doc}")
+    if excerpt:
+        lines.append(common.numbered(excerpt))
+        if reading.next_offset is not None:
+            lines.append(f"… {excerpt.lines_cut} more lines; continue with offset={reading.next_offset}")
+    return "\n".join(lines + common.note_lines(reading.notes))

@@ -1,0 +1,69 @@
+"""A trace in words."""
+
+from bearings.answers import common
+from bearings.graph.graph import Graph
+from bearings.records import Link, Trace
+
+MAX_LINES_LISTED = 8
+_TITLES = {"callers": "Callers of", "callees": "Callees of", "hierarchy": "Hierarchy of", "impact": "Dependents of"}
+_LABELS = {
+    "may_call": "possible call",
+    "references": "used as a value",
+    "instantiates": "constructs",
+    "inherits": "inherits",
+    "overrides": "overrides",
+    "imports": "imports",
+}
+
+
+def trace_text(graph: Graph, found: Trace) -> str:
+    if found.symbol is None:
+        lines = common.candidates_text(found.candidates, found.total_candidates, found.offset)
+        return "\n".join(lines + common.note_lines(found.notes))
+    if found.to is not None:
+        outcome = f"{found.total} step(s)" if found.total else "none found"
+        lines = [f"Call path from {common.mention(found.symbol)} to {common.mention(found.to)}: {outcome}"]
+    else:
+        lines = [f"{_TITLES[found.relation]} {common.mention(found.symbol)}: {_totals(found)}"]
+    direction = ""
+    for link in found.links:
+        if found.relation == "hierarchy" and link.direction != direction:
+            direction = link.direction
+            lines.append("Above it:" if direction == "out" else "Below it:")
+        lines.append(link_line(graph, found, link))
+    if found.next_offset is not None:
+        lines.append(f"… {found.total - found.next_offset:,} more; continue with offset={found.next_offset}")
+    return "\n".join(lines + common.note_lines(found.notes))
+
+
+def link_line(graph: Graph, found: Trace, link: Link) -> str:
+    symbol = link.symbol
+    more = f",+{len(link.lines) - MAX_LINES_LISTED}" if len(link.lines) > MAX_LINES_LISTED else ""
+    sites = ",".join(map(str, link.lines[:MAX_LINES_LISTED])) + more
+    if found.relation == "hierarchy":
+        where = f"{symbol.path}:{symbol.line}"
+    elif link.direction == "in":
+        where = f"{link.path}:{sites}"
+    else:
+        where = f"{symbol.path}:{symbol.line}, from {link.path}:{sites}"
+    remarks = [_LABELS[link.kind]] if link.kind in _LABELS and found.relation != "hierarchy" else []
+    if not link.certain and link.kind != "may_call":
+        remarks.append("past a possible call")
+    if link.through:
+        remarks.append(f"through {link.through}")
+    if symbol.is_test:
+        remarks.append("test")
+    if found.to is None and found.symbol and link.origin != found.symbol.id and (origin := graph.symbol(link.origin)):
+        remarks.append(f"depth {link.depth}, via {common.name_of(origin)}")
+    remark = f" [{'; '.join(remarks)}]" if remarks else ""
+    return f"{'→' if found.to else ' '} {common.name_of(symbol)} {where} id={symbol.id}{remark}"
+
+
+def _totals(found: Trace) -> str:
+    if not found.total:
+        return "none found"
+    parts = [f"{found.total_uncertain:,} only possible"] * bool(found.total_uncertain)
+    parts += [f"{found.total_tests:,} in tests"] * bool(found.total_tests)
+    shown = f", from number {found.offset + 1}" if found.offset else ""
+    among = f" ({', '.join(parts)})" if parts else ""
+    return f"{found.total:,}{among}{shown}"

@@ -1,0 +1,74 @@
+"""Turns a query into terms, each with the posting lists of the words that may stand for it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from bearings.graph import words
+from bearings.graph.arrays import Array
+from bearings.graph.block import PATH_SALT
+from bearings.graph.symbol_segment import SymbolSegment
+from bearings.graph.synonyms import SYNONYMS
+
+MAX_TERMS = 16  # A term's number has four bits. The rarest words of a longer query are kept.
+MAX_WORDS = 100
+MAX_LONGER_WORDS = 6
+# What a stand-in is worth beside the word itself.
+PHRASE, LONGER, INSIDE, ABBREVIATED, SYNONYM = 1.2, 0.85, 0.6, 0.7, 0.6
+
+Lists = list[Array | None]
+"""A word's postings in each segment."""
+
+
+class Term(Struct):
+    word: str
+    rarity: float
+    postings: list[tuple[float, Lists]]
+    """With the weight of each, which includes the rarity."""
+    in_paths: list[Lists]
+
+
+def terms_of(segments: Sequence[SymbolSegment], query: str) -> list[Term]:
+    """A term that no symbol holds has no postings."""
+    typed = [word for piece in words.pieces(query.encode()) for word in words.split(piece)][:MAX_WORDS]
+    phrases: dict[str, list[str]] = {}
+    for left, right in pairwise(typed):
+        for word in (left, right):
+            phrases.setdefault(word, []).append(words.stem(left + right))
+    telling = [word for word in typed if word not in words.FILLER] or typed
+    by_stem = {words.stem(word): word for word in telling}
+    terms = [_term(segments, word, stem, phrases.get(word, [])) for stem, word in by_stem.items()]
+    return sorted(terms, key=lambda term: -term.rarity)[:MAX_TERMS]
+
+
+def _term(segments: Sequence[SymbolSegment], word: str, stem: str, phrases: list[str]) -> Term:
+    stand_ins = dict.fromkeys(SYNONYMS.get(stem, ()), SYNONYM)
+    for size in range(3, len(stem)):
+        stand_ins[stem[:size]] = ABBREVIATED * math.sqrt(size / len(stem))
+    for segment in segments if len(stem.encode()) >= 3 and not stem.isdigit() else ():
+        for longer in segment.postings.stems_holding(stem, MAX_LONGER_WORDS):
+            stand_ins[longer] = (LONGER if longer.startswith(stem) else INSIDE) * math.sqrt(len(stem) / len(longer))
+    stand_ins |= dict.fromkeys(phrases, PHRASE)
+    stand_ins[stem] = 1.0
+
+    total = sum(len(segment.ids) for segment in segments)
+    found: dict[str, tuple[float, Lists]] = {}
+    in_paths = []
+    for text, worth in stand_ins.items():
+        hashed = words.word_hash(text)
+        lists = [segment.postings.of(hashed) for segment in segments]
+        if count := sum([len(postings) for postings in lists if postings is not None]):
+            found[text] = math.log(1 + total / (count + 1)), lists
+        if worth > ABBREVIATED:
+            lists = [segment.postings.of(hashed ^ PATH_SALT) for segment in segments]
+            if any(postings is not None for postings in lists):
+                in_paths.append(lists)
+    if not found:
+        return Term(word, math.log(1 + total) / 2 if in_paths else 0.0, [], in_paths)
+    rarity = found[stem][0] if stem in found else max(own * min(stand_ins[text], 1) for text, (own, _) in found.items())
+    postings = [(stand_ins[text] * min(own, rarity), lists) for text, (own, lists) in found.items()]
+    return Term(word, rarity, postings, in_paths)

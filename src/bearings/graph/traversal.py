@@ -1,0 +1,153 @@
+"""Breadth-first walks over the edges, a whole level at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from bearings.graph import kinds
+from bearings.graph.arrays import Array, contains, run_starts
+from bearings.graph.edge_segment import KIND_MASK, PLACE, SOURCE, TARGET, files_of, kinds_of, lines_of, unpacked
+from bearings.graph.graph import Graph
+
+MAX_OVERRIDE_DEPTH = 30
+_GUESSES = np.zeros(KIND_MASK + 1, bool)
+_GUESSES[[kinds.MAY_CALL, kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME]] = True
+
+
+class Route(Struct, frozen=True):
+    """Which edges a walk follows, and in which direction."""
+
+    inward: bool
+    edge_kinds: Collection[int]
+    dispatch: bool = False
+    """Inward, also take the calls of the methods that a symbol overrides."""
+
+
+class Step(Struct, frozen=True):
+    """How one symbol was reached."""
+
+    id: int
+    origin: int
+    kind: int
+    certain: bool
+    through: int
+    """The overridden method that the edge really ends at, or zero."""
+    path: str
+    lines: list[int]
+
+
+class Level:
+    """The symbols first reached at one depth, each by its best edge."""
+
+    def __init__(self, graph: Graph, route: Route, edges: Array, ids: Array, origins: Array, certain: Array) -> None:
+        order = np.lexsort((edges[:, PLACE], kinds_of(edges), ~certain, ids))
+        self._graph, self._route = graph, route
+        self._edges, self._origins = edges[order], origins[order]
+        firsts = run_starts(ids[order])
+        self._starts = np.append(firsts, len(order))
+        self.ids: Array = ids[order[firsts]]
+        """In ascending order."""
+        self.certain: Array = certain[order[firsts]]
+
+    def in_source_order(self, last: Array) -> Array:
+        """Positions in `ids`: the certain first, then those not marked `last`, then by path and line."""
+        edges = self._edges[self._starts[:-1]]
+        return np.lexsort(
+            (self.ids, lines_of(edges), self._graph.edges.path_ranks[files_of(edges)], last, ~self.certain)
+        )
+
+    def step(self, at: int) -> Step:
+        span = slice(self._starts[at], self._starts[at + 1])
+        edges, origins = self._edges[span].tolist(), self._origins[span].tolist()
+        _, target, place = edges[0]
+        origin, (file, _, kind) = origins[0], unpacked(place)
+        places = [
+            unpacked(edge[PLACE])
+            for edge, by in zip(edges, origins, strict=True)
+            if (edge[TARGET], by) == (target, origin)
+        ]
+        lines = sorted({line for in_file, line, of_kind in places if (in_file, of_kind) == (file, kind)})
+        indirect = self._route.inward and kind < kinds.DEFINES and self._graph.canonical(target) != origin
+        kind = kinds.MAY_CALL if kind > kinds.DEFINES else kind
+        path = self._graph.edges.path(file)
+        return Step(int(self.ids[at]), origin, kind, bool(self.certain[at]), target if indirect else 0, path, lines)
+
+    def find(self, id_: int) -> int | None:
+        at = int(self.ids.searchsorted(id_))
+        return at if at < len(self.ids) and self.ids[at] == id_ else None
+
+
+def walk(
+    graph: Graph,
+    starts: Sequence[int],
+    route: Route,
+    *,
+    by_name: tuple[int, int] | None = None,
+    widest: int | None = None,
+) -> Iterator[Level]:
+    """Yields each level for as long as the caller goes on. A start appears only if it leads straight to itself.
+
+    `by_name` adds to the first level the unresolved calls of an edge kind and stand-in; these are followed no further.
+    `widest` follows only so many symbols of each level.
+    """
+    followed = np.zeros(KIND_MASK + 1, bool)
+    followed[list(route.edge_kinds)] = True
+    near, far = (TARGET, SOURCE) if route.inward else (SOURCE, TARGET)
+    frontier = seen = np.unique(np.array(starts, np.int64))
+    sure, is_first = np.ones(len(frontier), bool), True
+    while len(frontier):
+        edges = graph.edges.at_any(near, graph.spellings(frontier))
+        edges = edges[followed[kinds_of(edges)]]
+        origins = graph.canonicals(edges[:, near])
+        if route.dispatch:
+            edges, origins = _with_dispatch(graph, frontier, edges, origins)
+        linked = len(edges)
+        if by_name and is_first:
+            guesses = graph.edges.at(TARGET, by_name[1])
+            edges = np.concatenate([edges, guesses[kinds_of(guesses) == by_name[0]]])
+            origins = np.concatenate([origins, np.full(len(edges) - linked, starts[0])])
+        ids = graph.canonicals(edges[:, far])
+        certain = sure[frontier.searchsorted(origins)] & ~_GUESSES[kinds_of(edges)]
+        new = ~contains(seen, ids)
+        if is_first and len(frontier) == 1:
+            new[:] = True
+        level = Level(graph, route, edges[new], ids[new], origins[new], certain[new])
+        if not len(level.ids):
+            return
+        yield level
+        onward = ~contains(seen, level.ids)
+        if linked < len(edges):
+            onward &= contains(np.sort(ids[:linked]), level.ids)
+        frontier, sure, is_first = level.ids[onward][:widest], level.certain[onward][:widest], False
+        seen = np.sort(np.concatenate([seen, level.ids]))
+
+
+def path_to(levels: Sequence[Level], id_: int) -> list[Step]:
+    """The steps from a start to a symbol of the last level."""
+    steps = []
+    for level in reversed(levels):
+        at = level.find(id_)
+        assert at is not None
+        steps.append(level.step(at))
+        id_ = steps[-1].origin
+    return steps[::-1]
+
+
+def _with_dispatch(graph: Graph, frontier: Array, edges: Array, origins: Array) -> tuple[Array, Array]:
+    methods = overriders = frontier
+    for _ in range(MAX_OVERRIDE_DEPTH):
+        overrides = graph.edges.at_any(SOURCE, np.unique(methods) if len(methods) > 1 else methods)
+        overrides = overrides[kinds_of(overrides) == kinds.OVERRIDES]
+        if not len(overrides):
+            break
+        overriders = overriders[methods.searchsorted(overrides[:, SOURCE])]
+        methods, firsts = np.unique(overrides[:, TARGET], return_index=True)
+        overriders = overriders[firsts]
+        calls = graph.edges.at_any(TARGET, methods)
+        calls = calls[kinds_of(calls) <= kinds.REFERENCES]
+        edges = np.concatenate([edges, calls])
+        origins = np.concatenate([origins, overriders[methods.searchsorted(calls[:, TARGET])]])
+    return edges, origins
