@@ -1,0 +1,107 @@
+"""What the attributes and comments before an item say about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from bearings.languages.rust.extract.grammar import source_of
+
+PREAMBLE_NODES = frozenset({"attribute_item", "line_comment", "block_comment"})
+
+_ATTRIBUTE = re.compile(r"#\s*!?\s*\[\s*([\w:]+)\s*(.*?)\s*\]$", re.DOTALL)
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
+_DERIVE = re.compile(r"\bderive\s*\(([^)]*)\)")
+_CONDITIONAL_PATH = re.compile(r'\((.*),\s*path\s*=\s*"([^"]*)"', re.DOTALL)
+_ONLY_IN_TESTS = re.compile(r"^test$|^all\((?:[^()]*,)?test[,)]")
+_TEST_ATTRIBUTES = frozenset({"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"})
+
+
+class Preamble(Struct, gc=False):
+    doc: str = ""
+    first: Node | None = None
+    """The first attribute, where the item's span starts."""
+    condition: str = ""
+    derives: tuple[str, ...] = ()
+    paths: tuple[tuple[str, str], ...] = ()
+    """Each `#[path]`, with its condition."""
+    is_test: bool = False
+    is_exported: bool = False
+
+
+NO_PREAMBLE = Preamble()
+
+
+def read_preamble(nodes: Sequence[Node]) -> Preamble:
+    if not nodes:
+        return NO_PREAMBLE
+    preamble = Preamble()
+    docs: list[str] = []
+    comments: list[str] = []
+    for node in nodes:
+        text = source_of(node).decode("utf-8", "replace")
+        if text.startswith("///"):
+            docs.append(text[3:].strip())
+        elif text.startswith("/**"):
+            docs.append(_block_text(text))
+        elif text.startswith(("//!", "/*!")):
+            comments.clear()
+        elif text.startswith("//"):
+            comments.append(text[2:].strip())
+        elif attribute := _ATTRIBUTE.match(text):
+            preamble.first = preamble.first or node
+            _read_attribute(preamble, docs, attribute[1], attribute[2])
+    preamble.doc = "\n".join(docs or comments).strip()
+    return preamble
+
+
+def inner_preamble(children: Sequence[Node]) -> Preamble:
+    """What `//!` and `#![...]` say of the file or module that they open."""
+    preamble = Preamble()
+    docs: list[str] = []
+    for node in children:
+        if not node.is_extra and node.type != "inner_attribute_item":
+            break
+        text = source_of(node).decode("utf-8", "replace")
+        if text.startswith("//!"):
+            docs.append(text[3:].strip())
+        elif text.startswith("/*!"):
+            docs.append(_block_text(text))
+        elif attribute := _ATTRIBUTE.match(text):
+            _read_attribute(preamble, docs, attribute[1], attribute[2])
+    preamble.doc = "\n".join(docs).strip()
+    return preamble
+
+
+def both(first: str, second: str) -> str:
+    """The condition that holds where two do."""
+    return f"all({first},{second})" if first and second else first or second
+
+
+def is_test_only(condition: str) -> bool:
+    return bool(condition and _ONLY_IN_TESTS.match(condition))
+
+
+def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -> None:
+    if name == "cfg":
+        preamble.condition = both(preamble.condition, "".join(rest[1:-1].split()))
+    elif name in ("derive", "cfg_attr"):
+        for names in _DERIVE.findall(name + rest):
+            preamble.derives += tuple(re.findall(r"[\w:]+", names))
+        if found := _CONDITIONAL_PATH.match(rest):
+            preamble.paths += ((found[2], "".join(found[1].split())),)
+    elif name == "path" and (found := _STRING.search(rest)):
+        preamble.paths += ((found[1], ""),)
+    elif name == "doc" and rest.startswith("=") and (found := _STRING.match(rest[1:].lstrip())):
+        docs.append(found[1].strip())
+    elif name == "macro_export":
+        preamble.is_exported = True
+    elif name.rpartition(":")[2] in _TEST_ATTRIBUTES:
+        preamble.is_test = True
+
+
+def _block_text(comment: str) -> str:
+    return "\n".join(line.strip().removeprefix("*").strip() for line in comment[3:-2].split("\n"))

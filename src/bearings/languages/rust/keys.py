@@ -1,0 +1,102 @@
+"""What the extractor and the rules agree on: the keys of the shared table, and the flags of its entries.
+
+A scope names a place within a file: empty for the file itself, then `name::` for each inline module or enum and
+`name/` for each block that holds items. An entry's `data` is the `cfg` condition under which it exists, if any.
+"""
+
+# An entry's flags.
+PUBLIC = 1
+BY_VALUE = 2
+"""A method that takes `self`."""
+BY_REFERENCE = 4
+"""A method that takes `&self` or `&mut self`."""
+BOXED = 8
+"""A method that takes `self: Pin<&mut Self>` or the like."""
+HAS_SELF = BY_VALUE | BY_REFERENCE | BOXED
+UNIT = 16
+"""A struct or variant whose name is a value."""
+BRACED = 32
+"""A struct whose name is a type and nothing else."""
+UNWRAPS = 64
+"""A macro that gives the content of its argument, as `?` does."""
+EXPLICIT_PATH = 128
+"""A module declaration with `#[path]`."""
+BESIDE = 256
+"""A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
+
+GLOB = "*"
+"""The name under which a scope's glob imports are published."""
+RENAMED_IMPORT = "_"
+"""The name under which a scope also publishes what it imports under another name, as that may be a trait."""
+ANY_TYPE = "*"
+"""Stands for the type's name in the keys of a blanket impl."""
+
+OPERATOR_METHODS = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "div",
+    "%": "rem",
+    "&": "bitand",
+    "|": "bitor",
+    "^": "bitxor",
+    "<<": "shl",
+    ">>": "shr",
+}
+OPERATOR_METHODS |= {f"{operator}=": f"{method}_assign" for operator, method in OPERATOR_METHODS.items()}
+OPERATOR_METHODS |= {"==": "eq", "!=": "eq"} | dict.fromkeys(("<", ">", "<=", ">="), "partial_cmp")
+OVERLOADABLE = frozenset({*OPERATOR_METHODS.values(), "neg", "not", "index"})
+
+
+def item(path: str, scope: str, name: str) -> str:
+    return f"{path}#{scope}{name}"
+
+
+def owner(path: str, identity: str) -> str:
+    """An impl, a trait or a generic item: its type parameters and their bounds."""
+    return f"{path}#<{identity}"
+
+
+def file(path: str) -> str:
+    return f"file {path}"
+
+
+def declared(path: str) -> str:
+    """The `mod` declarations and `include!`s that may lead to a file."""
+    return f"mod {path}"
+
+
+def member(type_name: str, name: str) -> str:
+    """The functions, constants and types of one name in the impls for types of one name."""
+    return f"{type_name}::{name}"
+
+
+def trait_impls(type_name: str) -> str:
+    return f"impl {type_name}"
+
+
+def trait_member(name: str) -> str:
+    """What any trait declares under a name."""
+    return f".{name}"
+
+
+def other_names(type_name: str) -> str:
+    """The aliases and renaming imports of a type, since an impl may be written for one of those."""
+    return f"as {type_name}"
+
+
+def operator(method: str) -> str:
+    """Has entries if the project overloads the operator at all."""
+    return f"operator {method}"
+
+
+def macro(name: str) -> str:
+    return f"{name}!"
+
+
+def manifest(folder: str) -> str:
+    return f"manifest {folder}"
+
+
+def package(name: str) -> str:
+    return f"package {name}"

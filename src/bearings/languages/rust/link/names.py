@@ -1,0 +1,224 @@
+"""Resolves paths through scopes, imports and globs, to entries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from bearings.graph.facts import Entry
+from bearings.languages.rust import keys
+from bearings.languages.rust.link.crates import Crates, Module, outer_scope
+from bearings.languages.rust.link.standard import PRELUDE
+
+Found: TypeAlias = tuple[Entry, ...] | str | None
+"""A project's definitions, of which several exclude each other by `cfg`; or the last name of an outside path."""
+
+TYPES = frozenset({"struct", "union", "enum", "enumerator", "trait", "type", "module", "mod", "crate"})
+VALUES = frozenset({"function", "variable", "struct", "enumerator"})
+HAS_ITEMS = frozenset({"file", "module", "enum"})
+
+
+class Names(Crates):
+    def resolve(self, module: Module, path: str, kinds: frozenset[str]) -> Found:
+        """What a path that is written in a scope names."""
+        return self.remember(self._resolve, module, path, kinds, None, True)
+
+    def item_of(self, container: Entry, name: str, kinds: frozenset[str]) -> Found:
+        return self.remember(self._member, (container.path, container.members), name, kinds, None, True)
+
+    def imported(self, alias: Entry, kinds: frozenset[str]) -> Found:
+        return self.remember(self._resolve, (alias.path, alias.members), str(alias.type), kinds, alias, True)
+
+    def imported_file(self, module: Module, path: str) -> Entry | None:
+        """The file that defines what a `use` names."""
+        while path:
+            for kinds in (TYPES, VALUES):
+                if found := self.resolve(module, path, kinds):
+                    return None if isinstance(found, str) else self.file_entry(found[0].path)
+            path = path.rpartition("::")[0]
+        return None
+
+    def is_in_scope(self, module: Module, trait: Entry | str, name: str) -> bool:
+        """Whether a trait's methods can be called in a scope."""
+        return bool(self.remember(self._is_in_scope, module, trait, name))
+
+    def find_macro(self, module: Module, path: str) -> Entry | None:
+        """A macro is in scope after its definition, and further with `macro_use`; the nearest one is taken."""
+        prefix, _, name = path.rpartition("::")
+        candidates = self.active_first(self.lookup(keys.macro(name)))
+        file, scope = module
+        if not prefix:
+            local = [entry for entry in candidates if entry.path == file and scope.startswith(entry.members)]
+            if local:
+                return max(local, key=lambda entry: len(entry.members))
+            for alias in self.lookup(keys.item(*self.enclosing_module(module), name)):
+                if alias.kind == "alias" and "::" in str(alias.type) and not str(alias.type).startswith("self::"):
+                    return self.find_macro(module, str(alias.type))
+        if not candidates:
+            return None
+        holder = self.resolve(module, prefix, TYPES) if prefix else None
+        if isinstance(holder, str):
+            return None
+        file = holder[0].path if holder else file
+        around = [outer for outer, _ in self.ancestry((file, ""))]
+        own = [entry for entry in candidates if self.crate_root(entry.path) == around[-1]]
+        if own:
+            return min(own, key=lambda entry: around.index(entry.path) if entry.path in around else len(around))
+        return next((e for e in candidates if e.flags & keys.PUBLIC and self._depends_on(file, e.path)), None)
+
+    def _depends_on(self, path: str, other: str) -> bool:
+        manifest, root = self.manifest_of(path), self.crate_root(other)
+        names = [manifest.data["library"], *manifest.data["dependencies"]] if manifest else []
+        return any(isinstance(found := self.dependency(path, name), Entry) and found.path == root for name in names)
+
+    def _resolve(self, module: Module, path: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+        """`alias` is the `use` that holds the path, and must not find itself."""
+        names = path.split("::")
+        if not names[0] and len(names) > 1:
+            names.pop(0)
+            wanted = kinds if len(names) == 1 else TYPES
+            found = self._crate(module[0], names[0]) or self._in_root(module[0], names[0], wanted, alias, globs)
+        elif names[0] in ("crate", "self", "super"):
+            current: Module | None = (self.crate_root(module[0]), "") if names[0] == "crate" else module
+            while len(names) > 1 and names[1] == "super":
+                current = self.parent(current) if current and names.pop(0) == "super" else current
+                names = names[1:] if names[0] == "self" else names
+            current = self.parent(current) if current and names[0] == "super" else current
+            found = self._module_entry(self.enclosing_module(current)) if current and kinds else None
+            if len(names) == 1 and kinds is VALUES:
+                return None
+        else:
+            found = self._first_name(module, names[0], kinds if len(names) == 1 else TYPES, alias, globs)
+        for position, name in enumerate(names[1:], 2):
+            if isinstance(found, str):
+                return names[-1]
+            if not found or found[0].kind not in HAS_ITEMS:
+                return None
+            wanted = kinds if position == len(names) else TYPES
+            holders, found = found, None
+            for holder in holders:
+                place = holder.path, holder.members
+                is_own = alias is not None and place == (alias.path, alias.members)
+                inner = self.remember(self._member, place, name, wanted, alias if is_own else None, globs)
+                found = (*found, *inner) if isinstance(found, tuple) and isinstance(inner, tuple) else found or inner
+        return found
+
+    def _first_name(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+        path, scope = module
+        if alias is not None and (manifest := self.manifest_of(path)) and manifest.data["old_edition"]:
+            if found := self._in_root(path, name, kinds, alias, globs):
+                return found
+        for place in self._scopes(module):
+            if found := self._member(place, name, kinds, alias, globs and alias is None):
+                return found
+        if kinds is TYPES and (found := self._crate(path, name)):
+            return found
+        if alias is not None and globs:  # Tried last, since the glob's own path would come back here.
+            for place in self._scopes(module):
+                if found := self._member(place, name, kinds, alias, True):
+                    return found
+        return name if name in PRELUDE else None
+
+    def _scopes(self, module: Module) -> list[Module]:
+        path, scope = module
+        found = [module]
+        while scope.endswith("/"):
+            found.append((path, scope := outer_scope(scope)))
+        if (enclosing := self.enclosing_module(module)) != found[-1]:
+            found.append(enclosing)
+        return found
+
+    def _in_root(self, path: str, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+        return self._member((self.crate_root(path), ""), name, kinds, alias, False)
+
+    def _crate(self, path: str, name: str) -> Found:
+        for entry in self.lookup(keys.item(self.crate_root(path), "", name)):
+            if entry.kind == "crate":
+                return self._extern_crate(entry)
+        found = self.dependency(path, name)
+        return (found,) if isinstance(found, Entry) else found
+
+    def _extern_crate(self, entry: Entry) -> Found:
+        name = str(entry.type)
+        found = self.file_entry(entry.path) if name == "self" else self.dependency(entry.path, name)
+        return (found,) if isinstance(found, Entry) else name
+
+    def _module_entry(self, module: Module) -> Found:
+        path, scope = module
+        if not scope:
+            return self.lookup(keys.file(path))
+        named = self.lookup(keys.item(path, "", scope.removesuffix("::")))
+        return tuple([entry for entry in named if entry.kind == "module"][:1])
+
+    def _member(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+        if found := self._own(module, name, kinds, alias, True):
+            return found
+        for glob in self.active_first(self.lookup(keys.item(*module, keys.GLOB))) if globs else ():
+            if glob is not alias and (target := self._glob_target(glob)):
+                is_inside = glob.kind == "include" or target in self.ancestry(module)
+                if found := self.remember(self._exported, target, name, kinds, is_inside):
+                    return found
+        return None
+
+    def _own(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, private: bool) -> Found:
+        found: list[Entry] = []
+        for entry in self.active_first(self.lookup(keys.item(*module, name))):
+            if entry is alias or not (private or entry.flags & keys.PUBLIC):
+                continue
+            meaning: Found = None
+            if entry.kind == "alias":
+                meaning = self.imported(entry, kinds)
+            elif entry.kind not in kinds or (kinds is VALUES and entry.flags & keys.BRACED):
+                continue
+            elif entry.kind == "mod":
+                meaning = (file,) if (file := self.module_file(entry)) else None
+            else:
+                meaning = self._extern_crate(entry) if entry.kind == "crate" else (entry,)
+            if isinstance(meaning, tuple):
+                found += meaning
+            elif meaning and not found and (self.is_active(entry) and entry.data or not self._has_item(entry, kinds)):
+                return meaning
+        return tuple(dict.fromkeys(found)) or None
+
+    def _has_item(self, alias: Entry, kinds: frozenset[str]) -> bool:
+        """An outside import is of unknown kind, so a definition of the same name wins: `use std::env; fn env()`."""
+        return alias.kind == "alias" and any(entry.kind in kinds for entry in self.lookup(alias.key))
+
+    def _glob_target(self, glob: Entry) -> Module | None:
+        if glob.kind == "include":
+            return str(glob.type), ""
+        place = glob.path, glob.members
+        found = self.remember(self._resolve, place, str(glob.type), TYPES, glob, False) or self.imported(glob, TYPES)
+        if isinstance(found, tuple) and found[0].kind in HAS_ITEMS:
+            return found[0].path, found[0].members
+        return None
+
+    def _exported(self, start: Module, name: str, kinds: frozenset[str], private: bool) -> Found:
+        for module, sees_private in self.remember(self._reachable, start, private) or ():
+            if found := self._own(module, name, kinds, None, sees_private):
+                return found
+        return None
+
+    def _reachable(self, start: Module, private: bool) -> Sequence[tuple[Module, bool]]:
+        """The modules whose items a glob of this one brings, each with whether private items come too."""
+        found, seen = [(start, private)], {start}
+        for module, sees_private in found:
+            for glob in self.active_first(self.lookup(keys.item(*module, keys.GLOB))):
+                target = self._glob_target(glob) if sees_private or glob.flags & keys.PUBLIC else None
+                if target and target not in seen:
+                    seen.add(target)
+                    found.append((target, sees_private and (glob.kind == "include" or target in self.ancestry(module))))
+        return found
+
+    def _is_in_scope(self, module: Module, trait: Entry | str, name: str) -> bool:
+        def is_it(found: Found) -> bool:
+            return found == trait or (isinstance(found, tuple) and trait in found)
+
+        for place in self._scopes(module):
+            for reached, private in self.remember(self._reachable, place, True) or ():
+                if is_it(self._own(reached, name, TYPES, None, private)):
+                    return True
+                for alias in self.lookup(keys.item(*reached, keys.RENAMED_IMPORT)):
+                    if (private or alias.flags & keys.PUBLIC) and is_it(self.imported(alias, TYPES)):
+                        return True
+        return False
