@@ -43,11 +43,10 @@ def run(main_root: str) -> NoReturn:
         signal.signal(number, lambda *_: None)  # The wake-up pipe carries the news.
     try:
         _start_indexing(service)
-        gc.freeze()  # Modules live for ever; collections need not walk them.
         next_check = time.monotonic() + CHECK_SECONDS
         reason = None
         while not reason:
-            readable, _, _ = select.select([listener, wake_reader], [], [], CHECK_SECONDS)
+            readable, _, _ = select.select([listener.fileno(), wake_reader], [], [], CHECK_SECONDS)
             if wake_reader in readable:
                 reason = "a later release is installed" if server.outdated else "it was told to"
             elif readable:
@@ -95,10 +94,13 @@ def _forget_client() -> None:
 
 
 def _start_indexing(service: Service) -> None:
+    gc.disable()  # Modules live for ever, so no collection need ever walk them.
     try:
         service.index.status()
     except Exception:  # Each request will try again, and tell its client.
         log.write_failure("the index cannot start")
+    gc.freeze()
+    gc.enable()
 
 
 def _identity(path: str) -> tuple[int, int] | None:

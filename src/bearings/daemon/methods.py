@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from bearings.daemon.service import Params, Progress, Service
+    from bearings.index.view import View
 
 # Long enough to index a large project, and well inside the minute after which hosts give up on a tool.
 DEFAULT_WAIT_SECONDS = 25.0
@@ -85,7 +86,7 @@ def status(service: Service, params: Params, progress: Progress) -> tuple[str, o
     return "\n".join(filter(None, lines)), record
 
 
-def _current_view(service: Service, wait: float | None, progress: Progress):
+def _current_view(service: Service, wait: float | None, progress: Progress) -> View:
     return service.index.current(wait=wait, on_progress=lambda report: progress(as_plain_data(report)))
 
 

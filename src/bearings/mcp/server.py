@@ -53,5 +53,5 @@ class BearingsServer(MCPServer[Any]):
     async def run_stdio_async(self) -> None:
         protocol = self._lowlevel_server
         pipes = Pipes()
-        async with stdio_server(pipes, pipes) as streams:  # type: ignore[arg-type]
-            await protocol.run(*streams, protocol.create_initialization_options())
+        async with stdio_server(pipes, pipes) as (incoming, outgoing):  # type: ignore[arg-type]
+            await protocol.run(incoming, outgoing, protocol.create_initialization_options())
