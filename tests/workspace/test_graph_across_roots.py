@@ -41,7 +41,7 @@ def test_the_graph_follows_the_roots_at_once(at):
         return f"{at.lib}/geometry.py" in trace("callees", "report")
 
     assert not spans_both()
-    daemon = client.ask("status", {}).data["pid"]
+    daemon = client.ask("ping", {}).data["pid"]
     subprocess.run([BEARINGS, "dirs", "add", "../lib", "--read-only"], check=True)
     assert spans_both()
     assert "report" in trace("callers", "circle_area")
@@ -62,7 +62,7 @@ def test_the_graph_follows_the_roots_at_once(at):
     assert spans_both()
     store.remove_dir(at.app, at.lib)
     assert not spans_both()
-    assert client.ask("status", {}).data["pid"] == daemon
+    assert client.ask("ping", {}).data["pid"] == daemon
 
 
 def test_a_link_that_leads_out_of_the_roots_leaks_nothing(at):
