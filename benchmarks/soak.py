@@ -104,7 +104,9 @@ class Agent:
         reply = self.server.call("trace_symbol", symbol=name, relation="callers")
         callers = {caller for caller, function in self.functions.items() if function.callee == name}
         named = set(re.findall(rf"{self.prefix}\d\d", reply))
-        self.verify(f"callers of {name}, {sorted(callers)}", reply, named == {name, *callers} and " callers" in reply)
+        self.verify(
+            f"callers of {name}, {sorted(callers)}", reply, named == {name, *callers} and reply.startswith("Callers")
+        )
 
     def shows(self, name: str, reply: str) -> bool:
         if function := self.functions.get(name):
