@@ -1,0 +1,232 @@
+"""Assignments. In plain JavaScript they also declare: fields, prototypes, and CommonJS exports."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bearings.graph import kinds
+from bearings.graph.expressions import Expr, Member, Name, Op
+from bearings.graph.facts import Entry
+from bearings.graph.values import MAX_OPTIONS
+from bearings.languages.syntax import line_of, text_of
+from bearings.languages.typescript.extract.classes import define_class
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
+from bearings.languages.typescript.extract.jsdoc import stated_types
+from bearings.languages.typescript.extract.literals import define_object, define_properties
+from bearings.languages.typescript.extract.walker import NOTHING, Handler, Slot, Walker, parts_of, unquoted
+from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, EXPORTED, OWN, WHOLE_EXPORT
+
+MAX_PATH_BYTES = 100  # Longer targets are computed, and declare nothing.
+EXPORTS_SCOPE = OWN + "exports."
+EXPORTS = ("exports", "module.exports")
+MODULE_ITSELF = Op("module", ("",))
+
+
+def export(walker: Walker, name: str, value: Expr, scope: str = OWN) -> None:
+    walker.publish(Name(scope, name), Entry("export", 0, value, flags=EXPORTED))
+
+
+def define_value(walker: Walker, node: Node | None, whole: Node, name: str, scope: str = "") -> Expr:
+    """The value of an expression that gives its name to the function, class or object that it may be."""
+    kind = node.type if node else ""
+    if node is None or (kind not in FUNCTION_VALUES and kind not in ("class", "object")):
+        return walker.value(node)
+    place = walker.fresh(text_of(node.child_by_field_name("name")) or name, scope)
+    if kind == "object":
+        return define_object(walker, node, place, None, walker.frame.qualifier)
+    if kind == "class":
+        define_class(walker, node, whole, place)
+    else:
+        define_function(walker, node, whole, place)
+    return place
+
+
+def adopt_prototype(walker: Walker, call: Node, helper: str) -> bool:
+    """Read `inherits(A, B)`, `Object.assign(A.prototype, {...})` and their kin. True if nothing is left to visit."""
+    arguments = parts_of(call.child_by_field_name("arguments"))
+    if len(arguments) < 2:
+        return False
+    target, source = arguments[:2]
+    path = _path(target)
+    if helper == "defineProperty":
+        if path in EXPORTS and source.type == "string" and len(arguments) > 2:
+            walker.is_module = True
+            export(walker, unquoted(source), Op("described", (walker.visit(arguments[2]),)))
+            return True
+        return False
+    if helper in ("inherits", "setPrototypeOf"):
+        if helper == "inherits" or path.endswith(".prototype"):
+            _inherit(walker, path.removesuffix(".prototype"), source)
+        return False
+    holder = _holder(walker, path)
+    if holder is None or len(arguments) > 2 or source.type != "object":
+        return False
+    define_properties(walker, source, holder[0], None, holder[1])
+    return True
+
+
+def _assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left is None or right is None:
+        return None
+    kind = left.type
+    path = _path(left) if kind in ("identifier", "member_expression") else ""
+    if path == "module.exports":
+        value = _export_whole(walker, node, right)
+    elif kind == "identifier":
+        value = _assign_variable(walker, node, path, right)
+    elif path:
+        value = _assign_member(walker, node, left, path, right)
+    else:
+        value = walker.value(right, walker.visit(left))
+    if walker.narrowed:
+        walker.forget(path)
+    return value
+
+
+def _export_whole(walker: Walker, node: Node, right: Node) -> Expr:
+    walker.is_module = True
+    value = define_value(walker, right, node, "exports")
+    if right.type == "identifier" and text_of(right) == "exports":
+        return value
+    export(walker, WHOLE_EXPORT, value)
+    return value
+
+
+def _assign_variable(walker: Walker, node: Node, name: str, right: Node) -> Expr:
+    bound = walker.names.get(name)
+    slot = walker.open_variables.get(bound) if isinstance(bound, Name) else bound
+    if not isinstance(slot, Slot):
+        return walker.value(right, bound if not isinstance(bound, Slot) else None)
+    value = define_value(walker, right, node, name) if right.type in FUNCTION_VALUES else walker.value(right)
+    if value is not NOTHING:
+        walker.fill(slot, value)
+    return value
+
+
+def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Node) -> Expr:
+    owner, _, name = path.rpartition(".")
+    kind = right.type
+    if owner in EXPORTS:
+        return _export_member(walker, node, name, right)
+    if name == "prototype" and (holder := _holder(walker, path)):
+        if kind == "object":
+            define_properties(walker, right, holder[0], None, holder[1])
+            return holder[0].value
+        if kind in ("call_expression", "new_expression"):
+            arguments = parts_of(right.child_by_field_name("arguments"))
+            _inherit(walker, owner, right.child_by_field_name("constructor") or next(iter(arguments), None))
+        return walker.value(right)
+    holder = _holder(walker, owner)
+    if holder is None or (walker.typed and owner == "this" and not _is_open(walker, holder[0].scope + name)):
+        target = walker.visit(left)
+        if kind in FUNCTION_VALUES and walker.frame.returns is None:
+            place = walker.fresh(name)
+            define_function(walker, right, node, place, expected=target, qualifier=owner + ".")
+            return place
+        return walker.value(right, target)
+    receiver, qualifier = holder
+    place = Name(receiver.scope, name)
+    if kind in FUNCTION_VALUES:
+        define_function(walker, right, node, place, "method", receiver=receiver, qualifier=qualifier, flags=ASSIGNED)
+        return place
+    if kind == "class":
+        define_class(walker, right, node, place)
+        return place
+    stated = stated_types(walker, node.start_byte).get("@type")
+    if kind == "object" and stated is None and walker.frame.returns is None:
+        value = define_object(walker, right, place, None, f"{qualifier}{name}.")
+    else:
+        value = walker.value(right, stated)
+    if (stated or value) is not NOTHING and len(walker.entries.get(place.scope + name, ())) < MAX_OPTIONS:
+        walker.publish(place, Entry("field", 0, stated or Op("widen", (value,)), flags=0 if stated else ASSIGNED))
+    return value
+
+
+def _export_member(walker: Walker, node: Node, name: str, right: Node) -> Expr:
+    walker.is_module = True
+    if right.type in FUNCTION_VALUES:
+        value: Expr = walker.fresh(name, EXPORTS_SCOPE)
+        assert isinstance(value, Name)
+        define_function(walker, right, node, value, receiver=Receiver(MODULE_ITSELF), qualifier="")
+    elif right.type == "object":
+        value = define_object(walker, right, walker.fresh(name, EXPORTS_SCOPE))
+    else:
+        value = define_value(walker, right, node, name, EXPORTS_SCOPE)
+    if value is not NOTHING:
+        export(walker, name, value)
+    return value
+
+
+def _is_open(walker: Walker, key: str) -> bool:
+    """Whether a TypeScript class left a field's type to be inferred from assignments."""
+    return any(entry.flags & ASSIGNED for entry in walker.entries.get(key, ()))
+
+
+def _holder(walker: Walker, path: str) -> tuple[Receiver, str] | None:
+    """Where the members that are assigned to a path go, and their qualifier, if this file declares it."""
+    frame = walker.frame
+    if path == "this":
+        qualifier = frame.this_scope.rpartition(OWN)[2].rpartition("/")[2].rpartition("~")[2][:-1] + "."
+        return (Receiver(frame.this, frame.this_scope), qualifier.removeprefix("{}.")) if frame.this_scope else None
+    first, *rest = path.split(".")
+    place = _declared(walker, first)
+    if place is None:
+        return None
+    key = place.scope + place.text
+    if walker.typed and not any(entry.kind == "function" for entry in walker.entries.get(key, ())):
+        return None
+    value: Expr = place
+    for position, name in enumerate(rest):
+        if name == "prototype" and position == len(rest) - 1:
+            return Receiver(Op("prototype", (value,)), key + "#"), path.removesuffix("prototype")
+        key, value = f"{key}.{name}", Member(value, name)
+        if key not in walker.entries:
+            return None
+    walker.extended.add(key)
+    return Receiver(value, key + "."), path + "."
+
+
+def _declared(walker: Walker, name: str) -> Name | None:
+    """The place of the function, class or object that a variable names."""
+    bound = walker.names.get(name)
+    if isinstance(bound, Name):
+        return walker.aliases.get(bound, bound) if bound.scope.startswith(OWN) else None
+    return None
+
+
+def _inherit(walker: Walker, name: str, base: Node | None) -> None:
+    place = _declared(walker, name)
+    path = _path(base).removesuffix(".prototype") if base else ""
+    if place is None or base is None or not path:
+        return
+    first, *rest = path.split(".")
+    value = walker.named(first)
+    for part in rest:
+        value = Member(value, part)
+    value = Op("prototype", (value,))
+    walker.publish(Name(f"{place.scope}{place.text}#", BASES), Entry("bases", bases=(value,)))
+    if entries := walker.entries.get(place.scope + place.text):
+        walker.facts.site(kinds.INHERITS, entries[0].id or walker.frame.owner, line_of(base), value)
+
+
+def _path(node: Node) -> str:
+    """The text of `a.b.c`, or nothing for any other expression."""
+    text = text_of(node) if node.end_byte - node.start_byte < MAX_PATH_BYTES else ""
+    return text if text.replace(".", "").replace("$", "_").replace("#", "_").isidentifier() else ""
+
+
+def _augmented_assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
+    if text_of(node.child_by_field_name("operator")) in ("??=", "||="):
+        value = _assignment(walker, node, expected)
+        left = node.child_by_field_name("left")
+        return Op("first", (walker.visit(left), value)) if left and _path(left) else value
+    walker.visit(node.child_by_field_name("left"))
+    walker.visit(node.child_by_field_name("right"))
+    return None
+
+
+HANDLERS: dict[str, Handler] = {
+    "assignment_expression": _assignment,
+    "augmented_assignment_expression": _augmented_assignment,
+}

@@ -1,0 +1,223 @@
+"""Calls in all their forms: plain, `new`, tagged templates, decorators, JSX elements, imports and test blocks."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from bearings.graph import kinds
+from bearings.graph.expressions import Call, Expr, Member, Op, outside
+from bearings.languages.syntax import line_of, text_of
+from bearings.languages.typescript.extract.assignments import adopt_prototype
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, walk_body
+from bearings.languages.typescript.extract.types import type_arguments
+from bearings.languages.typescript.extract.walker import Frame, Handler, Walker, first_part, parts_of, unquoted
+
+MAX_TYPED_ARGUMENTS = 16  # Past these, a callback gets no type from its call, which would take quadratic space.
+MAX_TITLE = 200  # Of a test; the rest would not be shown.
+MAX_TEST_CALLEE_BYTES = 40  # Enough for `test.describe.serial.only`.
+CONTEXT_SENSITIVE = FUNCTION_VALUES | {
+    "object",
+    "array",
+    "call_expression",
+    "new_expression",
+    "ternary_expression",
+    "parenthesized_expression",
+}
+TEST_CALLEE = re.compile(
+    rb"(?:[fx]?(?:describe|it|test)|suite|context|specify|bench|(?:Deno|QUnit|t)\.test)"
+    rb"(?:\.(?:only|skip|todo|concurrent|sequential|serial|parallel|failing|fails|fixme|describe"
+    rb"|(?P<table>each|for|skipIf|runIf|if)))*\s*(?(table)[(`<]|\()"
+)
+PROTOTYPE_HELPERS = frozenset({"inherits", "setPrototypeOf", "assign", "extend", "defineProperty"})
+PENDING_FUNCTION = Op("function", ("", None))
+ELEMENT = outside("Element")
+
+
+def import_module(walker: Walker, specifier: Node) -> Op:
+    module = Op("module", (unquoted(specifier),))
+    if not walker.in_comment:
+        walker.facts.site(kinds.IMPORTS, walker.facts.file_id, line_of(specifier), module)
+    return module
+
+
+def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
+    """Builder chains are as deep as they are long, so they are walked from the inside without recursion."""
+    chain = []
+    receiver: Expr = None
+    while True:
+        callee = node.child_by_field_name("function")
+        if callee is None:
+            return None
+        if callee.type != "member_expression":
+            receiver = _named_call(walker, node, callee, None if chain else expected)
+            break
+        chain.append((node, callee))
+        inner = callee.child_by_field_name("object")
+        if inner is None or inner.type != "call_expression":
+            if len(chain) == 1 and _is_test(walker, node, callee):
+                return _test(walker, node, walker.visit(callee), callee.end_point[0] + 1)
+            receiver = walker.visit(inner)
+            break
+        node = inner
+    while chain:
+        node, callee = chain.pop()
+        name = text_of(callee.child_by_field_name("property"))
+        if name in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, name):
+            receiver = None
+            continue
+        if name == "bind" and receiver is not None:
+            walker.facts.site(kinds.REFERENCES, walker.frame.owner, callee.end_point[0] + 1, receiver)
+        member = Member(receiver, name)
+        receiver = _finish(walker, node, member, callee.end_point[0] + 1, None if chain else expected)
+    return receiver
+
+
+def _named_call(walker: Walker, node: Node, callee: Node, expected: Expr) -> Expr:
+    kind, line = callee.type, callee.end_point[0] + 1
+    if kind == "identifier":
+        text = text_of(callee)
+        value = walker.named(text)
+        if text == "require" and (specifier := _specifier(node)):
+            walker.is_module = True
+            return import_module(walker, specifier)
+        if text in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, text):
+            return None
+    elif kind == "import":
+        specifier = _specifier(node)
+        walker.visit(node.child_by_field_name("arguments"))
+        return Op("built", ("Promise", import_module(walker, specifier) if specifier else None))
+    elif kind == "super":
+        base = walker.frame.base
+        value = Op("super", (base.operands[0] if isinstance(base, Op) and base.name == "prototype" else base,))
+    elif kind in ("await_expression", "unary_expression") and (inner := first_part(callee)):
+        # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
+        return Op("await", (_finish(walker, node, walker.visit(inner), line, None),))
+    else:
+        value = walker.visit(callee)
+    if _is_test(walker, node, callee):
+        return _test(walker, node, value, line)
+    return _finish(walker, node, value, line, expected)
+
+
+def _specifier(call: Node) -> Node | None:
+    listed = call.child_by_field_name("arguments")
+    first = first_part(listed) if listed else None
+    is_plain = first and (first.type == "string" or (first.type == "template_string" and first.named_child_count == 1))
+    return first if is_plain else None
+
+
+def _finish(walker: Walker, node: Node, callee: Expr, line: int, expected: Expr) -> int:
+    if walker.typed and (written := type_arguments(walker, node)):
+        callee = Op("apply", (callee, *written))
+    listed = node.child_by_field_name("arguments")
+    arguments: tuple[Expr, ...] = ()
+    if listed is not None and listed.type == "arguments":
+        arguments = _arguments(walker, listed.named_children, callee, expected)
+    elif listed is not None:
+        arguments = (walker.visit(listed) and None, Op("spread", (None,)))
+    call = Call(callee, arguments)
+    return walker.share(call) if walker.in_comment else walker.facts.site(kinds.CALLS, walker.frame.owner, line, call)
+
+
+def _arguments(walker: Walker, nodes: list[Node], callee: Expr, expected: Expr) -> tuple[Expr, ...]:
+    """As in the compiler, the plain arguments come first: they tell the types of the callbacks' parameters."""
+    values: list[Expr] = []
+    waiting = []
+    for node in nodes:
+        kind = node.type
+        if kind in CONTEXT_SENSITIVE and len(values) < MAX_TYPED_ARGUMENTS:
+            waiting.append((kind in FUNCTION_VALUES, len(values), node))
+            values.append(PENDING_FUNCTION if kind in FUNCTION_VALUES else None)
+        elif kind == "spread_element":
+            values.append(Op("spread", (walker.visit(first_part(node)),)))
+        elif kind != "comment":
+            values.append(walker.value(node))
+    if len(waiting) > 1:
+        waiting.sort()
+    for _, position, node in waiting:
+        value = walker.value(node, Op("argument", (Call(callee, tuple(values)), str(position), expected)))
+        values[position] = walker.share(value)
+    return tuple(values[:MAX_TYPED_ARGUMENTS])
+
+
+def _new(walker: Walker, node: Node, expected: Expr) -> Expr:
+    callee = node.child_by_field_name("constructor")
+    if callee is None:
+        return None
+    return walker.share(Op("new", (_finish(walker, node, walker.visit(callee), callee.end_point[0] + 1, expected),)))
+
+
+def _decorator(walker: Walker, node: Node, expected: Expr) -> Expr:
+    inner = first_part(node)
+    value = walker.visit(inner)
+    if inner and inner.type != "call_expression":
+        walker.facts.site(kinds.CALLS, walker.frame.owner, line_of(inner), Call(value, (Op("spread", (None,)),)))
+    return None
+
+
+def _is_test(walker: Walker, node: Node, callee: Node) -> bool:
+    match = TEST_CALLEE.match(walker.source, node.start_byte, node.start_byte + MAX_TEST_CALLEE_BYTES)
+    if match is None or (callee.type == "call_expression") != bool(match["table"]):
+        return False
+    arguments = parts_of(node.child_by_field_name("arguments"))
+    has_title = len(arguments) > 1 and arguments[0].type not in FUNCTION_VALUES
+    is_local = type(walker.names.get(match[0].partition(b"(")[0].decode())) is int and not walker.frame.flags
+    if not has_title or (is_local and arguments[0].type != "string"):
+        return False
+    return any(argument.type in FUNCTION_VALUES for argument in arguments)
+
+
+def _test(walker: Walker, node: Node, callee: Expr, line: int) -> Expr:
+    outer, arguments = walker.frame, parts_of(node.child_by_field_name("arguments"))
+    body = [argument for argument in arguments if argument.type in FUNCTION_VALUES][-1]
+    place = walker.fresh(" ".join(unquoted(arguments[0])[:MAX_TITLE].split()) or "(untitled)", outer.scope + "test ")
+    id_ = walker.define(place, "test", node, body, flags=kinds.TEST)
+    call = Call(callee, tuple([PENDING_FUNCTION if each == body else walker.value(each) for each in arguments]))
+    walker.facts.site(kinds.CALLS, outer.owner, line, call)
+    frame = Frame(id_, f"{place.scope}{place.text}/", f"{outer.qualifier}{place.text}.", kinds.TEST)
+    walk_body(walker, body, frame, Op("argument", (call, str(arguments.index(body)), None)))
+    return None
+
+
+def _jsx_tag(walker: Walker, node: Node, expected: Expr) -> Expr:
+    """Gives the type of the component's properties."""
+    name = node.child_by_field_name("name")
+    properties = None
+    if name is not None and (name.type == "member_expression" or _is_component(name)):
+        call = Call(walker.visit(name), (None,))
+        walker.facts.site(kinds.CALLS, walker.frame.owner, name.end_point[0] + 1, call)
+        properties = Op("argument", (call, "0", None))
+    for attribute in node.children_by_field_name("attribute"):
+        parts = attribute.named_children
+        if attribute.type != "jsx_attribute":
+            walker.visit(attribute)
+        elif len(parts) > 1 and parts[-1].type != "string":
+            walker.visit(parts[-1], properties and Member(properties, text_of(parts[0])))
+    return properties if node.type == "jsx_opening_element" else ELEMENT
+
+
+def _is_component(name: Node) -> bool:
+    text = text_of(name)
+    return name.type == "identifier" and not text[:1].islower() and "-" not in text
+
+
+def _jsx_element(walker: Walker, node: Node, expected: Expr) -> Expr:
+    opening, *children = node.named_children
+    properties = walker.visit(opening)
+    wanted = properties and Member(properties, "children")
+    for child in children:
+        walker.visit(child, wanted)
+    return ELEMENT
+
+
+HANDLERS: dict[str, Handler] = {
+    "call_expression": _call,
+    "new_expression": _new,
+    "decorator": _decorator,
+    "jsx_element": _jsx_element,
+    "jsx_opening_element": _jsx_tag,
+    "jsx_self_closing_element": _jsx_tag,
+    "jsx_expression": lambda walker, node, expected: walker.value(first_part(node), expected),
+}

@@ -1,0 +1,272 @@
+"""Classes, interfaces, object types, type aliases and enums."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bearings.graph import kinds
+from bearings.graph.expressions import Expr, Member, Name, Op
+from bearings.graph.facts import Entry
+from bearings.languages.syntax import line_of, text_of
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
+from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
+from bearings.languages.typescript.extract.types import bind_type_parameters, type_arguments
+from bearings.languages.typescript.extract.walker import (
+    STRING,
+    Frame,
+    Handler,
+    Walker,
+    first_part,
+    parts_of,
+    unquoted,
+)
+from bearings.languages.typescript.vocabulary import ASSIGNED, CALL_SIGNATURE, CONSTRUCT_SIGNATURE, INDEX_SIGNATURE
+
+CLASS_DECLARATIONS = ("class_declaration", "abstract_class_declaration")
+METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
+FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
+SIGNATURES = {"call_signature": CALL_SIGNATURE, "construct_signature": CONSTRUCT_SIGNATURE}
+ANONYMOUS_CLASS = "(class)"
+
+
+def define_class(walker: Walker, node: Node, whole: Node, place: Name, flags: int = 0) -> int:
+    outer, mark, body = walker.frame, walker.enter(), node.child_by_field_name("body")
+    kind = "interface" if node.type == "interface_declaration" else "class"
+    id_ = walker.define(place, kind, whole, body)
+    frame = walker.frame = _inner_frame(outer, id_, place)
+    if node.type == "class" and (own_name := node.child_by_field_name("name")):
+        walker.bind(text_of(own_name), place)
+        walker.bind_type(text_of(own_name), place)
+    generics, defaults = bind_type_parameters(walker, node)
+    generics = generics or bind_templates(walker, whole.start_byte)
+    entry = Entry(kind, id_, None, defaults, flags, generics=generics)
+    walker.publish(place, entry)
+    bases: list[Expr] = []
+    for child in node.named_children if whole == node else whole.named_children[:-1] + node.named_children:
+        if child.type == "class_heritage" or child.type == "extends_type_clause":
+            bases += _heritage(walker, child)
+        elif child.type == "decorator":
+            walker.visit(child)
+    entry.bases = tuple(bases)
+    frame.this = Op("variable", ("this", Op("type", (place, *frame.generics[len(outer.generics) :]))))
+    _members(walker, body, place, bool(bases))
+    walker.leave(mark)
+    walker.frame = outer
+    return id_
+
+
+def modifiers_of(member: Node, name: Node) -> set[str]:
+    """The keywords before a member's name."""
+    start = name.start_byte
+    return set() if start == member.start_byte else {child.type for child in member.children if child.end_byte <= start}
+
+
+def member_name(walker: Walker, name: Node) -> str:
+    if name.type == "computed_property_name":
+        walker.visit(name)
+    return unquoted(name)
+
+
+def variable_names(generics: tuple[Op, ...]) -> tuple[str, ...]:
+    return tuple([str(variable.operands[0]) for variable in generics])
+
+
+def _inner_frame(outer: Frame, id_: int, place: Name) -> Frame:
+    scope, qualifier = f"{place.scope}{place.text}/", f"{outer.qualifier}{place.text}."
+    return Frame(id_, scope, qualifier, outer.flags, generics=outer.generics)
+
+
+def _heritage(walker: Walker, heritage: Node) -> list[Expr]:
+    bases: list[Expr] = []
+    for clause in parts_of(heritage):
+        named: list[tuple[Node, Expr]] = []
+        if heritage.type == "extends_type_clause":
+            named = [(clause, walker.type(clause))]
+        elif clause.type == "implements_clause":
+            named = [(part, Op("implemented", (walker.type(part),))) for part in parts_of(clause)]
+        else:
+            value = clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
+            base = walker.frame.base = walker.visit(value)
+            arguments = type_arguments(walker, clause) if clause.type == "extends_clause" else ()
+            named = [(clause, Op("prototype", (base, *arguments)))]
+            while value and value.type == "call_expression":
+                # A mixin, `Timestamped(Model)`, extends the class that it is given.
+                value = next(iter(parts_of(value.child_by_field_name("arguments"))), None)
+                if value and value.type == "identifier":
+                    named.append((value, Op("prototype", (walker.visit(value),))))
+        for node, base in named:
+            bases.append(walker.facts.site(kinds.INHERITS, walker.frame.owner, line_of(node), base))
+    return bases
+
+
+def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fields_are_symbols: bool = True) -> None:
+    frame, key = walker.frame, place.scope + place.text
+    instance = Receiver(frame.this, key + "#", frame.base and Op("prototype", (frame.base,)))
+    static = Receiver(place, key + ".", frame.base)
+    decorators: list[Node] = []
+    for member in body.named_children if body else ():
+        kind = member.type
+        if kind in METHODS or kind in FIELDS:
+            name = member.child_by_field_name("name") or member.child_by_field_name("property")
+            if name is None:
+                continue
+            words = modifiers_of(member, name)
+            receiver = static if "static" in words or "static get" in words else instance
+            frame.this, frame.this_scope, frame.base = receiver.value, receiver.scope, receiver.base
+            member_place = Name(receiver.scope, member_name(walker, name))
+            if kind in METHODS:
+                id_ = _method(walker, member, member_place, receiver, words, decorators)
+                decorators = []
+            else:
+                id_ = _field(walker, member, member_place, receiver, words, fields_are_symbols)
+            if inherits and id_ and receiver is instance and member_place.text != "constructor":
+                walker.facts.site(kinds.OVERRIDES, id_, line_of(name), Member(Op("type", (place,)), member_place.text))
+        elif kind in SIGNATURES:
+            define_function(walker, member, member, Name(instance.scope, SIGNATURES[kind]), "method", receiver=instance)
+        elif kind == "index_signature":
+            value = walker.type(member.child_by_field_name("type"))
+            walker.publish(Name(instance.scope, INDEX_SIGNATURE), Entry("field", 0, value))
+        elif kind == "decorator":
+            decorators.append(member)
+        else:
+            frame.this, frame.this_scope, frame.base = static.value, static.scope, static.base
+            walker.visit(member)
+
+
+def _method(
+    walker: Walker, node: Node, place: Name, receiver: Receiver, words: set[str], decorators: list[Node]
+) -> int:
+    kind = "property" if words & {"get", "set", "static get"} else "method"
+    if place.text == "constructor":
+        kind = "constructor"
+    doc = walker.doc(decorators[0].start_byte) if decorators else ""
+    position = len(walker.facts.definitions)
+    id_ = define_function(walker, node, node, place, kind, receiver=receiver)
+    if decorators:
+        # TypeScript's grammar puts a method's decorators beside it.
+        definition = walker.facts.definitions[position]
+        definition.line, definition.doc = line_of(decorators[0]), definition.doc or doc
+    _decorate(walker, node, id_, words, decorators)
+    return id_
+
+
+def _decorate(walker: Walker, node: Node, id_: int, words: set[str], beside: list[Node]) -> None:
+    if beside or "decorator" in words:
+        owner, walker.frame.owner = walker.frame.owner, id_ or walker.frame.owner
+        for decorator in beside + node.children_by_field_name("decorator"):
+            walker.visit(decorator)
+        walker.frame.owner = owner
+
+
+def _field(walker: Walker, node: Node, place: Name, receiver: Receiver, words: set[str], is_symbol: bool) -> int:
+    """Gives the field's id if it may hold a function."""
+    annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
+    if value is not None and value.type in FUNCTION_VALUES:
+        declared = walker.type(annotation)
+        id_ = define_function(walker, value, node, place, "method", receiver=receiver, annotation=declared)
+        _decorate(walker, node, id_, words, [])
+        return id_
+    frame = walker.frame
+    spelled = first_part(annotation) if annotation else None
+    is_function = spelled is not None and spelled.type == "function_type"
+    id_ = walker.define(place, "field", node, None) if is_symbol or is_function else 0
+    outer = frame.owner, frame.scope, frame.qualifier
+    frame.owner, frame.scope = id_ or frame.owner, f"{place.scope}{place.text}/"
+    frame.qualifier += place.text + "."
+    declared = walker.type(spelled) if walker.typed or spelled else stated_types(walker, node.start_byte).get("@type")
+    if value is not None:
+        given = walker.value(value, declared)
+        if annotation is None and declared is None:
+            declared = given if "readonly" in words else Op("widen", (given,))
+    frame.owner, frame.scope, frame.qualifier = outer
+    is_open = annotation is None and (value is None or value.type in ("null", "undefined"))
+    walker.publish(place, Entry("field", id_, declared, flags=ASSIGNED if is_open else 0))
+    _decorate(walker, node, id_, words, [])
+    return id_ if is_function else 0
+
+
+def _declaration(walker: Walker, node: Node, expected: Expr) -> Expr:
+    whole, flags = walker.take_statement(node)
+    name = node.child_by_field_name("name")
+    place = walker.place_of(name) if name else walker.fresh(ANONYMOUS_CLASS)
+    define_class(walker, node, whole, place, flags)
+    return place
+
+
+def _class_expression(walker: Walker, node: Node, expected: Expr) -> Expr:
+    place = walker.fresh(text_of(node.child_by_field_name("name")) or ANONYMOUS_CLASS)
+    define_class(walker, node, node, place)
+    return place
+
+
+def _object_type(walker: Walker, node: Node, expected: Expr) -> Expr:
+    first = first_part(node)
+    if first is None:
+        return Op("record", ("",))
+    if first.type == "index_signature" and (clause := first_part(first)) and clause.type == "mapped_type_clause":
+        return _mapped_type(walker, first, clause)
+    outer, place = walker.frame, walker.fresh("{}")
+    walker.publish(place, Entry("shape", generics=variable_names(outer.generics)))
+    walker.frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, outer.this, generics=outer.generics)
+    _members(walker, node, place, False, False)
+    walker.frame = outer
+    return Op("shape", (place, *outer.generics))
+
+
+def _mapped_type(walker: Walker, signature: Node, clause: Node) -> Expr:
+    mark, name = walker.enter(), text_of(clause.child_by_field_name("name"))
+    walker.bind_type(name, Op("variable", ("key",)))
+    value = walker.type(signature.child_by_field_name("type"))
+    walker.leave(mark)
+    if type(value) is Op and value.operands[:1] == ("lookup",) and value.operands[2:] == (Op("variable", ("key",)),):
+        return value.operands[1]
+    return Op("built", ("Record", STRING, value))
+
+
+def _alias(walker: Walker, node: Node, expected: Expr) -> Expr:
+    whole, flags = walker.take_statement(node)
+    name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+    if name is None or value is None:
+        return None
+    outer, mark, place = walker.frame, walker.enter(), walker.place_of(name)
+    is_object = value.type == "object_type" and not any(
+        part.type == "index_signature" for part in value.named_children[:2]
+    )
+    id_ = walker.define(place, "alias", whole, value if is_object else None)
+    walker.frame = _inner_frame(outer, id_, place)
+    generics, defaults = bind_type_parameters(walker, node)
+    if is_object:
+        walker.publish(place, Entry("interface", id_, None, defaults, flags, generics=generics))
+        _members(walker, value, place, False)
+    else:
+        walker.publish(place, Entry("alias", id_, walker.type(value), defaults, flags, generics=generics))
+    walker.leave(mark)
+    walker.frame = outer
+    return None
+
+
+def _enum(walker: Walker, node: Node, expected: Expr) -> Expr:
+    whole, flags = walker.take_statement(node)
+    name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+    if name is None or body is None:
+        return None
+    place = walker.place_of(name)
+    walker.publish(place, Entry("enum", walker.define(place, "enum", whole, body), flags=flags))
+    for member in body.named_children:
+        if member.is_extra:
+            walker.visit(member)
+            continue
+        constant = Name(f"{place.scope}{place.text}.", unquoted(member.child_by_field_name("name") or member))
+        id_ = walker.define(constant, "enumerator", member, None, f"{walker.frame.qualifier}{place.text}.")
+        walker.publish(constant, Entry("enumerator", id_, Op("text", (f"{place.text}.{constant.text}",))))
+        walker.visit(member.child_by_field_name("value"))
+    return None
+
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys((*CLASS_DECLARATIONS, "interface_declaration"), _declaration),
+    "class": _class_expression,
+    "type_alias_declaration": _alias,
+    "enum_declaration": _enum,
+}
+TYPE_HANDLERS: dict[str, Handler] = {"object_type": _object_type}

@@ -1,0 +1,121 @@
+"""The expressions that declare nothing and call nothing."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bearings.graph.expressions import Expr, Member, Name, Op, outside
+from bearings.languages.syntax import text_of
+from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES, MODULE_ITSELF
+from bearings.languages.typescript.extract.jsdoc import stated_types
+from bearings.languages.typescript.extract.types import string_literal, type_arguments
+from bearings.languages.typescript.extract.walker import (
+    BOOLEAN,
+    NOTHING,
+    NUMBER,
+    STRING,
+    Handler,
+    Walker,
+    constant,
+    first_part,
+    parts_of,
+    visit_children,
+    visit_comment,
+)
+
+
+def _identifier(walker: Walker, node: Node, expected: Expr) -> Expr:
+    text = walker.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+    return MODULE_ITSELF if text == "exports" and not walker.typed else walker.named(text)
+
+
+def _member(walker: Walker, node: Node, expected: Expr) -> Expr:
+    if walker.narrowed and node.end_byte - node.start_byte <= MAX_PATH_BYTES:
+        if known := walker.narrowed.get(text_of(node)):
+            return known
+    base, name = walker.visit(node.child_by_field_name("object")), text_of(node.child_by_field_name("property"))
+    if name == "exports" and type(base) is Name and base.text == "module":
+        return MODULE_ITSELF
+    return Member(base, name)
+
+
+def _subscript(walker: Walker, node: Node, expected: Expr) -> Expr:
+    base, index = walker.visit(node.child_by_field_name("object")), node.child_by_field_name("index")
+    if index is not None and index.type == "number":
+        return Op("item", (base, text_of(index)))
+    key = walker.visit(index)
+    if type(key) is Op and key.name == "text":
+        return Member(base, str(key.operands[0]))
+    return Op("index", (base, key, f"[{text_of(index)}]" if type(key) in (Name, Member) else ""))
+
+
+def _inner(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return walker.visit(first_part(node), expected)
+
+
+def _parenthesized(walker: Walker, node: Node, expected: Expr) -> Expr:
+    stated = None
+    if not walker.typed and walker.source.endswith(b"*/ ", 0, start := node.start_byte):
+        # A JSDoc cast. Its comment may lie anywhere in the tree, so the walk need not have met it.
+        opening = walker.source.rfind(b"/** @type", max(start - MAX_PATH_BYTES * 2, 0), start)
+        if opening >= 0 and walker.source.find(b"*/", opening) == start - 3:
+            walker.comment = (opening, start - 1)
+            stated = stated_types(walker, start).get("@type")
+    value = walker.visit(first_part(node), stated or expected)
+    return stated or value
+
+
+def _cast(walker: Walker, node: Node, expected: Expr) -> Expr:
+    parts = parts_of(node)
+    if len(parts) < 2:
+        return walker.value(parts[0], expected) if parts else None
+    if node.type == "type_assertion":
+        parts = [parts[1], first_part(parts[0]) or parts[0]]
+    stated = walker.type(parts[1])
+    value = walker.value(parts[0], stated)
+    return value if node.type == "satisfies_expression" or text_of(parts[1]) == "const" else stated
+
+
+def _unary(walker: Walker, node: Node, expected: Expr) -> Expr:
+    value, start = walker.visit(node.child_by_field_name("argument")), node.start_byte
+    if walker.source.startswith(b"typeof", start):
+        return Op("typeof", (value,))
+    return NOTHING if walker.source.startswith(b"void", start) else NUMBER
+
+
+def _sequence(walker: Walker, node: Node, expected: Expr) -> Expr:
+    values = [walker.visit(part) for part in parts_of(node)]
+    return values[-1] if values else None
+
+
+def _template(walker: Walker, node: Node, expected: Expr) -> Expr:
+    visit_children(walker, node, None)
+    return STRING
+
+
+def _instantiation(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return Op("apply", (walker.visit(first_part(node)), *type_arguments(walker, node)))
+
+
+HANDLERS: dict[str, Handler] = {
+    "identifier": _identifier,
+    "member_expression": _member,
+    "subscript_expression": _subscript,
+    "this": lambda walker, node, expected: walker.narrowed.get("this") or walker.frame.this,
+    "super": lambda walker, node, expected: walker.frame.base,
+    "parenthesized_expression": _parenthesized,
+    "non_null_expression": _inner,
+    **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), _cast),
+    "await_expression": lambda walker, node, expected: Op("await", (_inner(walker, node, None),)),
+    "unary_expression": _unary,
+    "sequence_expression": _sequence,
+    "instantiation_expression": _instantiation,
+    "string": string_literal,
+    "template_string": _template,
+    "number": constant(NUMBER),
+    "regex": constant(outside("RegExp")),
+    "comment": visit_comment,
+    **dict.fromkeys(("true", "false"), constant(BOOLEAN)),
+    **dict.fromkeys(("null", "undefined"), constant(NOTHING)),
+    **dict.fromkeys(("jsx_text", "jsx_closing_element", "string_fragment", "type_annotation"), constant(None)),
+}

@@ -1,0 +1,237 @@
+"""Functions of every form: declarations, methods, signatures, lambdas and function types."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from bearings.graph import kinds
+from bearings.graph.expressions import Expr, Name, Op
+from bearings.graph.facts import Entry, Parameter
+from bearings.languages.syntax import text_of
+from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
+from bearings.languages.typescript.extract.patterns import bind_pattern
+from bearings.languages.typescript.extract.types import bind_type_parameters
+from bearings.languages.typescript.extract.walker import NOTHING, Frame, Handler, Walker, any_of, first_part
+from bearings.languages.typescript.vocabulary import HOLDS_FUNCTION
+
+MAX_RETURNS = 16  # More different results than a union holds; comparing with all would take quadratic time.
+FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
+FUNCTION_DECLARATIONS = ("function_declaration", "generator_function_declaration", "function_signature")
+TYPED_PARAMETERS = frozenset({"required_parameter", "optional_parameter"})
+PROPERTY_MODIFIERS = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
+SIGNATURE = "signature"
+"""The data of an entry that has no body. An overloaded function's implementation is not one of its signatures."""
+
+
+class Receiver(Struct, frozen=True, gc=False):
+    """What `this` means in a method."""
+
+    value: Expr = None
+    scope: str = ""
+    base: Expr = None
+
+
+def define_function(
+    walker: Walker,
+    node: Node,
+    whole: Node,
+    place: Name,
+    kind: str = "function",
+    *,
+    receiver: Receiver | None = None,
+    annotation: Expr = None,
+    expected: Expr = None,
+    qualifier: str | None = None,
+    flags: int = 0,
+) -> int:
+    """Add a function's symbol and entry. `annotation` is the declared type of the variable that holds it."""
+    outer, body = walker.frame, node.child_by_field_name("body")
+    qualifier = outer.qualifier if qualifier is None else qualifier
+    id_ = 0
+    if not place.text.endswith("()"):
+        id_ = walker.define(place, kind, whole, body, qualifier, 0 if body else kinds.DECLARATION)
+    key = place.scope + place.text
+    if receiver is None and not walker.typed and place.text[:1].isupper():
+        receiver = Receiver(Op("prototype", (place,)), key + "#")
+    frame = _frame(outer, node, receiver)
+    frame.owner, frame.scope, frame.qualifier = id_ or outer.owner, key + "/", f"{qualifier}{place.text}."
+    entry = _walk(walker, node, body, frame, annotation or expected, whole.start_byte, place)
+    if annotation:
+        entry = Entry("variable", id_, annotation, flags=flags | HOLDS_FUNCTION)
+    elif kind == "property":
+        entry = Entry(kind, id_, entry.parameters[0].type if entry.parameters else entry.type)
+    else:
+        entry.kind, entry.id, entry.flags, entry.data = kind, id_, flags, None if body else SIGNATURE
+    earlier = walker.entries.get(key)
+    if not (body and earlier and earlier[-1].data == SIGNATURE):
+        walker.publish(place, entry)
+    return id_
+
+
+def walk_body(walker: Walker, node: Node, frame: Frame, expected: Expr) -> None:
+    """Walk a function that is the body of another kind of symbol, such as a test."""
+    frame.returns = []
+    _walk(walker, node, node.child_by_field_name("body"), frame, expected, -1, None)
+
+
+def visit_lambda(walker: Walker, node: Node, expected: Expr) -> Expr:
+    name = node.child_by_field_name("name")
+    if name is not None:
+        place = walker.fresh(text_of(name))
+        define_function(walker, node, node, place, expected=expected)
+        walker.facts.site(kinds.REFERENCES, walker.frame.owner, name.start_point[0] + 1, place)
+        return place
+    frame = _frame(walker.frame, node, None)
+    return _function_value(walker, node, node.child_by_field_name("body"), frame, expected)
+
+
+def _function_type(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return _function_value(walker, node, None, _frame(walker.frame, node, None), None)
+
+
+def _function_value(walker: Walker, node: Node, body: Node | None, frame: Frame, expected: Expr) -> Expr:
+    entry = _walk(walker, node, body, frame, expected, node.start_byte if body else -1, None)
+    parameters = entry.parameters
+    rest = "..." if parameters and parameters[-1].variadic else ""
+    return Op("function", (rest, entry.type, *[parameter.type for parameter in parameters]))
+
+
+def _frame(outer: Frame, node: Node, receiver: Receiver | None) -> Frame:
+    frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, generics=outer.generics, returns=[])
+    if node.type in ("arrow_function", "function_type", "constructor_type"):
+        frame.this, frame.this_scope, frame.base = outer.this, outer.this_scope, outer.base
+    elif receiver is not None:
+        frame.this, frame.this_scope, frame.base = receiver.value, receiver.scope, receiver.base
+    return frame
+
+
+def _walk(
+    walker: Walker, node: Node, body: Node | None, frame: Frame, expected: Expr, start: int, place: Name | None
+) -> Entry:
+    """Walk a function in its own frame. Gives its signature; `start` is where its JSDoc comment would end."""
+    outer, narrowed, mark = walker.frame, walker.narrowed, walker.enter()
+    walker.frame, field = frame, node.child_by_field_name
+    if narrowed and frame.this is not outer.this:
+        walker.forget("this")
+    if place and node.type in FUNCTION_VALUES and (own_name := field("name")):
+        walker.bind(text_of(own_name), place)
+    stated: dict[str, Expr] = {}
+    result: Expr = None
+    if walker.typed or walker.in_comment:
+        walker.in_signature = place is None
+        generics, _ = bind_type_parameters(walker, node)
+        walker.in_signature = False
+    else:
+        generics, stated = bind_templates(walker, start), stated_types(walker, start)
+        expected, result = stated.get("@type") or expected, stated.get("@return")
+        frame.this = stated.get("@this") or frame.this
+    if expected is not None:
+        expected = walker.share(expected)
+    parameters = _parameters(walker, node, expected, stated, outer if place and place.text == "constructor" else None)
+    annotation = field("return_type") or (None if body else field("type"))
+    if annotation is not None:
+        result = walker.type(annotation)
+    if body is not None:
+        frame.expected = result if result or expected is None else Op("returned", (expected,))
+        if body.type == "statement_block":
+            walker.visit(body)
+        else:
+            frame.returns = [walker.value(body, frame.expected)]
+        if annotation is None and result is None:
+            result = _inferred_result(node, frame.returns or [NOTHING])
+    walker.leave(mark)
+    walker.frame, walker.narrowed = outer, narrowed
+    return Entry("function", 0, result, parameters, generics=generics)
+
+
+def _inferred_result(node: Node, returned: list[Expr]) -> Expr:
+    result = any_of(returned)
+    if node.type == "arrow_function":
+        first = node.child(0)
+        return Op("built", ("Promise", Op("await", (result,)))) if first and first.type == "async" else result
+    words = {child.type for child in node.children}
+    if "*" in words:
+        return Op("built", ("Generator", None))
+    return Op("built", ("Promise", Op("await", (result,)))) if "async" in words else result
+
+
+def _parameters(
+    walker: Walker, function: Node, expected: Expr, stated: dict[str, Expr], class_frame: Frame | None
+) -> tuple[Parameter, ...]:
+    listed = function.child_by_field_name("parameters")
+    single = None if listed else function.child_by_field_name("parameter")
+    found: list[Parameter] = []
+    for node in listed.named_children if listed else [single] if single else ():
+        kind, field = node.type, node.child_by_field_name
+        pattern: Node | None = node
+        annotation = default = None
+        if kind in TYPED_PARAMETERS:
+            pattern, annotation, default = field("pattern"), field("type"), field("value")
+        elif kind == "assignment_pattern":
+            pattern, default = field("left"), field("right")
+        elif node.is_extra:
+            walker.visit(node)
+            continue
+        if pattern is None:
+            continue
+        form = pattern.type
+        declared = walker.type(annotation) if annotation else stated.get(text_of(pattern)) if stated else None
+        if form == "this":
+            walker.frame.this = declared
+            continue
+        value = declared
+        if default is not None:
+            given = walker.value(default, declared)
+            if annotation is None and declared is None and given is not NOTHING:
+                value = declared = Op("widen", (given,))
+        if annotation is None and expected is not None and form != "rest_pattern":
+            contextual = Op("parameter", (expected, str(len(found))))
+            value = contextual if value is None else Op("first", (contextual, value))
+        if form == "identifier":
+            walker.bind(text_of(pattern), walker.share(value))
+        else:
+            bind_pattern(walker, pattern, Op("array", (None,)) if form == "rest_pattern" and not value else value)
+        if kind in TYPED_PARAMETERS and pattern.start_byte != node.start_byte:
+            _modifiers(walker, node, pattern, declared, class_frame)
+        found.append(Parameter(declared, default is not None or kind == "optional_parameter", form == "rest_pattern"))
+    return tuple(found)
+
+
+def _modifiers(walker: Walker, node: Node, name: Node, declared: Expr, class_frame: Frame | None) -> None:
+    """A parameter's decorators, and the property that `private` or `readonly` makes of it."""
+    children = node.children
+    for child in children:
+        if child.type == "decorator":
+            walker.visit(child)
+    if class_frame and any(child.type in PROPERTY_MODIFIERS for child in children):
+        place = Name(walker.frame.this_scope, text_of(name))
+        id_ = walker.define(place, "field", node, None, class_frame.qualifier)
+        walker.publish(place, Entry("field", id_, declared))
+
+
+def _declaration(walker: Walker, node: Node, expected: Expr) -> Expr:
+    whole, flags = walker.take_statement(node)
+    name = node.child_by_field_name("name")
+    if name is None:
+        return None
+    place = walker.place_of(name)
+    define_function(walker, node, whole, place, flags=flags)
+    return place
+
+
+def _return(walker: Walker, node: Node, expected: Expr) -> Expr:
+    frame, returned = walker.frame, first_part(node)
+    if returned is not None:
+        value = walker.value(returned, frame.expected)
+        if frame.returns is not None and value is not NOTHING and value not in frame.returns[:MAX_RETURNS]:
+            frame.returns.append(value)
+    return None
+
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(FUNCTION_VALUES, visit_lambda),
+    **dict.fromkeys(FUNCTION_DECLARATIONS, _declaration),
+    "return_statement": _return,
+}
+TYPE_HANDLERS: dict[str, Handler] = {"function_type": _function_type, "constructor_type": _function_type}

@@ -1,0 +1,123 @@
+"""The types that plain JavaScript states in JSDoc comments. They are TypeScript's, and its grammar parses them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from bearings.graph.expressions import Expr, Name, Op
+from bearings.graph.facts import Entry
+from bearings.languages.typescript.extract.parsing import parse_type
+from bearings.languages.typescript.extract.walker import Walker
+from bearings.languages.typescript.vocabulary import DEFAULT_IMPORTED, EXPORTED, IMPORTED, OWN
+
+MAX_TYPE_BYTES = 2000  # Room for an object type over dozens of lines; it bounds the search for a closing brace.
+BRACED = rb"\{((?:[^{}@]|@(?<=[\"']@)|\{(?:[^{}@]|\{[^{}@]*+\})*+\})++)\}"
+TAG = re.compile(
+    rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this)\s*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$.]*)"
+)
+TEMPLATE = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(?:, *[\w$]+)*)")
+IMPORT = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
+IMPORTED_NAME = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
+DEFINING_COMMENT = re.compile(rb"@(?:typedef|callback|import)\b")
+MARGIN = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
+
+
+def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
+    """What the comment before an offset says: the types of parameters by name, and `@type`, `@return` and `@this`."""
+    comment = b"" if walker.typed else walker.comment_before(start)
+    if b"{" not in comment or DEFINING_COMMENT.search(comment):
+        return {}
+    return {
+        name if tag == "param" else "@" + tag.replace("returns", "return"): _type(walker, text)
+        for tag, text, name in _tags(comment)
+    }
+
+
+def bind_templates(walker: Walker, start: int) -> tuple[str, ...]:
+    """Bring the `@template` parameters of the comment before an offset into scope."""
+    comment = b"" if walker.typed else walker.comment_before(start)
+    return _bind_templates(walker, comment) if comment and not DEFINING_COMMENT.search(comment) else ()
+
+
+def declare_types(walker: Walker) -> None:
+    """Declare a file's `@import`, `@typedef` and `@callback` types, wherever their comments stand."""
+    source, comments, end = walker.source, [], 0
+    for match in DEFINING_COMMENT.finditer(source):
+        if match.start() >= end:
+            start = source.rfind(b"/**", end, match.start())
+            end = source.find(b"*/", max(start, end)) % (len(source) + 1)
+            if start >= 0 and end > match.start():
+                comments.append(source[start:end])
+            end = max(end, match.end())
+    for comment in comments:
+        for clause, specifier in IMPORT.findall(comment):
+            _import(walker, MARGIN.sub(b" ", clause).decode("utf-8", "replace"), specifier.decode("utf-8", "replace"))
+        for tag, _, name in _tags(comment):
+            if tag in ("typedef", "callback"):
+                walker.bind_type(name, Name(OWN, name))
+    for comment in comments:
+        mark = walker.enter()
+        _define(walker, comment, _bind_templates(walker, comment))
+        walker.frame.generics = ()
+        walker.leave(mark)
+
+
+def _define(walker: Walker, comment: bytes, generics: tuple[str, ...]) -> None:
+    entry, name = None, ""
+    for tag, text, word in _tags(comment):
+        if tag == "callback":
+            entry = Entry("alias", type=Op("function", ("", None)), flags=EXPORTED, generics=generics)
+            walker.publish(Name(OWN, word), entry)
+        elif tag == "typedef":
+            name = word
+            entry = Entry("interface", flags=EXPORTED, generics=generics)
+            if text.strip().lower() not in (b"", b"object"):
+                entry.kind, entry.type = "alias", _type(walker, text)
+            walker.publish(Name(OWN, name), entry)
+        elif entry is not None and tag.startswith("prop"):
+            walker.publish(Name(f"{OWN}{name}#", word), Entry("field", type=_type(walker, text)))
+        elif entry is not None and isinstance(entry.type, Op) and entry.type.name == "function":
+            rest, result, *parameters = entry.type.operands
+            stated = _type(walker, text)
+            operands = (rest, result, *parameters, stated) if tag == "param" else (rest, stated, *parameters)
+            entry.type = Op("function", operands)
+
+
+def _import(walker: Walker, clause: str, specifier: str) -> None:
+    braced = False
+    for match in IMPORTED_NAME.finditer(clause):
+        name, alias = match.groups()
+        if name is None:
+            braced = match[0] == "{"
+        elif name == "*":
+            walker.bind_type(alias or name, Op("module", (specifier,)))
+        else:
+            walker.bind_type(alias or name, Name((IMPORTED if braced else DEFAULT_IMPORTED) + specifier, name))
+
+
+def _bind_templates(walker: Walker, comment: bytes) -> tuple[str, ...]:
+    found = []
+    for bound, names in TEMPLATE.findall(comment):
+        for name in names.decode().replace(",", " ").split():
+            variable = Op("variable", (name, _type(walker, bound)) if bound else (name,))
+            walker.bind_type(name, variable)
+            walker.frame.generics += (variable,)
+            found.append(name)
+    return tuple(found)
+
+
+def _tags(comment: bytes) -> Iterator[tuple[str, bytes, str]]:
+    return ((tag.decode(), text, name.decode()) for tag, text, name in TAG.findall(comment))
+
+
+def _type(walker: Walker, text: bytes) -> Expr:
+    parsed = parse_type(MARGIN.sub(b" ", text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
+    if parsed is None:
+        return None
+    outer = walker.source, walker.comment, walker.in_comment
+    (walker.source, node), walker.comment, walker.in_comment = parsed, (0, 0), True
+    try:
+        return walker.type(node)
+    finally:
+        walker.source, walker.comment, walker.in_comment = outer

@@ -1,0 +1,156 @@
+"""Object and array literals."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bearings.graph import kinds
+from bearings.graph.expressions import Expr, Member, Name, Op
+from bearings.graph.facts import Entry
+from bearings.graph.values import MAX_OPTIONS
+from bearings.languages.syntax import line_of, text_of
+from bearings.languages.typescript.extract.classes import member_name, modifiers_of, variable_names
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
+from bearings.languages.typescript.extract.walker import (
+    Handler,
+    Walker,
+    any_of,
+    first_part,
+    may_name_function,
+    parts_of,
+    unquoted,
+)
+
+MAX_RECORD_PROPERTIES = 24  # A literal with more is a table, and is not copied into every expression that uses it.
+MAX_DATA_PROPERTIES = 200  # Beyond these, the plain data in a named literal is not worth an entry each.
+
+
+def define_object(walker: Walker, node: Node, place: Name, expected: Expr = None, qualifier: str | None = None) -> Expr:
+    """Publish a literal's properties, so that they can be looked up one by one and others can be added."""
+    frame = walker.frame
+    shape = Op("shape", (place, *frame.generics))
+    entry = Entry("object", generics=variable_names(frame.generics))
+    walker.publish(place, entry)
+    receiver = Receiver(shape if expected is None else Op("first", (expected, shape)), f"{place.scope}{place.text}.")
+    qualifier = f"{frame.qualifier}{place.text}." if qualifier is None else qualifier
+    entry.bases = define_properties(walker, node, receiver, expected, qualifier)
+    if expected is not None and node.named_child_count <= MAX_RECORD_PROPERTIES:
+        # A generic function infers its type arguments from these.
+        names = [part.child_by_field_name("key") or part.child_by_field_name("name") or part for part in parts_of(node)]
+        entry.data = [unquoted(name) for name in names if name.type != "spread_element"]
+    return shape
+
+
+def define_properties(
+    walker: Walker, node: Node, receiver: Receiver, expected: Expr, qualifier: str
+) -> tuple[Expr, ...]:
+    """Gives what is spread into the literal, last first."""
+    spread: list[Expr] = []
+    if expected is not None:
+        expected = walker.share(expected)
+    for position, part in enumerate(node.named_children):
+        kind = part.type
+        if kind == "spread_element":
+            spread.append(walker.visit(first_part(part)))
+        elif kind == "shorthand_property_identifier":
+            walker.publish(Name(receiver.scope, text_of(part)), Entry("field", 0, _shorthand(walker, part)))
+        elif name := part.child_by_field_name("key" if kind == "pair" else "name"):
+            place = Name(receiver.scope, member_name(walker, name))
+            wanted = None if expected is None else Member(expected, place.text)
+            value = part.child_by_field_name("value") if kind == "pair" else part
+            form = value.type if value else ""
+            if value and (form in FUNCTION_VALUES or form == "method_definition"):
+                symbol = "property" if kind != "pair" and modifiers_of(part, name) & {"get", "set"} else "method"
+                id_ = define_function(
+                    walker, value, part, place, symbol, receiver=receiver, expected=wanted, qualifier=qualifier
+                )
+                if wanted:
+                    walker.facts.site(
+                        kinds.OVERRIDES, id_, line_of(name), Member(Op("stated", (expected,)), place.text)
+                    )
+            elif value and form == "object" and _holds_function(value, True):
+                nested = define_object(walker, value, place, wanted, f"{qualifier}{place.text}.")
+                walker.publish(place, Entry("field", 0, nested))
+            else:
+                given = walker.value(value, wanted)
+                if position < MAX_DATA_PROPERTIES or type(given) is not Op:
+                    walker.publish(place, Entry("field", 0, given))
+        else:
+            walker.visit(part)
+    return tuple(spread[: -MAX_OPTIONS - 1 : -1])
+
+
+def is_worth_defining(walker: Walker, node: Node) -> bool:
+    """Whether a local's literal holds functions or, being empty in plain JavaScript, is about to be given some."""
+    return _holds_function(node, True) or not (walker.typed or node.named_child_count)
+
+
+def _holds_function(node: Node, of_any_form: bool) -> bool:
+    for part in node.named_children:
+        kind = part.type
+        if kind == "method_definition":
+            return True
+        if kind == "pair" and (value := part.child_by_field_name("value")):
+            form = value.type
+            if form in FUNCTION_VALUES and (of_any_form or form != "arrow_function"):
+                return True
+            if form == "object" and of_any_form and any(_is_function_property(each) for each in value.named_children):
+                return True
+    return False
+
+
+def _is_function_property(part: Node) -> bool:
+    value = part.child_by_field_name("value")
+    return part.type == "method_definition" or (value is not None and value.type in FUNCTION_VALUES)
+
+
+def _object(walker: Walker, node: Node, expected: Expr) -> Expr:
+    # The arrow functions in the options of a call within a function are callbacks like any other.
+    is_option = walker.frame.returns is not None and expected is not None and expected is not walker.frame.expected
+    if _holds_function(node, not is_option):
+        return define_object(walker, node, walker.fresh("{}"), expected, walker.frame.qualifier)
+    names: list[str] = []
+    values: list[Expr] = []
+    spread: list[Expr] = []
+    for part in node.named_children:
+        kind = part.type
+        if kind == "pair" and (key := part.child_by_field_name("key")):
+            names.append(name := member_name(walker, key).replace(",", ""))
+            wanted = None if expected is None else Member(expected, name)
+            values.append(walker.value(part.child_by_field_name("value"), wanted))
+        elif kind == "shorthand_property_identifier":
+            names.append(text_of(part))
+            values.append(_shorthand(walker, part))
+        elif kind == "spread_element":
+            spread.append(walker.visit(first_part(part)))
+        else:
+            walker.visit(part)
+    if len(names) > MAX_RECORD_PROPERTIES or len(spread) > MAX_OPTIONS:
+        return None
+    record = Op("record", (",".join(names), *values))
+    return Op("intersection", (record, *reversed(spread))) if spread else record
+
+
+def _shorthand(walker: Walker, node: Node) -> Expr:
+    value = walker.named(text_of(node))
+    if may_name_function(value):
+        walker.facts.site(kinds.REFERENCES, walker.frame.owner, line_of(node), value)
+    return value
+
+
+def _array(walker: Walker, node: Node, expected: Expr) -> Expr:
+    wanted = None if expected is None else Op("element", (expected,))
+    items: list[Expr] = []
+    is_tuple = True
+    for part in node.named_children:
+        if part.type == "spread_element":
+            items.append(Op("element", (walker.visit(first_part(part)),)))
+            is_tuple = False
+        elif not part.is_extra:
+            items.append(walker.value(part, wanted))
+    if is_tuple and 1 < len(items) <= MAX_OPTIONS:
+        return Op("built", ("tuple", *items))
+    return Op("array", (any_of(items if len(items) < 2 else list(dict.fromkeys(items))),))
+
+
+HANDLERS: dict[str, Handler] = {"object": _object, "array": _array}

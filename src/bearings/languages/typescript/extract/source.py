@@ -1,0 +1,99 @@
+"""Extracts a source file's facts."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from bearings.graph.expressions import Name, Op
+from bearings.graph.facts import Entry, Facts
+from bearings.languages.language import SkipFileError, SourceFile
+from bearings.languages.typescript.extract import (
+    assignments,
+    calls,
+    classes,
+    conditions,
+    expressions,
+    functions,
+    literals,
+    modules,
+    statements,
+    types,
+)
+from bearings.languages.typescript.extract.parsing import parse
+from bearings.languages.typescript.extract.walker import Walker, doc_text
+from bearings.languages.typescript.vocabulary import (
+    DECLARATION_EXTENSIONS,
+    FILE_KEY,
+    IN_GLOBAL_SCOPE,
+    SCRIPT_ONLY,
+    split_extension,
+)
+
+MINIFIED_LINE_BYTES = 400  # Minifiers break lines at 500 bytes or never; people stay far below.
+MINIFIED_CODE_SPACING = 200  # Minified code has a statement or function more often than this; embedded data has none.
+STRING = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?""")
+LICENCE = re.compile(rb"copyright|licen[cs]e|eslint-|@ts-|<reference", re.IGNORECASE)
+
+HANDLERS = {
+    kind: handler
+    for module in (assignments, calls, classes, conditions, expressions, functions, literals, modules, statements)
+    for kind, handler in module.HANDLERS.items()
+}
+TYPE_HANDLERS = {**types.TYPE_HANDLERS, **classes.TYPE_HANDLERS, **functions.TYPE_HANDLERS}
+
+
+def extract_source(file: SourceFile, facts: Facts) -> None:
+    stem, extension = split_extension(file.path)
+    if file.dialect == "javascript" and _is_minified(stem, file.text):
+        raise SkipFileError("minified")
+    entry = Entry("file", facts.file_id)
+    facts.publish(FILE_KEY + stem, entry)
+    nodes, dialect, facts.unparsed = parse(file.text, file.dialect)
+    facts.definitions[0].doc = _file_doc(file.text, nodes)
+    walker = Walker(file.text, facts, HANDLERS, TYPE_HANDLERS)
+    walker.typed, walker.ambient = dialect != "javascript", extension in DECLARATION_EXTENSIONS
+    walker.is_module = extension in (".mjs", ".cjs", ".mts", ".cts")
+    try:
+        places = modules.walk_top_level(walker, nodes)
+        if not walker.is_module:
+            entry.flags = IN_GLOBAL_SCOPE
+            modules.publish_globals(walker, places, 0 if walker.typed else SCRIPT_ONLY)
+        _extend_variables(walker)
+    finally:
+        walker.flush()
+
+
+def _is_minified(stem: str, text: bytes) -> bool:
+    if stem.lower().endswith((".min", "-min")):
+        return True
+    if len(text) < MINIFIED_LINE_BYTES * 2:
+        return False
+    long_lines = [line for line in text.split(b"\n") if len(line) > MINIFIED_LINE_BYTES]
+    size = sum(map(len, long_lines))
+    if size * 2 < len(text):
+        return False
+    code = b"".join([STRING.sub(b"", line) for line in long_lines])
+    return sum(map(code.count, (b";", b"function", b"=>"))) * MINIFIED_CODE_SPACING > size
+
+
+def _file_doc(source: bytes, nodes: list[Node]) -> str:
+    """The first comment, unless it is boilerplate or belongs to the declaration below it."""
+    for node, following in zip(nodes, nodes[1:], strict=False):
+        if node.type not in ("comment", "hash_bang_line"):
+            break
+        stands_alone = following.start_point[0] > node.end_point[0] + 1 or following.type == "import_statement"
+        comment = source[node.start_byte : node.end_byte]
+        if stands_alone and comment.startswith(b"/*") and not LICENCE.search(comment):
+            return doc_text(comment)
+    return ""
+
+
+def _extend_variables(walker: Walker) -> None:
+    """A variable that was given members (`res.send = function`) becomes an object that inherits from its value."""
+    for key in sorted(walker.extended):
+        entries = walker.entries.get(key, [])
+        if len(entries) == 1 and entries[0].kind == "variable" and not walker.typed:
+            entries.append(Entry("object", bases=(entries[0].type,)))
+            entries[0].type = Op("shape", (Name(key, ""),))

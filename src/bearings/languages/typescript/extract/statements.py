@@ -1,0 +1,258 @@
+"""Blocks, loops and variables."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from bearings.graph.expressions import Expr, Member, Name, Op
+from bearings.graph.facts import Entry
+from bearings.languages.syntax import text_of
+from bearings.languages.typescript.extract.classes import CLASS_DECLARATIONS, define_class
+from bearings.languages.typescript.extract.functions import FUNCTION_DECLARATIONS, FUNCTION_VALUES, define_function
+from bearings.languages.typescript.extract.jsdoc import stated_types
+from bearings.languages.typescript.extract.literals import define_object, is_worth_defining
+from bearings.languages.typescript.extract.patterns import bind_pattern, destructure, names_in
+from bearings.languages.typescript.extract.walker import (
+    NOTHING,
+    STRING,
+    Handler,
+    Slot,
+    Walker,
+    first_part,
+    parts_of,
+    visit_children,
+)
+from bearings.languages.typescript.vocabulary import OWN
+
+VALUE, TYPE, VARIABLE = 1, 2, 4
+DECLARES = {
+    **dict.fromkeys(FUNCTION_DECLARATIONS, VALUE),
+    **dict.fromkeys((*CLASS_DECLARATIONS, "enum_declaration", "internal_module", "module"), VALUE | TYPE),
+    **dict.fromkeys(("interface_declaration", "type_alias_declaration"), TYPE),
+    **dict.fromkeys(("lexical_declaration", "variable_declaration"), VARIABLE),
+}
+TRANSPARENT = frozenset({"parenthesized_expression", "satisfies_expression", "as_expression"})
+
+
+def hoist(walker: Walker, statements: list[Node], published: dict[str, Name] | None = None) -> None:
+    """Bind what a block declares, since a function may use what is declared below it.
+
+    At the top of a file or namespace, variables get a place too, and `published` collects the places.
+    """
+    places = {} if published is None else published
+    for statement in statements:
+        meaning = DECLARES.get(statement.type)
+        if meaning == VARIABLE:
+            for declarator in statement.named_children:
+                for name in names_in(declarator.child_by_field_name("name")):
+                    if published is not None:
+                        _hoist_name(walker, name, VALUE, places)
+                    else:
+                        walker.bind(text_of(name), Slot())
+        elif meaning and (declared := statement.child_by_field_name("name")) and declared.type != "string":
+            while declared.named_child_count:
+                declared = declared.named_children[0]  # Of `namespace a.b.c`.
+            _hoist_name(walker, declared, meaning, places)
+
+
+def _hoist_name(walker: Walker, name: Node, meaning: int, places: dict[str, Name]) -> None:
+    text = text_of(name)
+    place = walker.hoisted[name.start_byte] = places[text] = places.get(text) or walker.fresh(text)
+    if meaning & VALUE:
+        walker.bind(text, place)
+    if meaning & TYPE:
+        walker.bind_type(text, place)
+
+
+def _block(walker: Walker, node: Node, expected: Expr) -> Expr:
+    statements, narrowed, mark, handlers = node.named_children, walker.narrowed, walker.enter(), walker.handlers
+    hoist(walker, statements)
+    for statement in statements:
+        handlers.get(statement.type, visit_children)(walker, statement, None)
+    walker.leave(mark)
+    walker.narrowed = narrowed
+    return None
+
+
+def _variables(walker: Walker, node: Node, expected: Expr) -> Expr:
+    statement, flags = walker.take_statement(node)
+    declarators = node.named_children
+    for declarator in declarators:
+        name = declarator.child_by_field_name("name")
+        whole = statement if len(declarators) == 1 else declarator
+        if name is None:
+            walker.visit(declarator)
+        elif name.type == "identifier":
+            _variable(walker, declarator, name, whole, flags)
+        else:
+            annotation = declarator.child_by_field_name("type")
+            declared = walker.type(annotation)
+            value = walker.visit(declarator.child_by_field_name("value"), declared)
+            for part, held in destructure(walker, name, declared if annotation else value):
+                if place := walker.hoisted.get(part.start_byte):
+                    id_ = 0 if _is_required(value) else walker.define(place, "variable", whole, None)
+                    walker.publish(place, Entry("variable", id_, held, flags=flags))
+                else:
+                    _initialise(walker, text_of(part), walker.share(held))
+    return None
+
+
+def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: int) -> None:
+    annotation, node = declarator.child_by_field_name("type"), declarator.child_by_field_name("value")
+    text, published = text_of(name), walker.hoisted.get(name.start_byte)
+    inner, cast = _unwrapped(node)
+    kind = inner.type if inner else ""
+    if inner and kind in FUNCTION_VALUES:
+        place = published or _initialise_place(walker, text)
+        declared = _declared_type(walker, annotation, published)
+        define_function(walker, inner, whole, place, annotation=declared, expected=walker.type(cast), flags=flags)
+    elif inner and kind == "class":
+        place = published or _initialise_place(walker, text)
+        walker.bind_type(text, place)
+        define_class(walker, inner, whole, place, flags)
+    elif published:
+        _published_variable(walker, declarator, published, whole, flags)
+    else:
+        declared = walker.type(annotation) if walker.typed else stated_types(walker, whole.start_byte).get("@type")
+        if inner and kind == "object" and is_worth_defining(walker, inner):
+            place = walker.fresh(text)
+            value = define_object(walker, inner, place, declared or walker.type(cast))
+            if not walker.typed and declared is None:
+                walker.publish(place, Entry("variable", 0, value))
+                _initialise(walker, text, place)
+                return
+        else:
+            value = walker.value(node, declared) if node else NOTHING
+        if annotation or declared:
+            _initialise(walker, text, walker.share(declared))
+        elif value is not NOTHING:
+            _initialise(walker, text, walker.share(value))
+        elif not isinstance(walker.names.get(text), Slot):
+            walker.bind(text, Slot())
+
+
+def _published_variable(walker: Walker, declarator: Node, place: Name, whole: Node, flags: int) -> None:
+    annotation, node = declarator.child_by_field_name("type"), declarator.child_by_field_name("value")
+    inner, cast = _unwrapped(node)
+    is_object = inner is not None and inner.type == "object"
+    is_import = node is not None and walker.source.startswith(b"require(", node.start_byte) and not _calls_result(node)
+    id_ = 0 if is_import else walker.define(place, "variable", whole, inner if is_object else None)
+    declared = _declared_type(walker, annotation, place) or stated_types(walker, whole.start_byte).get("@type")
+    frame = walker.frame
+    outer = frame.owner, frame.scope, frame.qualifier
+    frame.owner, frame.scope = id_ or frame.owner, f"{place.scope}{place.text}/"
+    frame.qualifier += place.text + "."
+    if inner and is_object:
+        value = define_object(walker, inner, place, declared or walker.type(cast), frame.qualifier)
+    else:
+        value = walker.value(node, declared) if node else NOTHING
+    frame.owner, frame.scope, frame.qualifier = outer
+    if annotation or declared:
+        value = declared
+    elif value is NOTHING:
+        value = walker.later(walker.open_variables.setdefault(place, Slot()))
+    elif not walker.typed:
+        named = walker.facts.shared[value] if type(value) is int else value
+        named = named.operands[0] if type(named) is Op and named.name == "shape" and not is_object else named
+        if type(named) is Name and named.scope.startswith(OWN):
+            walker.aliases[place] = named
+    walker.publish(place, Entry("variable", id_, value, flags=flags))
+
+
+def _declared_type(walker: Walker, annotation: Node | None, place: Name | None) -> Expr:
+    if annotation is None or place is None:
+        return walker.type(annotation)
+    frame = walker.frame
+    outer = frame.scope, frame.qualifier
+    frame.scope, frame.qualifier = f"{place.scope}{place.text}/", f"{frame.qualifier}{place.text}."
+    declared = walker.type(annotation)
+    frame.scope, frame.qualifier = outer
+    return declared
+
+
+def _unwrapped(node: Node | None) -> tuple[Node | None, Node | None]:
+    """An expression without the parentheses, `as const` and `satisfies` around it, and the type that it satisfies."""
+    satisfied = None
+    while node is not None and node.type in TRANSPARENT and (parts := parts_of(node)):
+        if node.type == "satisfies_expression":
+            satisfied = parts[-1]
+        elif len(parts) > 1 and parts[0].type not in FUNCTION_VALUES:
+            break
+        elif len(parts) > 1:
+            satisfied = parts[-1]
+        node = parts[0]
+    return node, satisfied
+
+
+def _calls_result(node: Node) -> bool:
+    """Whether an expression that starts with `require(...)` goes on to call something."""
+    callee = node.child_by_field_name("function")
+    return callee is not None and callee.type != "identifier"
+
+
+def _is_required(value: Expr) -> bool:
+    while type(value) is Member:
+        value = value.base
+    return type(value) is Op and value.name == "module"
+
+
+def _initialise_place(walker: Walker, text: str) -> Name:
+    place = walker.fresh(text)
+    _initialise(walker, text, place)
+    return place
+
+
+def _initialise(walker: Walker, text: str, value: Name | int) -> None:
+    slot = walker.names.get(text)
+    if isinstance(slot, Slot) and slot.index >= 0:
+        walker.fill(slot, value)
+    walker.bind(text, value)
+
+
+def _for_in(walker: Walker, node: Node, expected: Expr) -> Expr:
+    field, mark = node.child_by_field_name, walker.enter()
+    iterated = walker.visit(field("right"))
+    element: Expr = Op("element", (iterated,)) if text_of(field("operator")) == "of" else STRING
+    if (second := node.child(1)) and second.type == "await":
+        element = Op("await", (element,))
+    if field("kind"):
+        bind_pattern(walker, field("left"), element)
+    elif isinstance(slot := walker.names.get(text_of(field("left"))), Slot):
+        walker.fill(slot, element)
+    walker.visit(field("body"))
+    walker.leave(mark)
+    return None
+
+
+def _catch(walker: Walker, node: Node, expected: Expr) -> Expr:
+    mark = walker.enter()
+    bind_pattern(walker, node.child_by_field_name("parameter"), None)
+    walker.visit(node.child_by_field_name("body"))
+    walker.leave(mark)
+    return None
+
+
+def _expression_statement(walker: Walker, node: Node, expected: Expr) -> Expr:
+    inner = first_part(node)
+    if inner is not None and walker.source.startswith((b"using ", b"await using "), node.start_byte):
+        # The grammar reads these declarations as assignments.
+        assignment = first_part(inner) or inner if inner.type == "await_expression" else inner
+        if assignment.type == "assignment_expression":
+            value = walker.visit(assignment.child_by_field_name("right"))
+            bind_pattern(walker, assignment.child_by_field_name("left"), value)
+            return None
+    if node.named_child_count > 1:
+        return visit_children(walker, node, None)
+    return walker.visit(inner)
+
+
+HANDLERS: dict[str, Handler] = {
+    "statement_block": _block,
+    "ERROR": _block,
+    "for_statement": _block,
+    "lexical_declaration": _variables,
+    "variable_declaration": _variables,
+    "for_in_statement": _for_in,
+    "catch_clause": _catch,
+    "expression_statement": _expression_statement,
+}

@@ -1,0 +1,123 @@
+"""Structural types, and the operations on them that need no look-up.
+
+They are `Instance`s of made-up outside types, whose arguments are their parts: substitution then reaches every part.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable
+
+FUNCTION = "=>"
+"""Its arguments are its result, then its parameters."""
+VARIADIC = 1
+"""Marks a function whose last parameter is a rest."""
+IMPLEMENTED = 2
+"""Marks a base that a class only implements."""
+INTERSECTION = "&"
+GUARD = "is"
+TEXT = '"'
+"""Followed by the text of a string literal."""
+RECORD = "{"
+"""Followed by the names of an object literal's properties, with commas between. Its arguments are their values."""
+COMPUTED = frozenset({"lookup", "conditional", "Awaited"})
+"""Types that wait for their type arguments."""
+
+STRING = Instance("string")
+NOTHING = Instance("undefined")
+PRIMITIVES = frozenset({"string", "number", "boolean", "symbol"})
+
+MAX_UNION = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
+MAX_PARTS = 300  # Types that double at each step are real, and hashing one visits every part.
+
+
+def union(values: Iterable[Value]) -> Value:
+    """The union of the values that are known. Nothing is called on `undefined`, so it only counts when alone."""
+    options: dict[Value, None] = {}
+    for value in values:
+        if isinstance(value, Either):
+            options.update(dict.fromkeys(value.options))
+        else:
+            options[value] = None
+    if len(options) > 1:
+        options.pop(NOTHING, None)
+    if len(options) > 1:
+        options.pop(None, None)
+    if len(options) > MAX_UNION:
+        return None
+    return Either(tuple(options)) if len(options) > 1 else next(iter(options), NOTHING)
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Either) else (value,)
+
+
+def intersection(values: Iterable[Value]) -> Value:
+    """An unknown part stays, as it may hold any member that the others lack."""
+    parts: dict[Value, None] = {}
+    for value in values:
+        if value != NOTHING:
+            parts.update(dict.fromkeys(parts_of(value, INTERSECTION) or (value,)))
+    return built(INTERSECTION, tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+
+
+def parts_of(value: Value, form: str) -> tuple[Value, ...]:
+    """A structural type's parts, if it is of that form."""
+    return value.arguments if isinstance(value, Instance) and value.type == form else ()
+
+
+def form_of(value: Value) -> str:
+    """The name of an outside or structural type, or nothing."""
+    return value.type if isinstance(value, Instance) and isinstance(value.type, str) else ""
+
+
+def built(form: str, parts: tuple[Value, ...], marks: int = 0) -> Value:
+    return bounded(Instance(form, parts, marks))
+
+
+def bounded(value: Value) -> Value:
+    """The value, without the parts that make it too large."""
+    pending, count = [value], 0
+    while pending and count <= MAX_PARTS:
+        part = pending.pop()
+        count += 1
+        if isinstance(part, Instance | Static):
+            pending += part.arguments
+        elif isinstance(part, Either):
+            pending += part.options
+        elif isinstance(part, Functions | Outside):
+            pending.append(part.receiver)
+        elif isinstance(part, Variable):
+            pending += part.bounds
+    if not pending:
+        return value
+    return Instance(value.type, (None,) * len(value.arguments), value.marks) if isinstance(value, Instance) else None
+
+
+def widened(value: Value) -> Value:
+    """The type of a variable that starts with this value."""
+    if isinstance(value, Either):
+        return union(map(widened, value.options))
+    return None if value == NOTHING else STRING if form_of(value).startswith(TEXT) else value
+
+
+def properties_of(record: Instance) -> dict[str, Value]:
+    assert isinstance(record.type, str)
+    return dict(zip(record.type[1:].split(","), record.arguments, strict=False))
+
+
+def category(value: Value) -> str:
+    """What `typeof` would give, with arrays apart; nothing where it is not sure."""
+    if isinstance(value, Functions):
+        return FUNCTION
+    form = form_of(value)
+    if form in PRIMITIVES or form == FUNCTION:
+        return form
+    if form in ("Array", "tuple"):
+        return "Array"
+    if form in ("Function", GUARD):
+        return "boolean" if form == GUARD else FUNCTION
+    if form.startswith(TEXT):
+        return "string"
+    return "object" if form.startswith(RECORD) or form in ("Promise", "Map", "Set", "RegExp", "Date") else ""

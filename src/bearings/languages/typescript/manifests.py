@@ -1,0 +1,89 @@
+"""Publishes what `package.json`, `tsconfig.json` and `jsconfig.json` say about finding modules."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from bearings.graph.facts import Entry, Facts
+from bearings.languages.language import SourceFile
+from bearings.languages.typescript.vocabulary import MANIFEST_KEY, PACKAGE_KEY
+
+MAX_CONDITION_DEPTH = 8  # Real `exports` nest three conditions at most.
+STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+COMMENT = re.compile(rf"({STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+TRAILING_COMMA = re.compile(rf"({STRING})|,(?=\s*+[\]}}])")
+LOCAL_DEPENDENCY = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.+)")
+ENTRY_POINT_FIELDS = ("source", "types", "typings", "module", "main", "browser")
+
+
+def extract_manifest(file: SourceFile, facts: Facts) -> None:
+    try:
+        content = _parse(file.text.decode("utf-8", "replace"))
+    except json.JSONDecodeError as error:
+        facts.unparsed.append((error.lineno, error.lineno))
+        return
+    except (RecursionError, ValueError):
+        content = None
+    if not isinstance(content, dict):
+        facts.unparsed.append((1, 1))
+    elif file.path.rpartition("/")[2] == "package.json":
+        package = Entry("package", data=_package(content))
+        facts.publish(MANIFEST_KEY + file.path, package)
+        if isinstance(name := content.get("name"), str):
+            facts.publish(PACKAGE_KEY + name, package)
+    else:
+        facts.publish(MANIFEST_KEY + file.path, Entry("config", data=_config(content)))
+
+
+def _parse(text: str) -> Any:
+    """JSON with comments and trailing commas. As for the compiler, an empty file is an empty object."""
+    text = COMMENT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
+    text = TRAILING_COMMA.sub(r"\1", text)
+    content = json.loads(text.strip(" \t") if text.strip() else "{}")
+    # An escape may spell half a surrogate pair, which no key or stored entry can hold.
+    return json.loads(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) if "\\u" in text else content
+
+
+def _package(content: dict[str, Any]) -> dict[str, Any]:
+    exports = content.get("exports")
+    if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
+        exports = {".": exports} if exports else {}
+    dependencies = {**_table(content.get("devDependencies")), **_table(content.get("dependencies"))}
+    return {
+        "main": _paths([content.get(field) for field in ENTRY_POINT_FIELDS if isinstance(content.get(field), str)]),
+        "exports": {pattern: _paths(target) for pattern, target in exports.items()},
+        "imports": {pattern: _paths(target) for pattern, target in _table(content.get("imports")).items()},
+        "links": {
+            name: match[1]
+            for name, version in dependencies.items()
+            if isinstance(version, str) and (match := LOCAL_DEPENDENCY.fullmatch(version))
+        },
+    }
+
+
+def _config(content: dict[str, Any]) -> dict[str, Any]:
+    options = _table(content.get("compilerOptions"))
+    kept: dict[str, Any] = {
+        name: _paths(options[name])
+        for name in ("baseUrl", "rootDir", "rootDirs", "outDir", "declarationDir")
+        if name in options
+    }
+    if "paths" in options:
+        kept["paths"] = {pattern: _paths(targets) for pattern, targets in _table(options["paths"]).items()}
+    return {"extends": _paths(content.get("extends")), "references": _paths(content.get("references")), "options": kept}
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _paths(value: Any, depth: int = 0) -> list[str]:
+    """The paths in a value, under whatever conditions, in order."""
+    if isinstance(value, str):
+        return [value.replace("\\", "/")]
+    if not isinstance(value, dict | list) or depth > MAX_CONDITION_DEPTH:
+        return []
+    parts = value.values() if isinstance(value, dict) else value
+    return list(dict.fromkeys(path for part in parts for path in _paths(part, depth + 1)))
