@@ -1,9 +1,15 @@
-"""C and C++."""
+"""C and C++.
+
+Source is read from tokens, with no grammar: unexpanded macros break a grammar in most real files, and parsing and
+walking a tree costs more than this whole extractor.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+from bearings.languages.cpp.keys import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from bearings.languages.language import Language, SourceFile
 
 if TYPE_CHECKING:
@@ -13,7 +19,8 @@ if TYPE_CHECKING:
 
 class Cpp(Language):
     name = "cpp"
-    dialects: ClassVar = {".c": "c", **dict.fromkeys((".cc", ".cpp", ".cxx", ".h", ".hpp"), "cpp")}
+    dialects: ClassVar = {**dict.fromkeys(SOURCE_SUFFIXES + HEADER_SUFFIXES, "cpp"), ".C": "cpp", ".c": "c"}
+    has_macros = True
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
         from bearings.languages.cpp.extract import extract
@@ -24,3 +31,13 @@ class Cpp(Language):
         from bearings.languages.cpp.rules import Rules
 
         return Rules
+
+    def survey(self, text: bytes) -> list[str]:
+        from bearings.languages.cpp.macros import survey
+
+        return survey(text)
+
+    def classify(self, definitions: Iterable[str], configured: Sequence[str]) -> dict[str, str]:
+        from bearings.languages.cpp.macros import classify
+
+        return classify(definitions, configured)

@@ -1,0 +1,103 @@
+"""Finds included files with no build system's help, and tells which of several namesakes a file can see."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+
+from bearings.graph.facts import Entry
+from bearings.graph.linker import Linker
+from bearings.languages.cpp import keys
+from bearings.languages.cpp.words import words
+
+MAX_INCLUDE_DEPTH = 6
+MAX_EXPANDED_HEADERS = 60  # Each costs look-ups that the file then depends on. Beyond them, the nearest path decides.
+INCLUDE_FOLDERS = words("include includes inc public uapi")
+SYSTEM_HEADERS = words(
+    "assert.h complex.h ctype.h endian.h errno.h error.h fcntl.h float.h getopt.h io.h limits.h link.h locale.h"
+    " malloc.h math.h memory.h poll.h process.h pthread.h regex.h sched.h semaphore.h signal.h stdarg.h stdbool.h"
+    " stddef.h stdint.h stdio.h stdlib.h string.h strings.h syslog.h time.h unistd.h wchar.h windows.h"
+)
+
+
+class IncludeRules(Linker):
+    def included_file(self, folder: str, written: str) -> Entry | None:
+        """`written` starts with its `"` or `<`. Files that are equally likely give none."""
+        name = written[1:].replace("\\", "/")
+        files = self.lookup(keys.FILE + name.rpartition("/")[2])
+        if not files:
+            return None
+        if written[0] == '"':
+            beside = self.join(folder, name)
+            if found := [file for file in files if file.path == beside]:
+                return found[0]
+        suffix = "/" + posixpath.normpath(name).replace("../", "")
+        best: list[Entry] = []
+        best_rank: tuple[int, int] | None = None
+        for file in files:
+            if not f"/{file.path}".endswith(suffix):
+                continue
+            root = f"/{file.path}"[1 : -len(suffix)].split("/")
+            is_shared = root[-1] in INCLUDE_FOLDERS
+            if written[0] == "<" and name in SYSTEM_HEADERS and root != ["include"]:
+                continue
+            shared = shared_depth(root, folder.split("/"))
+            rank = shared if len(root) - shared <= 1 + is_shared else 0, -len(root)
+            if best_rank is None or rank > best_rank:
+                best, best_rank = [], rank
+            if rank == best_rank:
+                best.append(file)
+        return best[0] if len(best) == 1 else None
+
+    def includes(self, path: str) -> tuple[str, ...]:
+        return self.remember(self._includes, path) or ()
+
+    def _includes(self, path: str) -> tuple[str, ...]:
+        folder = path.rpartition("/")[0]
+        written = [include for entry in self.lookup(keys.INCLUDES + path) for include in entry.data]
+        files = [self.remember(self.included_file, folder, include) for include in written]
+        return tuple([file.path for file in files if file is not None])
+
+    def visible(self, path: str, depth: int) -> frozenset[str]:
+        """The files that one reaches through so many includes."""
+        return self.remember(self._visible, path, depth) or frozenset()
+
+    def _visible(self, path: str, depth: int) -> frozenset[str]:
+        if depth == 0:
+            return frozenset({path})
+        known = self.visible(path, depth - 1)
+        if depth > 1 and len(known) > MAX_EXPANDED_HEADERS:
+            return known
+        return known.union(*[self.includes(header) for header in known])
+
+    def seen_from(self, path: str, entries: Sequence[Entry]) -> list[Entry]:
+        """The entries that the fewest includes lead to."""
+        for depth in range(MAX_INCLUDE_DEPTH + 1):
+            visible = self.visible(path, depth)
+            if found := [entry for entry in entries if entry.path in visible]:
+                return found
+        return []
+
+    def closest(self, entries: Sequence[Entry]) -> Sequence[Entry]:
+        """The entries of the current file, else of what it includes, else of the nearest folder."""
+        if entries[0].path == entries[-1].path:
+            return entries
+        if found := self.seen_from(self.path, entries):
+            return found
+        folders = self.path.split("/")[:-1]
+        ranks = [_nearness(entry.path.split("/")[:-1], folders) for entry in entries]
+        best = max(ranks)
+        return [entry for entry, rank in zip(entries, ranks, strict=True) if rank == best]
+
+
+def shared_depth(first: Sequence[str], second: Sequence[str]) -> int:
+    depth = 0
+    while depth < len(first) and depth < len(second) and first[depth] == second[depth]:
+        depth += 1
+    return depth
+
+
+def _nearness(folders: Sequence[str], own: Sequence[str]) -> tuple[bool, int]:
+    """A folder around the file, or an include folder beside one, is nearer than any sibling."""
+    shared = shared_depth(folders, own)
+    return shared == len(folders) or folders[shared] in INCLUDE_FOLDERS, shared

@@ -1,0 +1,90 @@
+"""Splits a file into tokens, comments and preprocessor lines. A literal string or character becomes its quote."""
+
+from __future__ import annotations
+
+import re
+
+# No alternative can fail after it has consumed much, so that the scan is linear on any input.
+BLOCK_COMMENT = r"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
+STRING = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
+CHARACTER = r"'(?<![0-9a-fA-F]')(?:\\.[^'\n]{0,9}|[^'\\\n]{1,4})'"
+NOT_CODE = re.compile(
+    rf"""//[^\n]*(?:\n[ \t]*//[^\n]*)*
+    |\#[^\n\\/"]*(?:(?:\\[ \t]*\n|{BLOCK_COMMENT}|//[^\n]*|{STRING}|[\\/])[^\n\\/"]*)*
+    |"(?<=R")([^ ()\\\n"]{{0,16}})\([\s\S]*?(?:\)\1"|\Z)
+    |{STRING}|{BLOCK_COMMENT}|{CHARACTER}""",
+    re.VERBOSE,
+)
+COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
+split_tokens = re.compile(
+    r"\s*([A-Za-z_]\w*|[(),;{}]|\d[\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\w+|\S)"
+).findall
+
+MAX_COMMENT = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
+
+
+class Source:
+    """Rows count from 0, and lines from 1."""
+
+    def __init__(self, data: bytes) -> None:
+        text = data.decode("utf-8", "replace")
+        self.comments: dict[int, tuple[int, str]] = {}
+        """By last row: the first row and the text."""
+        self.directives: list[tuple[int, int, str]] = []
+        """The first row, the last row and the text."""
+        comments, directives = self.comments, self.directives
+        row = position = 0
+
+        def take(match: re.Match[str]) -> str:
+            nonlocal row, position
+            found = match[0]
+            first = found[0]
+            if first == '"' or first == "'":
+                return first + "\n" * found.count("\n")
+            start = match.start()
+            row += text.count("\n", position, start)
+            position = start
+            breaks = found.count("\n")
+            if first == "#":
+                directives.append((row, row + breaks, found))
+            else:
+                comments[row + breaks] = row, found
+            return "\n" * breaks or " "
+
+        self.code = list(map(str.strip, NOT_CODE.sub(take, text).split("\n")))
+        self.rows: list[list[str]] = list(map(split_tokens, self.code))
+        self.lines = data.split(b"\n")
+
+    def comment_above(self, row: int) -> str:
+        found = self.comments.get(row - 1)
+        if found is None:
+            return ""
+        first, text = found
+        if self.code[first]:  # Its first line belongs to the code that it follows.
+            text = text.partition("\n")[2] if text[1] == "/" else ""
+        return comment_text(text)
+
+    def comment_beside(self, row: int) -> str:
+        found = self.comments.get(row)
+        return comment_text(found[1]) if found is not None and found[0] == row else ""
+
+    def written(self, first: int, last: int) -> str:
+        """Some rows as they were typed, but for comments."""
+        return without_comments(b"\n".join(self.lines[first : last + 1]).decode("utf-8", "replace"))
+
+
+def comment_text(comment: str) -> str:
+    if comment.startswith("// ") and "\n" not in comment:
+        return comment[3:]
+    lines = comment[:MAX_COMMENT].removesuffix("*/").split("\n")
+    return "\n".join([line.strip().lstrip("/*!<").strip() for line in lines]).strip(" \n*")
+
+
+def without_comments(text: str) -> str:
+    return COMMENT_OR_LITERAL.sub(lambda match: " " if match[0][0] == "/" else match[0], text) if "/" in text else text
+
+
+def directive_rows(text: str) -> list[list[str]]:
+    """The tokens of each line of a piece of a preprocessor line."""
+    code = COMMENT_OR_LITERAL.sub(lambda match: match[0][0].replace("/", " ") + "\n" * match[0].count("\n"), text)
+    return [split_tokens(line.rstrip().rstrip("\\").strip()) for line in code.split("\n")]

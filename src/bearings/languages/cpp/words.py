@@ -1,0 +1,72 @@
+"""The words of C and C++, by the part that they play in a declaration."""
+
+BUILTIN, CONST, SPECIFIER, CLASS_KEY, ATTRIBUTE, DECLTYPE, OTHER = range(7)
+
+# What specifiers say.
+IS_STATIC = 1
+IS_VIRTUAL = 2
+IS_EXPLICIT = 4
+IS_TYPEDEF = 8
+IS_FRIEND = 16
+IS_EXTERN = 32
+IS_ELABORATED = 64
+AFTER_MACRO = 128
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BUILTINS = words(
+    "void bool char short int long float double signed unsigned auto wchar_t char8_t char16_t char32_t _Bool _Complex"
+    " __int64 __int128 __signed__ __auto_type"
+)
+SPECIFIERS = {
+    **dict.fromkeys(
+        words(
+            "inline constexpr consteval constinit mutable volatile register thread_local typename restrict _Noreturn"
+            " _Thread_local __thread __inline __inline__ __forceinline __restrict __restrict__ __volatile__"
+            " __extension__ __cdecl __stdcall __fastcall __global__ __device__ __host__ __shared__ __constant__"
+        ),
+        0,
+    ),
+    "static": IS_STATIC,
+    "virtual": IS_VIRTUAL,
+    "explicit": IS_EXPLICIT,
+    "typedef": IS_TYPEDEF,
+    "friend": IS_FRIEND,
+    "extern": IS_EXTERN,
+}
+ATTRIBUTES = words("__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__")
+PUNCTUATION = words(
+    "( ) [ ] { } , ; : ? . ... -> ~ ! = + - * / % ^ & | < > << <= >= == != <=> && || ++ -- += -= *= /= %= ^= &= |= <<="
+    " \" ' # ## \\ @ $ `"
+)
+STATEMENT_WORDS = words("if else for while do switch case default return break continue goto sizeof")
+
+ROLES = {
+    **dict.fromkeys(PUNCTUATION | STATEMENT_WORDS, OTHER),
+    **dict.fromkeys(BUILTINS, BUILTIN),
+    **dict.fromkeys(SPECIFIERS, SPECIFIER),
+    **dict.fromkeys(ATTRIBUTES, ATTRIBUTE),
+    **dict.fromkeys(("class", "struct", "union", "enum"), CLASS_KEY),
+    **dict.fromkeys(("decltype", "typeof", "__typeof", "__typeof__"), DECLTYPE),
+    "const": CONST,
+}
+"""The other keywords of C++ are ordinary names in C, whose headers are read as C++. Their position tells them."""
+
+POINTERS = {"*": "*", "&": "&", "&&": "r", "^": "*"}
+OPENERS = words("( [ {")
+CLOSERS = words(") ] }")
+ACCESS = words("public protected private")
+DECLARATION_WORDS = ACCESS | words("namespace template using static_assert _Static_assert")
+FUNCTION_SUFFIXES = words("override final noexcept throw requires try")
+
+
+def is_name(token: str) -> bool:
+    return token not in ROLES and token.isidentifier()
+
+
+def looks_like_macro(token: str) -> bool:
+    """`API` and `__init` do; `T` and `T1` are template parameters more often."""
+    return (len(token) > 2 and token.isupper()) or token.startswith(("__", "_In_", "_Out_", "_Inout_"))
