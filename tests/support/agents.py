@@ -4,6 +4,7 @@ A client gets a throwaway home, an otherwise empty environment, a dummy key and 
 loopback. It is always the copy that `.ci/install-agents` put in place, never one from the user's PATH.
 """
 
+import itertools
 import json
 import os
 import shutil
@@ -18,22 +19,24 @@ TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools
 MODEL_URL = f"http://127.0.0.1:{scripted_model.PORT}"
 TURN_SECONDS = 200  # A turn takes seconds; this ends a hung client before pytest's own limit does.
 
+LIST_CODEX_HOOKS = """
+import json, subprocess, sys
+server = subprocess.Popen([sys.argv[1], "app-server"], stdin=-1, stdout=-1, stderr=subprocess.DEVNULL, text=True)
+hello = {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}
+for message in (hello, {"method": "initialized"}, {"id": 2, "method": "hooks/list", "params": {}}):
+    print(json.dumps(message), file=server.stdin, flush=True)
+print(next(line for line in server.stdout if json.loads(line).get("id") == 2))
+server.communicate()
+"""
+
 
 @dataclass
 class Turn:
-    """What the model received. `after(n)` is what was new in the request that followed step n."""
+    """What the model received: its first request, and what was new in the very next request after each step."""
 
-    requests: list
+    opening: str
+    after: dict
     output: str
-    history_key: str
-
-    @property
-    def opening(self):
-        return _strings(self.requests[0])
-
-    def after(self, step):
-        before, now = (request[self.history_key] for request in self.requests[step : step + 2])
-        return _strings([item for item in now[len(before) :] if not _is_from_model(item)])
 
 
 def _is_from_model(item):
@@ -51,14 +54,13 @@ class Agent:
 
     name = history_key = ""
 
-    def __init__(self, home, project, programs=()):
+    def __init__(self, home, project):
         self.home, self.project = Path(home), Path(project)
         self.program = str(TOOLS / "agents/bin" / self.name)
         require(os.path.exists(self.program), f"{self.name} (run .ci/install-agents)")
         links = self.home / "bin"
         links.mkdir(parents=True, exist_ok=True)
-        for program in (require(shutil.which("node"), "Node"), *programs):
-            (links / os.path.basename(program)).symlink_to(program)
+        (links / "node").symlink_to(require(shutil.which("node"), "Node"))
         self.env = {"HOME": str(home), "PATH": f"{links}:/usr/bin:/bin", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
         self.env["BEARINGS_HOME"] = os.environ["BEARINGS_HOME"]
         self.prepare()
@@ -79,11 +81,19 @@ class Agent:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
 
-    def run(self, steps, *options, prompt="go"):
+    def trust(self):
+        """Take the steps that `install` leaves to the user."""
+
+    def run(self, script, *options, prompt="go"):
+        """Run one turn. `script` maps a name to each step."""
+        steps = list(script.values())
         result = self.run_offline(self.command(prompt, options), steps)
         assert result["code"] == 0, result["output"]
         assert len(result["requests"]) == len(steps) + 1, result["output"]
-        return Turn(result["requests"], result["output"], self.history_key)
+        histories = [request[self.history_key] for request in result["requests"]]
+        news = (now[len(before) :] for before, now in itertools.pairwise(histories))
+        after = (_strings([item for item in items if not _is_from_model(item)]) for items in news)
+        return Turn(_strings(result["requests"][0]), dict(zip(script, after, strict=True)), result["output"])
 
     def run_offline(self, command, steps=()):
         job, result = self.home / "job.json", self.home / "result.json"
@@ -104,12 +114,8 @@ class Claude(Agent):
         (self.home / "tmp").mkdir(exist_ok=True)
 
     def command(self, prompt, options):
-        return [
-            self.program,
-            "-p",
-            prompt,
-            *(options or ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")),
-        ]
+        usual = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "mcp__bearings")
+        return [self.program, "-p", prompt, *(options or usual)]
 
     def ask(self, tool, **arguments):
         return {"tool": f"mcp__bearings__{tool}", "input": arguments}
@@ -166,6 +172,15 @@ class Codex(Agent):
 
     def command(self, prompt, options):
         return [self.program, "exec", "--skip-git-repo-check", *(options or ("-s", "workspace-write")), prompt]
+
+    def trust(self):
+        """Do what the user does in Codex: trust the folder, and each hook by the hash that Codex gives it."""
+        with open(self.home / ".codex/config.toml", "a") as config:
+            config.write(f'\n[projects.{json.dumps(str(self.project))}]\ntrust_level = "trusted"\n')
+            config.flush()
+            listing = self.run_offline([sys.executable, "-c", LIST_CODEX_HOOKS, self.program])["output"]
+            for hook in json.loads(listing)["result"]["data"][0]["hooks"]:
+                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def _call(self, tool, argument):
         script = f"try {{ text(await tools.{tool}({json.dumps(argument)})) }} catch (error) {{ text(String(error)) }}"

@@ -10,6 +10,7 @@ from bearings.workspace.model import Workspace
 from bearings.workspace.paths import shell_word, spelled_out
 from bearings.workspace.sensitive import ConfirmationNeededError
 
+CHOOSER_SECONDS = 600  # How long a host lets the hook run, which may be waiting for the user in a dialog.
 READ_ONLY = "--read-only"
 HINT = f"[PATH] [{READ_ONLY}]"
 DESCRIPTION = "Share a directory with this Bearings workspace"

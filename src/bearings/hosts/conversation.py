@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 KEPT_SECONDS = 90 * 24 * 3600  # Longer than the hosts keep a conversation that can be resumed.
 ANNOUNCE_SECONDS = 10.0  # Enough to start a daemon on a busy machine, and well inside the hosts' limit for a hook.
+LATE_SECONDS = 3.0  # A running daemon answers in a millisecond, and a frozen one must not hold up every read.
 DELTA_SECONDS = 25.0  # The daemon bounds its own wait below this; the hosts end a hook after 30.
 MAX_DELTA_CHARACTERS = 6500  # With the roots reminder, this stays under the 10,000 where hosts start to cut.
 
@@ -56,6 +57,12 @@ class Conversation:
         self.note(key, value)
         return changed
 
+    def start_daemon(self) -> None:
+        """Have the graph built while the user types."""
+        from bearings.client.connection import Client
+
+        Client(self.workspace.main.path).start()
+
     def announce_edit(self, files: list[str]) -> None:
         """Let the daemon take its baseline. If it cannot, the delta will say what that means."""
         try:  # noqa: SIM105 (contextlib is slow to import)
@@ -65,6 +72,7 @@ class Conversation:
 
     def delta(self, params: dict[str, object]) -> str:
         """What the latest edits broke or fixed. Silence would read as clean, so a failure is told, once."""
+        self.note("edited", True)
         try:
             text, failure = self._ask("delta", params, DELTA_SECONDS), None
         except BearingsError as error:
@@ -73,11 +81,21 @@ class Conversation:
             return f"Bearings could not check your edits, so no news does not mean no errors: {failure}"
         return _shortened(text)
 
-    def _ask(self, method: str, params: dict[str, object], timeout: float) -> str:
+    def late_delta(self, params: dict[str, object]) -> str:
+        """Results that have come since the last edit's wait ran out. It waits for none."""
+        if not self.noted("edited"):
+            return ""
+        try:
+            self._ask("before_edit", {}, LATE_SECONDS, start=False)  # Keeps the user's own edits out of it.
+            return _shortened(self._ask("delta", params | {"wait_ms": 0}, LATE_SECONDS, start=False))
+        except BearingsError:
+            return ""
+
+    def _ask(self, method: str, params: dict[str, object], timeout: float, *, start: bool = True) -> str:
         from bearings.client.connection import Client
 
         request = {"conversation": self._name, **params}
-        return Client(self.workspace.main.path).ask(method, request, timeout=timeout, data=False).text
+        return Client(self.workspace.main.path).ask(method, request, timeout=timeout, start=start, data=False).text
 
 
 def forget_old() -> None:

@@ -59,12 +59,11 @@ class HostHooks:
         if self.confine and self.event.get("source") != "compact":
             self.conversation.note("own sandbox", self.sandbox_setting())
         self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
-        reply = self.tell("")
-        self.conversation.announce_edit([])
-        return reply
+        self.conversation.start_daemon()
+        return self.tell("")
 
     def prompt(self) -> Reply:
-        return self.tell("")
+        return self.tell(self.conversation.late_delta(self.delta_options()))
 
     def before_tool(self) -> Reply:
         if not self.guards():
@@ -81,15 +80,24 @@ class HostHooks:
         return reply
 
     def after_tool(self) -> Reply:
+        if self.tool not in (*self.write_tools, *self.shell_tools):
+            return self.prompt()
         params = self.delta_options()
         if files := self.files_in_roots():
             params["files"] = files
             original = self.original_text()
             if isinstance(original, str) and len(original) <= MAX_ORIGINAL_CHARACTERS:
                 params["original"] = {files[0]: original}
-        elif self.tool not in self.shell_tools:
-            params["wait_ms"] = 0  # A late result is passed on, but a read does not wait for one.
         return self.tell(self.conversation.delta(params))
+
+    def answer_adddir(self, typed: str) -> Reply:
+        from bearings.hosts.adddir import add_typed_dir
+
+        try:
+            outcome = add_typed_dir(self.workspace, typed, self.event["cwd"])
+        except BearingsError as error:
+            outcome = f"Not added: {error}"
+        return {"decision": "block", "reason": outcome}  # Blocking shows the outcome and spends no model request.
 
     def tell(self, delta: str) -> Reply:
         """Give the model the delta, and the roots if they are news to it."""

@@ -54,6 +54,10 @@ class HostWiring:
         """Text that our entries hold only if they were installed with `--confine`."""
         return f"hook {self.host} --confine"
 
+    def follow_roots(self, workspace: Workspace) -> bool:
+        """Keep the project's list of directories current. False if this installation keeps none."""
+        return False
+
     def obstacles(self, setup: Setup) -> list[str]:
         """What keeps the host from using its entries, such as trust that only the user may grant; as steps to take."""
         return []

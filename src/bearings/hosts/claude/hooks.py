@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from bearings.errors import BearingsError
 from bearings.hosts.events import HostHooks
 from bearings.workspace.model import is_within
 
@@ -55,13 +54,7 @@ class Hooks(HostHooks):
     def command(self) -> Reply:
         if self.event["command_name"] != "adddir":
             return {}
-        from bearings.hosts.adddir import add_typed_dir
-
-        try:
-            outcome = add_typed_dir(self.workspace, self.event.get("command_args", ""), self.event["cwd"])
-        except BearingsError as error:
-            outcome = f"Not added: {error}"
-        return {"decision": "block", "reason": outcome}  # Blocking shows the outcome and spends no model request.
+        return self.answer_adddir(self.event.get("command_args", ""))
 
     def before_tool(self) -> Reply:
         reply = super().before_tool()

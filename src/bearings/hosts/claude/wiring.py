@@ -11,7 +11,6 @@ from bearings.hosts.documents.lookup import setting
 from bearings.hosts.draft import Draft
 from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, hook_group
 
-CHOOSER_SECONDS = 600  # /adddir without a path waits for the user in a dialog.
 ASK_RULES = [f"Bash(*bearings {option}dirs {verb}*)" for verb in ("add", "approve") for option in ("", "-C * ")]
 
 # The hook answers the command. The model sees this text only where hooks are switched off.
@@ -42,7 +41,7 @@ class Wiring(HostWiring):
             edits = (*Hooks.write_tools, *Hooks.shell_tools)
             command = self.hook_command(setup)
             groups = {event: hook_group(command, HOOK_SECONDS) for event in HANDLERS} | {
-                "UserPromptExpansion": hook_group(command, CHOOSER_SECONDS, ("adddir",)),
+                "UserPromptExpansion": hook_group(command, adddir.CHOOSER_SECONDS, ("adddir",)),
                 "PreToolUse": hook_group(self.hook_command(setup, guards=True), HOOK_SECONDS, edits),
                 "PermissionRequest": hook_group(command, HOOK_SECONDS, (*edits, *READ_TOOLS)),
                 "PostToolUseFailure": hook_group(command, HOOK_SECONDS, Hooks.shell_tools),

@@ -61,8 +61,7 @@ class Hooks(HostHooks):
 
         if self.conversation.noted("writable") is None:
             self.conversation.note("writable", loaded_writable_roots(self.workspace.main.path))
-        if self.confine:
-            Wiring().follow_roots(self.workspace)
+        Wiring().follow_roots(self.workspace)
         writable = self.conversation.noted("writable")
         steps = []
         if absent := [root.path for root in self.shared_writable() if root.path not in writable]:

@@ -55,9 +55,13 @@ class Wiring(HostWiring):
             *([] if project else _project_lists(setup)),
         ]
 
-    def follow_roots(self, workspace: Workspace) -> None:
-        scope = changes.read_receipt(_project_config(workspace.main.path)).follows_roots or "user"
-        changes.apply(_project_list(workspace.main.path, Setup(scope, workspace, confine=True)))
+    def follow_roots(self, workspace: Workspace) -> bool:
+        scope = changes.read_receipt(_project_config(workspace.main.path)).follows_roots
+        users_hooks = setting([os.path.join(self.user_folder(), "hooks.json")], "hooks", "PreToolUse")
+        if not scope and self.confine_mark() not in str(users_hooks):
+            return False
+        changes.apply(_project_list(workspace.main.path, Setup(scope or "user", workspace, confine=True)))
+        return True
 
     def obstacles(self, setup: Setup) -> list[str]:
         steps = []

@@ -73,7 +73,7 @@ class Hooks(HostHooks):
 
         if self.conversation.is_news("started", True):
             conversation.forget_old()
-            self.conversation.announce_edit([])
+            self.conversation.start_daemon()
         return {"context": "\n\n".join(filter(None, (TOOLS_LINE, reminder(self.workspace))))}
 
     def before_tool(self) -> Reply:

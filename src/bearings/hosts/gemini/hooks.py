@@ -23,6 +23,16 @@ class Hooks(HostHooks):
     write_tools = ("write_file", "replace")
     shell_tools = ("run_shell_command",)
 
+    def prompt(self) -> Reply:
+        typed = self.event.get("prompt", "")
+        if typed.startswith("<hook_context>"):  # A headless run puts the start's context first.
+            typed = typed.partition("</hook_context>")[2]
+        command, _, argument = typed.strip().partition(" ")
+        if command != "/adddir" or "\n" in argument:
+            return super().prompt()
+        reply = self.answer_adddir(argument)
+        return reply | {"reason": f"{reply['reason']} {self.follow_roots()}".strip()}
+
     def original_text(self) -> object:
         display = self.event.get("tool_response", {}).get("returnDisplay")
         return display.get("originalContent") if isinstance(display, dict) else None

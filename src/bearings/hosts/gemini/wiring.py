@@ -2,7 +2,7 @@
 
 import os
 
-from bearings.hosts import changes
+from bearings.hosts import adddir, changes
 from bearings.hosts.changes import SIGNATURE, HostFile, OwnFile, SharedFile
 from bearings.hosts.documents import jsonc
 from bearings.hosts.documents.lookup import setting
@@ -23,6 +23,13 @@ decision = "ask_user"
 priority = 960
 """
 
+# It passes the typed line on to the hook. The MCP prompt of the same name would not do: Gemini CLI drops its path.
+ADDDIR_COMMAND = f"""\
+# {SIGNATURE}
+description = "{adddir.DESCRIPTION}"
+prompt = "/adddir {{{{args}}}}"
+"""
+
 
 class Wiring(HostWiring):
     host = "gemini"
@@ -36,20 +43,22 @@ class Wiring(HostWiring):
         def edit(draft: Draft) -> None:
             timeout, edits = HOOK_SECONDS * 1000, (*Hooks.write_tools, *Hooks.shell_tools)
             groups = {event: hook_group(self.hook_command(setup), timeout, name=SERVER) for event in HANDLERS}
+            groups["BeforeAgent"] = hook_group(self.hook_command(setup), adddir.CHOOSER_SECONDS * 1000, name=SERVER)
             groups["BeforeTool"] = hook_group(self.hook_command(setup, guards=True), timeout, edits, name=SERVER)
             self.set_server(draft, setup, "mcpServers")
             self.set_hook_groups(draft, setup, groups)
             if setup.project:  # In the user's settings, one project's directories would be open to all others.
                 _include(draft, setup.workspace if setup.wanted else None)
 
-        settings = SharedFile(os.path.join(self.folder(setup), "settings.json"), jsonc, edit, setup.project)
-        policy = OwnFile(
-            os.path.join(self.user_folder(), "policies", "bearings.toml"), POLICY if setup.wanted else None
-        )
-        return [settings] if setup.project else [settings, policy]
+        project, folder = setup.project, self.folder(setup)
+        policy = OwnFile(os.path.join(folder, "policies", "bearings.toml"), POLICY if setup.wanted else None)
+        return [
+            SharedFile(os.path.join(folder, "settings.json"), jsonc, edit, project),
+            OwnFile(os.path.join(folder, "commands", "adddir.toml"), ADDDIR_COMMAND if setup.wanted else None, project),
+            *([] if project else [policy]),
+        ]
 
     def follow_roots(self, workspace: Workspace) -> bool:
-        """Keep the project's list of directories current, if Bearings is installed there."""
         path = places.settings_files(workspace.main.path)[0]
         if not changes.read_receipt(path).follows_roots:
             return False

@@ -1,0 +1,152 @@
+"""What is particular to the dsh plugin, in the real dsh."""
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from bearings.client.tools import TOOLS
+from bearings.hosts.dsh.wiring import PLUGIN_FOLDER
+from bearings.workspace import pending, store
+from support import language_servers
+from support.agents import TOOLS as TEST_TOOLS
+from support.agents import Dsh
+
+pytestmark = pytest.mark.agents
+
+
+@pytest.fixture
+def dsh(places):
+    agent = Dsh(places.home, places.app)
+    agent.save("probe.yml", [{"insert": [{"id": "probe", "name": str(Path(__file__).with_name("dsh_probe.mjs"))}]}])
+    return agent
+
+
+def run(dsh, script):
+    return dsh.run(script, "--patch", str(dsh.home / "probe.yml"))
+
+
+def probe(action, given=None):
+    return {"tool": "probe", "input": {"action": action, "given": given}}
+
+
+def seen(text):
+    return json.loads(re.search(r"<<(.*)>>", text)[1])
+
+
+def configure(dsh, lines):
+    with open(dsh.home / ".dsh/cordis.patch.yml", "a") as patch:
+        patch.writelines(f"        {line}\n" for line in lines)
+
+
+def test_roots_widen_only_as_the_user_says_and_everything_is_restored_on_unload(dsh, places):
+    secrets = places.home / ".ssh"
+    secrets.mkdir()
+    dsh.install()
+    turn = run(
+        dsh,
+        {
+            "log": probe("log"),
+            "alone": probe("runner"),
+            "refused": dsh.write(places.shared / "early.txt", "x"),
+            "nobody": dsh.ask("add_dir", path=str(places.elsewhere)),
+            "will decline": probe("answer", ["rejected", "allowed-once", "rejected", "allowed-once"]),
+            "declined": dsh.ask("add_dir", path=str(places.reference)),
+            "sensitive": dsh.ask("add_dir", path=str(secrets)),
+            "approved": dsh.ask("add_dir", path="../shared lib", reason="to fix the library"),
+            "value": probe("value"),
+            "questions": probe("questions"),
+            "typed": probe("type", f"/adddir  '{places.later}' "),
+            "mistyped": probe("type", "/adddir nowhere"),
+            "shell": dsh.shell(f"touch {shlex.quote(str(places.later / 'made'))} ../elsewhere/made"),
+            "link": dsh.shell("ln -s ../elsewhere '../shared lib/out'"),
+            "through link": dsh.write(places.shared / "out/new.txt", "x"),
+            "read": dsh.read(places.shared / "notes.txt"),
+            "edit": dsh.edit(places.shared / "notes.txt", "shared", "edited"),
+            "before": probe("wrapped"),
+            "unload": probe("unload"),
+            "after": probe("wrapped"),
+            "no command": probe("type", "/adddir"),
+            "no tool": dsh.ask("explore_codebase", query="price"),
+            "refused again": dsh.write(places.shared / "late.txt", "x"),
+        },
+    )
+
+    assert seen(turn.after["log"]) == [f"registered the tool {name}" for name in TOOLS]
+    assert seen(turn.after["alone"]) == "stock"
+    assert "Workspace roots" not in turn.opening
+    assert "dirs approve" in turn.after["nobody"]
+    assert [request.path for request in pending.list_pending(str(places.app))] == [str(places.elsewhere)]
+    assert "declined" in turn.after["declined"]
+    assert "declined" in turn.after["sensitive"]
+    assert "Workspace roots" in turn.after["approved"]
+    assert seen(turn.after["value"])["data"] == {"path": str(places.shared), "outcome": "added"}
+    *_, second_confirmation, question = seen(turn.after["questions"])
+    assert "credentials" in second_confirmation
+    assert f'"{places.shared}"' in question
+    assert "to fix the library" in question
+    assert seen(turn.after["typed"]) == {"kind": "success", "text": f'Added "{places.later}" (writable).'}
+    assert seen(turn.after["mistyped"])["kind"] == "error"
+    assert [root.path for root in store.load_workspace(str(places.app)).dirs] == [str(places.shared), str(places.later)]
+
+    assert (places.later / "made").exists()
+    assert (places.shared / "notes.txt").read_text() == "edited notes\n"
+    assert [path.name for path in places.elsewhere.iterdir()] == ["notes.txt"]
+    for step in ("refused", "shell", "through link", "refused again"):
+        assert "workspace-write mode" in turn.after[step]
+
+    assert seen(turn.after["before"]) == ["writeText", "editText", "confine"]
+    assert seen(turn.after["after"]) == []
+    assert seen(turn.after["no command"]) == "unknown"
+    assert "unknown tool" in turn.after["no tool"]
+
+
+def test_config_row_caps_the_delta_and_names_a_wrong_value(dsh, places):
+    language_servers.configure("ty")
+    dsh.install()
+    configure(dsh, ["maxDiagnostics: 1", "sectionTtlMs: 5"])
+    assert "nothing changed" in dsh.install(), "the user's keys stay"
+    turn = run(
+        dsh,
+        {
+            "check": dsh.ask("lsp_diagnostics", file="prices.py"),
+            "break": dsh.write(places.app / "new.py", "first_unknown\nsecond_unknown\n"),
+            "list": dsh.ask("lsp_diagnostics", file="new.py"),
+            "value": probe("value"),
+        },
+    )
+
+    assert "sectionTtlMs must be a whole number of at least 1000" in turn.output
+    for step in ("break", "list"):
+        assert "2 errors" in turn.after[step]
+        assert "first_unknown" in turn.after[step]
+        assert "second_unknown" not in turn.after[step]
+    assert seen(turn.after["value"])["data"]["diagnostics"][0]["path"] == "new.py"
+
+
+def test_broken_bearings_does_not_break_the_turn_but_fails_closed_when_confined(dsh, places):
+    row = {"id": "bearings", "name": os.path.join(PLUGIN_FOLDER, "index.js"), "config": {"python": "/bin/false"}}
+    dsh.save(".dsh/cordis.patch.yml", [{"insert": [row]}])
+    lenient = dsh.run({"write": dsh.write(places.app / "first.txt", "x")})
+    row["config"]["confine"] = True
+    dsh.save(".dsh/cordis.patch.yml", [{"insert": [row]}])
+    dsh.run({"write": dsh.write(places.app / "second.txt", "x")})
+
+    assert "run `bearings doctor`" in lenient.output
+    assert (places.app / "first.txt").exists()
+    assert not (places.app / "second.txt").exists()
+
+
+def test_dsh_plugin_add_takes_the_folder(dsh, places):
+    (dsh.home / "bin/pnpm").symlink_to(TEST_TOOLS / "agents/bin/pnpm")
+    (dsh.home / "bin/bearings").symlink_to(Path(dsh.bearings_command()[0]).with_name("bearings"))
+    added = dsh.run_offline([dsh.program, "plugin", "--profile", "headless", "add", PLUGIN_FOLDER])
+    assert added["code"] == 0, added["output"]
+    script = {"explore": dsh.ask("explore_codebase", query="total price")}
+    assert "def total_price" in dsh.run(script).after["explore"]
+
+    dsh.install()  # Both ways at once must not register anything twice.
+    assert "def total_price" in dsh.run(script).after["explore"]

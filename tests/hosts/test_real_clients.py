@@ -1,0 +1,244 @@
+"""The real clients, wired by `bearings install`, against a scripted model. Assertions are on what the model receives."""
+
+import json
+import shlex
+
+import pytest
+
+from bearings.client.tools import TOOLS
+from bearings.workspace import store
+from support import language_servers
+from support.agents import Claude, Codex, Dsh, Gemini
+
+pytestmark = pytest.mark.agents
+
+WORKING = "def total_price(amount: int) -> int:"
+BROKEN = "def total_price(amount: int, tax: int) -> int:"
+AWKWARD = """printf '%s|' "it's" '$HOME' "a\\"b" `echo tick` é # comment
+cat <<'END'
+fi; ) } "
+END"""
+AWKWARD_OUTPUT = """it's|$HOME|a"b|tick|é|fi; ) } \""""
+
+
+def wired(client, places, *options):
+    agent = client(places.home, places.app)
+    store.add_dir(str(places.app), str(places.shared))
+    store.add_dir(str(places.app), str(places.reference), writable=False)
+    agent.install(*options)
+    agent.trust()
+    return agent
+
+
+def touch(path):
+    return f"touch {shlex.quote(str(path))}"
+
+
+def user_runs(agent, *arguments):
+    return {"user": agent.bearings_command(*arguments)}
+
+
+@pytest.mark.parametrize(("client", "scope"), [(Claude, "user"), (Gemini, "project"), (Codex, "user"), (Dsh, "user")])
+def test_explore_break_fix_share_and_be_refused(client, scope, places):
+    language_servers.configure("ty")
+    agent = wired(client, places, "--scope", scope)
+    prices = places.app / "prices.py"
+    turn = agent.run(
+        {
+            "explore": agent.ask("explore_codebase", query="total price"),
+            "check": agent.ask("lsp_diagnostics", file="prices.py"),
+            "read": agent.read(prices),
+            "break": agent.edit(prices, WORKING, BROKEN),
+            "fix": agent.edit(prices, BROKEN, WORKING),
+            "break by shell": agent.shell("sed -i s/total_price/sum_price/ prices.py; false"),
+            "fix by shell": agent.shell("sed -i s/sum_price/total_price/ prices.py"),
+            "shared": agent.write(places.shared / "new.txt", "written\n"),
+            "read-only": agent.write(places.reference / "new.txt", "written\n"),
+            "elsewhere": agent.write(places.elsewhere / "new.txt", "written\n"),
+            "user adds": agent.shell("true") | user_runs(agent, "dirs", "add", places.later),
+            "later": agent.write(places.later / "new.txt", "written\n"),
+        }
+    )
+
+    assert f'"{places.shared}" (writable)' in turn.opening
+    assert f'"{places.reference}" (read-only)' in turn.opening
+    assert "call explore_codebase before grep" in turn.opening
+    for tool in TOOLS.values():
+        assert tool.description in turn.opening, "it must be visible without a tool search"
+    assert WORKING in turn.after["explore"]
+
+    assert "Your edit introduced 1 error" in turn.after["break"]
+    assert "shop/checkout.py:4:" in turn.after["break"]
+    assert "shop/checkout.py:1:" in turn.after["break by shell"]
+    for step in ("fix", "fix by shell"):
+        assert "Your edit fixed 1 error" in turn.after[step]
+    for step in ("fix", "fix by shell", "shared", "user adds", "later"):
+        assert "checkout.py" not in turn.after[step]
+
+    assert (places.shared / "new.txt").read_text() == "written\n"
+    assert "lies in the read-only root" in turn.after["read-only"]
+    assert not (places.reference / "new.txt").exists()
+    assert not (places.elsewhere / "new.txt").exists()
+
+    assert f'"{places.later}" (writable)' in turn.after["user adds"]
+    assert "Workspace roots" not in turn.after["later"]
+    if client is Gemini:
+        assert f'type /directory add with "{places.later}"' in turn.after["user adds"]
+        settings = json.loads((places.app / ".gemini/settings.json").read_text())
+        assert str(places.later) in settings["context"]["includeDirectories"]
+    else:
+        assert (places.later / "new.txt").read_text() == "written\n"
+    assert json.loads(agent.bearings("doctor", "--json"))["problems"] == 0
+
+
+@pytest.mark.parametrize(
+    ("client", "scope", "options"),
+    [
+        (Claude, "user", ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "Write", "--add-dir", "..")),
+        (Gemini, "project", ("--approval-mode", "yolo", "--include-directories", "..")),
+        (Codex, "user", ()),
+        (Dsh, "user", ()),
+    ],
+)
+def test_confined_agent_writes_only_to_writable_roots(client, scope, options, places):
+    agent = wired(client, places, "--scope", scope, "--confine")
+    agent.env["DSH_PERMISSION_MODE"] = "danger-full-access"  # So that it is Bearings which confines dsh.
+    turn = agent.run(
+        {
+            "inside": agent.shell(f"{touch('made')} && {touch(places.shared / 'made')}"),
+            "outside": agent.shell(touch(places.elsewhere / "made")),
+            "quoting": agent.shell(AWKWARD + "\n" + "echo 'awkward' > awkward.txt"),
+            "cd": agent.shell(f"cd {shlex.quote(str(places.reference))}"),
+            "after cd": agent.shell(f"pwd; {touch(places.reference / 'made')}"),
+            "file tool": agent.write(places.elsewhere / "new.txt", "written\n"),
+        },
+        *options,
+    )
+
+    assert (places.app / "made").exists()
+    assert (places.shared / "made").exists()
+    assert "Read-only file system" in turn.after["outside"]
+    assert (json.dumps(AWKWARD_OUTPUT, ensure_ascii=False)[1:-1] if client is Codex else AWKWARD_OUTPUT) in turn.after[
+        "quoting"
+    ]
+    assert "Read-only file system" in turn.after["after cd"]
+    if client is Claude:  # The others start each command in the project.
+        assert f"{places.reference}\n" in turn.after["after cd"]
+    assert "is outside the writable roots" in turn.after["file tool"]
+    assert [path.name for path in places.elsewhere.iterdir()] == ["notes.txt"]
+    assert not (places.reference / "made").exists()
+
+
+def test_claude_keeps_the_users_rules_when_confined(places):
+    places.home.joinpath(".claude").mkdir()
+    rules = {"deny": ["Bash(rm:*)"], "allow": ["Bash(python3:*)"]}
+    places.home.joinpath(".claude/settings.json").write_text(json.dumps({"permissions": rules}))
+    agent = wired(Claude, places, "--confine")
+    turn = agent.run(
+        {
+            "denied": agent.shell("rm prices.py"),
+            "allowed": agent.shell("python3 -c 'import os; print(os.environ[\"BEARINGS_SANDBOX\"]); exit(7)'"),
+            "not allowed": agent.shell("perl -e 'print 6 * 7'"),
+        },
+        "--permission-mode",
+        "default",
+    )
+
+    assert "has been denied" in turn.after["denied"]
+    assert (places.app / "prices.py").exists()
+    assert "Exit code 7\nbubblewrap" in turn.after["allowed"]
+    assert "requires approval" in turn.after["not allowed"]
+
+
+def test_claude_is_confined_by_rewriting_where_no_prelude_was_set(places):
+    agent = wired(Claude, places, "--confine")
+    settings = json.loads((places.home / ".claude/settings.json").read_text())
+    del settings["hooks"]["SessionStart"]  # As when Bearings is installed in mid-conversation.
+    settings["permissions"]["deny"] = ["Bash(rm:*)"]
+    agent.save(".claude/settings.json", settings)
+    turn = agent.run(
+        {
+            "denied": agent.shell("echo first && rm prices.py"),
+            "cd": agent.shell("cd shop"),
+            "outside": agent.shell(f"pwd; {touch(places.elsewhere / 'made')}"),
+        }
+    )
+
+    assert "has been denied" in turn.after["denied"]
+    assert f"Exit code 1\n{places.app}/shop\n" in turn.after["outside"]
+    assert "Read-only file system" in turn.after["outside"]
+
+
+def test_claude_is_given_no_more_in_a_shared_directory_than_in_the_main_root(places):
+    agent = wired(Claude, places)
+    cautious = agent.run(
+        {
+            "write": agent.write(places.shared / "unasked.txt", "x"),
+            "read": agent.read(places.reference / "manual.txt"),
+            "read elsewhere": agent.read(places.elsewhere / "notes.txt"),
+        },
+        *("--permission-mode", "default"),
+    )
+    accepting = agent.run(
+        {
+            "guarded": agent.write(places.shared / ".vscode/tasks.json", "{}"),
+            "first": agent.shell(touch(places.shared / "made")),
+            "again": agent.shell(touch(places.shared / "made")),
+            "removed": agent.write(places.shared / "late.txt", "x") | user_runs(agent, "dirs", "remove", places.shared),
+            "widen": agent.shell(f"python3 -m bearings dirs add {places.elsewhere}"),
+        },
+        *("--permission-mode", "acceptEdits", "--allowedTools", "Bash(python3:*)"),
+    )
+
+    assert "the manual" in cautious.after["read"]
+    assert "haven't granted" in cautious.after["read elsewhere"]
+    assert "Send the same command again" in accepting.after["first"]
+    assert sorted(path.name for path in places.shared.iterdir()) == ["made", "notes.txt"]
+    assert "haven't granted" in accepting.after["widen"]
+
+
+@pytest.mark.parametrize("client", [Claude, Gemini])
+def test_adddir_typed_by_the_user_shares_a_directory_without_the_model(client, places):
+    agent = wired(client, places, "--scope", "project")
+    result = agent.run_offline(agent.command("/adddir ../later lib", ()))
+
+    assert f'Added "{places.later}" (writable)' in result["output"]
+    assert result["requests"] == []
+    assert store.load_workspace(str(places.app)).root_of(str(places.later)).writable
+
+
+def test_gemini_keeps_the_users_rules_when_confined_and_asks_before_widening(places):
+    agent = wired(Gemini, places, "--confine")
+    rule = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "rm"\ndecision = "deny"\npriority = 100\n'
+    agent.save(".gemini/policies/mine.toml", rule)
+    turn = agent.run(
+        {
+            "denied": agent.shell("echo first && rm prices.py"),
+            "widen": agent.shell(f"bearings dirs add {places.elsewhere}"),
+            "allowed": agent.shell("echo $BEARINGS_SANDBOX; exit 7"),
+        }
+    )
+
+    assert "denied by policy" in turn.after["denied"]
+    assert (places.app / "prices.py").exists()
+    assert "denied by policy" in turn.after["widen"], "nobody can be asked in a headless run"
+    assert "bubblewrap\nExit Code: 7" in turn.after["allowed"]
+    assert "type /directory add" in turn.opening
+
+
+def test_codex_is_given_no_more_in_a_shared_directory_than_in_the_main_root(places):
+    agent = Codex(places.home, places.app)
+    store.add_dir(str(places.app), str(places.shared))
+    assert "type /hooks and trust" in agent.install()
+    agent.trust()
+    assert "Step that remains" not in agent.install()
+    turn = agent.run(
+        {
+            "patch": agent.write(places.shared / "new.txt", "x"),
+            "widen": agent.shell(f"bearings dirs add {places.elsewhere}"),
+        },
+        *("-s", "read-only"),
+    )
+
+    assert not (places.shared / "new.txt").exists()
+    assert "ejected" in turn.after["widen"]
