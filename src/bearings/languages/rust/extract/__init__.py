@@ -1,1 +1,1 @@
-"""From a Rust file to its facts. Each reader builds on the one before: types, patterns, bodies, macros, items."""
+"""From a file to its facts. Each reader extends the last: types, patterns, bodies, macros, symbols, modules, items."""

@@ -29,6 +29,7 @@ IGNORED = ("line_comment", "block_comment", "attribute_item", "inner_attribute_i
 # Functions whose result has the type, or the type arguments, that its use asks for.
 INFERRED_METHODS = frozenset({"into", "collect", "parse", "sum", "product", "try_into", "unzip"})
 INFERRED_FUNCTIONS = frozenset({"default", "from", "from_iter", "with_capacity"})
+COMPARISONS = frozenset({"eq", "partial_cmp"})
 FILLING_METHODS = frozenset({"push", "push_back", "push_front", "insert", "extend"})
 
 _PLAIN_DATA = re.compile(rb"""(?:0x[0-9a-f_]++|[^a-z"']|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)++')*+""", re.DOTALL)
@@ -223,7 +224,8 @@ class BodyReader(PatternReader, ABC):
     def _operator(self, node: Node, method: str, *operands: Expr) -> Expr:
         if self._primitives.issuperset(operands):
             return operands[0]
-        return self.site(CALLS, node, Call(Op("operator", (operands[0], method)), operands[1:]))
+        call = self.site(CALLS, node, Call(Op("operator", (operands[0], method)), operands[1:]))
+        return None if method in COMPARISONS else self.share(Op("operation", (call,)))
 
     # Statements and control flow.
 
@@ -348,7 +350,7 @@ class BodyReader(PatternReader, ABC):
             method = keys.OPERATOR_METHODS.get(token.type)
             if method is not None:
                 value = self._operator(token, method, value, right)
-            if method in (None, "eq", "partial_cmp"):
+            if method is None or method in COMPARISONS:
                 value = self._bool
         return value
 
@@ -373,7 +375,7 @@ class BodyReader(PatternReader, ABC):
         values = self.values(node)
         if not values or values[0] is None:
             return None
-        return self.site(CALLS, node, Call(Op("operator", (values[0], "index")), (values[-1],)))
+        return self._operator(node, "index", values[0], values[-1])
 
     def _cast(self, node: Node) -> Expr:
         self.value(node.child_by_field_id(grammar.VALUE))

@@ -65,3 +65,7 @@ def squeezed(node: Node | None) -> str:
 def parts_of(node: Node | None) -> list[Node]:
     """The named children that are not comments."""
     return [child for child in node.named_children if not child.is_extra] if node is not None else []
+
+
+def children_of(node: Node | None) -> list[Node]:
+    return node.named_children if node is not None else []

@@ -36,7 +36,7 @@ class MacroReader(BodyReader):
         super().__init__(facts)
         self.parser = grammar.new_parser()
         self.in_template = False
-        self._depth = 0
+        self.depth = 0
         self.readers["macro_invocation"] = self.invocation
 
     def invocation(self, node: Node) -> Expr:
@@ -46,8 +46,8 @@ class MacroReader(BodyReader):
         callee = self.macro_site(node, path)
         if name in QUOTING_MACROS:
             return None
-        first = None
         inner = source_of(tokens)[1:-1]
+        first = self.locals.get(inner)
         if name in TRANSPARENT_MACROS or may_call(inner):
             first = self._matches(tokens) if name == "matches" else self.read_tokens(tokens, inner)
         if name == "vec":
@@ -89,16 +89,16 @@ class MacroReader(BodyReader):
         """The tree of a text that starts on the line of a node. None where macros nest too deeply."""
         outer = self.first_line
         self.first_line += start.start_point[0]
-        self._depth += 1
+        self.depth += 1
         try:
-            if self._depth > MAX_MACRO_DEPTH:
+            if self.depth > MAX_MACRO_DEPTH:
                 self.facts.unparsed.append((self.first_line, self.first_line + text.count(b"\n")))
                 yield None
             else:
                 yield self.parser.parse(text).root_node
         finally:
             self.first_line = outer
-            self._depth -= 1
+            self.depth -= 1
 
     def _matches(self, tokens: Node) -> Expr:
         """The second argument of `matches!` is a pattern, in which `Some(x)` is no call."""
@@ -130,11 +130,11 @@ class MacroReader(BodyReader):
                 if not root.has_error:
                     self.value(root)
                     continue
-            self._depth += 1
+            self.depth += 1
             for token in run:
                 if token.type in GROUPS:
                     self._read_pieces(token)
-            self._depth -= 1
+            self.depth -= 1
 
 
 def may_call(code: bytes) -> bool:

@@ -1,1 +1,1 @@
-"""Rust's look-up rules. Each class builds on the one before: crates, names, traits, methods, calls, rules."""
+"""Rust's look-up rules. Each class extends the last: crates, names, traits, methods, calls, paths, operands, rules."""

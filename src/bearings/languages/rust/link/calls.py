@@ -26,11 +26,12 @@ from bearings.languages.rust.link.generics import (
     referent,
     substitute,
 )
-from bearings.languages.rust.link.methods import MAX_DEREFS, Methods, Place
+from bearings.languages.rust.link.methods import MAX_DEREFS, Methods
 
 POINTERS = frozenset({"Box", "Rc", "Arc"})
 """The table names one of them where any will do."""
 CONVERSIONS = frozenset({"From", "TryFrom", "FromIterator"})
+SLICING = frozenset({"get", "get_mut"})
 CONSTRUCTORS = {"Some": "Option", "None": "Option", "Ok": "Result", "Err": "Result"}
 
 
@@ -61,14 +62,14 @@ class Calls(Methods):
             name = name_of(callee.entries[0])
             return Outside(name if callee.receiver else f"::{name}", Instance("as", (self_type, Instance("_"))))
         entries = entries or list(callee.entries)
-        active = [entry for entry in entries if self.is_active(entry)]
+        active = self.most_active(entries)
         if len(active) > 1:
             active = self._most_specific(callee, active, values)
             entries = active
         certain = len(active) == 1 or len(entries) == 1
         return Functions(tuple(entries), callee.receiver, callee.owner, callee.arguments, certain)
 
-    def through_trait(self, callee: Value, values: Sequence[Value], expected: Value, place: Place | None) -> Value:
+    def through_trait(self, callee: Value, values: Sequence[Value], expected: Value) -> Value:
         """For `Trait::name(..)`: the function of the type that the arguments, or the result's use, make `Self`."""
         if isinstance(callee, Functions) and callee.owner and argument(callee.owner) is None:
             trait, name = argument(callee.owner, 1), name_of(callee.entries[0]).lstrip(".")
@@ -98,9 +99,9 @@ class Calls(Methods):
             result = self.type_of(callee.entries[0])
             if not has_variables(result):
                 return self.concrete(result)
-        if isinstance(callee, Outside) and callee.name in ("get", "get_mut") and arguments:
-            if is_a(sliced := argument(callee.receiver), "[]") and is_a(self.evaluate(arguments[0]), "Range"):
-                return Instance("Option", (borrowed(sliced),))
+        sliced = argument(callee.receiver) if isinstance(callee, Outside) and callee.name in SLICING else None
+        if is_a(sliced, "[]") and arguments and is_a(self.evaluate(arguments[0]), "Range"):
+            return Instance("Option", (borrowed(sliced),))
         signature = self.signature(callee)
         if signature is None:
             return None
@@ -149,7 +150,7 @@ class Calls(Methods):
         signature = self.signature(callee)
         if signature is None or len(earlier) >= len(signature.parameters):
             return None
-        if isinstance(callee, Functions) and len(callee.entries) > 1 and self.is_active(callee.entries[1]):
+        if isinstance(callee, Functions) and len(self.most_active(callee.entries)) > 1:
             return None
         type_ = signature.parameters[len(earlier)]
         if not isinstance(callee, Functions | Outside | Static):
@@ -213,7 +214,7 @@ class Calls(Methods):
         if has_variables(first := argument(bound)) and not any(associated_bindings(bound)):
             known = [other for other in self.bounds(given) if other.type == bound.type]
             if not known and isinstance(bound.type, Entry):
-                known = [self._as_implemented(given, bound.type)]
+                known = [self.as_implemented(given, bound.type)]
             for other in known[:1]:
                 self.learn(first, argument(other), bindings)
 
@@ -266,7 +267,7 @@ class Calls(Methods):
         bindings.update(zip("AB", callee.arguments, strict=False))
         if name.startswith("::") and row.generics:  # The arguments may tell the type's own parameters.
             own = {name: Variable(name) for name in (*row.generics, "A", "B")}
-            own_type = {**own, "Self": Instance(holder.type, tuple([own[name] for name in row.generics]))}
+            own_type: Bindings = {**own, "Self": Instance(holder.type, tuple([own[name] for name in row.generics]))}
             parameters = [substitute(parameter, own_type) for parameter in member.parameters]
             return Signature(parameters, substitute(member.result, own_type), bindings)
         bindings["Self"] = self_type

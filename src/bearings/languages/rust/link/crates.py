@@ -24,11 +24,16 @@ class Crates(Linker):
         return next(iter(self.lookup(keys.file(self.join("", path)))), None)
 
     def active_first(self, entries: Sequence[Entry]) -> Sequence[Entry]:
-        return entries if len(entries) < 2 else sorted(entries, key=lambda entry: not self.is_active(entry))
+        return entries if len(entries) < 2 else sorted(entries, key=self.unmet_conditions)
 
-    def is_active(self, entry: Entry) -> bool:
-        """Whether something exists in the default build."""
-        return self.remember(self._is_active, entry.path, entry.data) is not False
+    def most_active(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those that exist in the default build, or else are nearest to it."""
+        fewest = min(map(self.unmet_conditions, entries), default=0)
+        return [entry for entry in entries if self.unmet_conditions(entry) == fewest]
+
+    def unmet_conditions(self, entry: Entry) -> int:
+        """How many `cfg`s, of an item and of the modules around it, keep it out of the default build."""
+        return self.remember(self._unmet_conditions, entry.path, entry.data) or 0
 
     def module_file(self, declaration: Entry) -> Entry | None:
         """The file that one of the places for a `mod name;` holds."""
@@ -73,13 +78,13 @@ class Crates(Linker):
             return self.remember(self._dependency, manifest, name)
         return name if name in BUILT_IN_CRATES else None
 
-    def _is_active(self, path: str, condition: str | None) -> bool:
+    def _unmet_conditions(self, path: str, condition: str | None) -> int:
         if condition:
             manifest = self.remember(self._nearest_manifest, posixpath.dirname(path))
-            if not holds(condition, manifest.data["features"] if manifest else ()):
-                return False
+            is_met = holds(condition, manifest.data["features"] if manifest else ())
+            return (self.remember(self._unmet_conditions, path, None) or 0) + (not is_met)
         declaration = self.declaration(path)
-        return declaration is None or self.is_active(declaration)
+        return self.unmet_conditions(declaration) if declaration else 0
 
     def _owns_folder(self, path: str) -> bool:
         """Whether a file's modules lie beside it, as a crate root's do, rather than in a folder of its name."""

@@ -59,7 +59,7 @@ class Methods(Traits):
         if own and not (candidates and candidates[0].trait is None):
             return own
         if candidates:
-            return self._chosen(candidates, None)
+            return self.chosen(candidates, None)
         common = standard.member_of(standard.ROWS[standard.ALL_TYPES], f"::{name}")
         if common or trait is not None or self._is_outside(type_) or self._standard(type_, name, None):
             return Outside(f"::{name}", Instance("as", (type_, Instance(standard.ALL_TYPES))))
@@ -109,15 +109,15 @@ class Methods(Traits):
         found: list[Candidate] = []
         for trait, entry in holders.items():
             if trait not in taken and referent(type_) is not None and self.implements(type_, trait) is not False:
-                found.append(Candidate(entry, type_, self._as_implemented(type_, trait)))
+                found.append(Candidate(entry, type_, self.as_implemented(type_, trait)))
         return found
 
-    def _as_implemented(self, type_: Value, trait: Entry | str) -> Instance:
+    def as_implemented(self, type_: Value, trait: Entry | str) -> Instance:
         impls: list[Header] = [impl for impl in self.impls(type_) if impl.trait and impl.trait.type == trait]
         bindings: Bindings = {}
-        if len(impls) == 1 and matches(impls[0].type, type_, bindings):
-            if isinstance(found := substitute(impls[0].trait, bindings), Instance):
-                return found
+        is_certain = len(impls) == 1 and matches(impls[0].type, type_, bindings)
+        if is_certain and isinstance(found := substitute(impls[0].trait, bindings), Instance):
+            return found
         return Instance(trait)
 
     def _probe(self, receiver: Value, name: str, place: Place | None) -> Value:
@@ -137,7 +137,7 @@ class Methods(Traits):
                         return NEEDS_PLACE
                     candidates = self._visible(candidates, place)
                 if candidates:
-                    return self._chosen(candidates, receiver)
+                    return self.chosen(candidates, receiver)
             inner = self.concrete(argument(step)) if is_a(step, "&") else step
             if found := self._standard(inner, name, None):
                 return found
@@ -197,7 +197,7 @@ class Methods(Traits):
             if found.trait and isinstance(found.trait.type, str) and found.trait.type not in ("Debug", "Display")
         ]
 
-    def _chosen(self, candidates: Sequence[Candidate], receiver: Value) -> Functions:
+    def chosen(self, candidates: Sequence[Candidate], receiver: Value) -> Functions:
         first = candidates[0]
         rivals = [
             found
@@ -242,9 +242,9 @@ class Methods(Traits):
             if place is None:
                 return NEEDS_PLACE
             for entry in self.lookup(keys.trait_member(name)):
-                if (holder := self.holder_of(entry)) and holder.trait:
-                    if self._visible([Candidate(entry, last, holder.trait)], place):
-                        return None
+                holder = self.holder_of(entry)
+                if holder and holder.trait and self._visible([Candidate(entry, last, holder.trait)], place):
+                    return None
         row = standard.row_of(last)
         may_dereference = "Target" in row.members if row else last.type != "()" and last.type != "dyn"
         return None if may_dereference and any(map(mentions_project, last.arguments)) else Outside(name)

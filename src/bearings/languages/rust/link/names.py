@@ -73,28 +73,24 @@ class Names(Crates):
 
     def _resolve(self, module: Module, path: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
         """`alias` is the `use` that holds the path, and must not find itself."""
-        names = path.split("::")
-        if not names[0] and len(names) > 1:
-            names.pop(0)
-            wanted = kinds if len(names) == 1 else TYPES
-            found = self._crate(module[0], names[0]) or self._in_root(module[0], names[0], wanted, alias, globs)
-        elif names[0] in ("crate", "self", "super"):
-            current: Module | None = (self.crate_root(module[0]), "") if names[0] == "crate" else module
-            while len(names) > 1 and names[1] == "super":
-                current = self.parent(current) if current and names.pop(0) == "super" else current
-                names = names[1:] if names[0] == "self" else names
-            current = self.parent(current) if current and names[0] == "super" else current
-            found = self._module_entry(self.enclosing_module(current)) if current and kinds else None
-            if len(names) == 1 and kinds is VALUES:
-                return None
+        first, *rest = path.split("::")
+        if not first and rest:
+            first = rest.pop(0)
+            found = self._crate(module[0], first) or self._in_root(module[0], first, TYPES if rest else kinds, alias)
+        elif first in ("crate", "self", "super"):
+            current: Module | None = (self.crate_root(module[0]), "") if first == "crate" else module
+            rest = [first, *rest] if first == "super" else rest
+            while current and rest[:1] == ["super"]:
+                current, rest = self.parent(current), rest[1:]
+            found = self._module_entry(self.enclosing_module(current)) if current and (rest or kinds is TYPES) else None
         else:
-            found = self._first_name(module, names[0], kinds if len(names) == 1 else TYPES, alias, globs)
-        for position, name in enumerate(names[1:], 2):
+            found = self._first_name(module, first, TYPES if rest else kinds, alias, globs)
+        for position, name in enumerate(rest, 1):
             if isinstance(found, str):
-                return names[-1]
+                return rest[-1]
             if not found or found[0].kind not in HAS_ITEMS:
                 return None
-            wanted = kinds if position == len(names) else TYPES
+            wanted = kinds if position == len(rest) else TYPES
             holders, found = found, None
             for holder in holders:
                 place = holder.path, holder.members
@@ -104,10 +100,10 @@ class Names(Crates):
         return found
 
     def _first_name(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
-        path, scope = module
-        if alias is not None and (manifest := self.manifest_of(path)) and manifest.data["old_edition"]:
-            if found := self._in_root(path, name, kinds, alias, globs):
-                return found
+        path = module[0]
+        manifest = self.manifest_of(path) if alias else None
+        if manifest and manifest.data["old_edition"] and (found := self._in_root(path, name, kinds, alias)):
+            return found
         for place in self._scopes(module):
             if found := self._member(place, name, kinds, alias, globs and alias is None):
                 return found
@@ -128,7 +124,7 @@ class Names(Crates):
             found.append(enclosing)
         return found
 
-    def _in_root(self, path: str, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+    def _in_root(self, path: str, name: str, kinds: frozenset[str], alias: Entry | None) -> Found:
         return self._member((self.crate_root(path), ""), name, kinds, alias, False)
 
     def _crate(self, path: str, name: str) -> Found:
@@ -176,7 +172,11 @@ class Names(Crates):
                 meaning = self._extern_crate(entry) if entry.kind == "crate" else (entry,)
             if isinstance(meaning, tuple):
                 found += meaning
-            elif meaning and not found and (self.is_active(entry) and entry.data or not self._has_item(entry, kinds)):
+            elif (
+                meaning
+                and not found
+                and ((entry.data and not self.unmet_conditions(entry)) or not self._has_item(entry, kinds))
+            ):
                 return meaning
         return tuple(dict.fromkeys(found)) or None
 

@@ -11,17 +11,21 @@ from bearings.graph.values import Instance, Value, Variable
 from bearings.languages.rust.link.generics import INTEGERS
 from bearings.languages.rust.link.standard_table import TABLE
 
-PRELUDE_TRAITS = frozenset(
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PRELUDE_TRAITS = _names(
     """AsMut AsRef Clone Copy Default DoubleEndedIterator Drop Eq ExactSizeIterator Extend Fn FnMut FnOnce From
     FromIterator Into IntoIterator Iterator Ord PartialEq PartialOrd Send Sized Sync ToOwned ToString TryFrom TryInto
-    Unpin Future IntoFuture""".split()
+    Unpin Future IntoFuture"""
 )
 # Nearly every type has these, through the library's blanket impls or the compiler.
-COMMON_TRAITS = frozenset(
-    """Any Borrow BorrowMut From Into RefUnwindSafe Send Sized Sync ToOwned ToString TryFrom TryInto Unpin
-    UnwindSafe""".split()
+COMMON_TRAITS = _names(
+    "Any Borrow BorrowMut From Into RefUnwindSafe Send Sized Sync ToOwned ToString TryFrom TryInto Unpin UnwindSafe"
 )
-OTHER_TRAITS = frozenset("BufRead Debug Deref DerefMut Display FromStr Hash Hasher Read Seek Write".split())
+OTHER_TRAITS = _names("BufRead Debug Deref DerefMut Display FromStr Hash Hasher Read Seek Write")
 TRAITS = PRELUDE_TRAITS | COMMON_TRAITS | OTHER_TRAITS
 PRIMITIVES = INTEGERS | {"bool", "char", "str", "f32", "f64"}
 ALL_TYPES = "_"

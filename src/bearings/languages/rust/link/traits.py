@@ -243,16 +243,17 @@ class Traits(Names):
         return own or (limited(Instance(f"::{name}", (base, None))) if declares else None)
 
     def _defined_type(self, base: Value, name: str, trait: Value, type_names: Sequence[str]) -> Value:
-        found: list[Value] = []
+        found: dict[Entry, Value] = {}
         for type_name in type_names:
-            for entry in self.active_first(self.lookup(keys.member(type_name, name))):
+            for entry in self.lookup(keys.member(type_name, name)):
                 impl = self.holder_of(entry) if entry.kind == "type" else None
                 bindings: Bindings = {}
                 if impl is None or impl.type is None or not matches(impl.trait, trait, bindings):
                     continue
-                if self.applies(impl, base, bindings) is not False and (not found or self.is_active(entry)):
-                    found.append(limited(self.normalised(substitute(self.type_of(entry), bindings))))
-        return found[0] if len(set(found)) == 1 else None
+                if self.applies(impl, base, bindings) is not False:
+                    found[entry] = limited(self.normalised(substitute(self.type_of(entry), bindings)))
+        types = {found[entry] for entry in self.most_active(list(found))}
+        return types.pop() if len(types) == 1 else None
 
     def _standard_type(self, base: Value, name: str) -> Value:
         if not isinstance(base, Instance) or not isinstance(base.type, str):
