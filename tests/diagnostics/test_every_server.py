@@ -111,9 +111,10 @@ def kit(shared, project):
     """A library and its user, which no server has been asked about, and a conversation that starts after them."""
     number = str(next(_numbers))
     kit = Kit({}, *(piece.replace("@", number) for piece in list(vars(shared[1]).values())[1:]))
-    project.write({kit.library: kit.takes_one, kit.user: kit.imports + kit.calls})
     if shared[1] is RUST:
+        project.write(dict.fromkeys(project.root.glob("src/*.rs")))
         project.write({"src/lib.rs": f"pub mod lib{number};\npub mod use{number};\n"})
+    project.write({kit.library: kit.takes_one, kit.user: kit.imports + kit.calls})
     project.start_conversation()
     return kit
 

@@ -41,6 +41,7 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
         delta,
         new=_shown(workspace, delta.new),
         may_predate=_shown(workspace, delta.may_predate),
+        checked=[workspace.shown(path) for path in delta.checked],
         unchecked=_shown(workspace, delta.unchecked),
     )
     noun = "error" if all(each.severity == "error" for each in (*delta.new, *delta.may_predate)) else "problem"

@@ -30,6 +30,7 @@ DELTA_WAIT_MS = 5_000  # Enough for most cold starts, and an agent stands still 
 MAX_WAIT_MS = 86_400_000
 
 _Wait = Annotated[int, Meta(ge=0, le=MAX_WAIT_MS)]
+_Limit = Annotated[int, Meta(ge=1)]
 _Name = Annotated[str, Meta(min_length=1, max_length=4096)]
 _Severity = Literal["error", "warning", "info", "hint"]
 _Reply = tuple[str, object]
@@ -38,6 +39,7 @@ _Parameters = TypeVar("_Parameters")
 
 class _Question(Struct, kw_only=True, forbid_unknown_fields=True):
     wait_ms: _Wait = QUESTION_WAIT_MS
+    max_diagnostics: _Limit | None = None
 
 
 class _Diagnostics(_Question):
@@ -67,7 +69,7 @@ class _Delta(_BeforeEdit):
     original: dict[_Name, str | None] = {}
     """None stands for a file that did not exist."""
     wait_ms: _Wait = DELTA_WAIT_MS
-    max_diagnostics: Annotated[int, Meta(ge=1)] | None = None
+    max_diagnostics: _Limit | None = None
     ttl_ms: Annotated[int, Meta(ge=MIN_TTL_MS)] | None = None
 
 
@@ -122,7 +124,7 @@ class DiagnosticMethods:
 
     def _diagnostics(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _Diagnostics)
-        ask = _ask(given, given.severity, progress)
+        ask = self._ask(given, given.severity, progress)
         named = [given.file, *given.files] if given.file else given.files
         report = self._questions.files(named, ask) if named else self._questions.seen(ask)
         return replies.report_reply(self._guide.workspace(), report)
@@ -130,11 +132,11 @@ class DiagnosticMethods:
     def _workspace_errors(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _WorkspaceErrors)
         question = self._questions.everything if given.scope == "all" else self._questions.changed
-        return replies.report_reply(self._guide.workspace(), question(_ask(given, given.severity, progress)))
+        return replies.report_reply(self._guide.workspace(), question(self._ask(given, given.severity, progress)))
 
     def _hover(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _Hover)
-        ask = _ask(given, "hint", progress)
+        ask = self._ask(given, "hint", progress)
         hover = self._questions.hover(given.file, given.line, given.column, given.symbol or None, ask)
         return replies.hover_reply(self._guide.workspace(), hover)
 
@@ -162,6 +164,10 @@ class DiagnosticMethods:
         delta = self._conversations.get(given.conversation).delta(self._real(given.files), original, limits)
         return replies.delta_reply(self._guide.workspace(), delta)
 
+    def _ask(self, question: _Question, severity: str, progress: Progress) -> Ask:
+        limit = question.max_diagnostics or self._pool.settings().max_diagnostics
+        return Ask(severity, time.monotonic() + question.wait_ms / 1000, progress, limit)
+
     def _real(self, paths: list[str]) -> list[str]:
         return [os.path.realpath(self._guide.workspace().absolute(path)) for path in paths if "\0" not in path]
 
@@ -174,7 +180,3 @@ def _parsed(params: dict[str, Any], kind: type[_Parameters]) -> _Parameters:
         choices = {"severity": "error, warning, info or hint", "scope": "changed or all"}
         advice = "".join(f"; use {words}" for name, words in choices.items() if f"$.{name}" in str(error))
         raise InputError(f"{str(error).replace('$.', ''):.300}{advice}") from error
-
-
-def _ask(question: _Question, severity: str, progress: Progress) -> Ask:
-    return Ask(severity, time.monotonic() + question.wait_ms / 1000, progress)

@@ -10,6 +10,7 @@ from bearings.diagnostics.records import Diagnostic
 
 MAX_DIFFED_LINES = 3_000  # difflib is quadratic. A longer changed stretch counts as rewritten, and is matched by text.
 
+_WORD = re.compile(r"\w+")
 _POSITION_IN_MESSAGE = re.compile(r"(?<=\bline )\d+|(?<=\w):\d+:\d+")
 
 
@@ -20,47 +21,60 @@ class Snapshot(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
 
 
+class _Traits(NamedTuple):
+    """What may show two diagnostics to be the same one."""
+
+    message: str
+    place: Hashable
+    column: int
+    line: str
+    message_without_edited_words: str
+
+
+# From the surest pairing to the loosest.
+_PAIRINGS: tuple[Callable[[_Traits], Hashable], ...] = (
+    lambda each: (each.message, each.place, each.line, each.column),  # Untouched.
+    lambda each: (each.message, each.place, each.line),  # Indented anew.
+    lambda each: (each.message, each.line),  # Moved elsewhere.
+    lambda each: (each.message, each.place),  # On a line that was edited.
+    lambda each: (each.message_without_edited_words, each.place, each.line, each.column),  # Names something renamed.
+)
+
+
 def compare(before: Snapshot, after: Snapshot) -> tuple[list[Diagnostic], list[Diagnostic]]:
     """Give what was introduced and what was fixed."""
-    old, new = list(before.diagnostics), list(after.diagnostics)
-    if not old or not new:
-        return new, old
+    if before == after:
+        return [], []
+    if not before.diagnostics or not after.diagnostics:
+        return list(after.diagnostics), list(before.diagnostics)
     old_lines, new_lines = before.text.split("\n"), after.text.split("\n")
     old_places, new_places = _places(old_lines, new_lines)
-
-    def by_column(found: Diagnostic, lines: list[str], places: list[Hashable]) -> Hashable:
-        return by_place(found, lines, places), found.range.start.column
-
-    def by_place(found: Diagnostic, lines: list[str], places: list[Hashable]) -> Hashable:
-        return places[min(found.range.start.line, len(lines)) - 1]
-
-    def by_text(found: Diagnostic, lines: list[str], places: list[Hashable]) -> Hashable:
-        return "".join(lines[min(found.range.start.line, len(lines)) - 1].split())
-
-    def by_text_in_place(found: Diagnostic, lines: list[str], places: list[Hashable]) -> Hashable:
-        return by_place(found, lines, places), by_text(found, lines, places)
-
-    def by_all(found: Diagnostic, lines: list[str], places: list[Hashable]) -> Hashable:
-        return by_column(found, lines, places), by_text(found, lines, places)
-
-    # From the surest pairing to the loosest: untouched, re-indented, moved elsewhere, on a line that was edited.
-    locate: Callable[[Diagnostic, list[str], list[Hashable]], Hashable]
-    for locate in (by_all, by_text_in_place, by_text, by_place):
-        waiting: defaultdict[Hashable, list[Diagnostic]] = defaultdict(list)
-        for found in old:
-            waiting[_identity(found), locate(found, old_lines, old_places)].append(found)
+    edited = _words(set(old_lines) - set(new_lines)) ^ _words(set(new_lines) - set(old_lines))
+    old = [(each, _traits(each, old_lines, old_places, edited)) for each in before.diagnostics]
+    new = [(each, _traits(each, new_lines, new_places, edited)) for each in after.diagnostics]
+    for pairing in _PAIRINGS:
+        waiting: defaultdict[Hashable, list[tuple[Diagnostic, _Traits]]] = defaultdict(list)
+        for found, traits in old:
+            waiting[found.severity, found.code, pairing(traits)].append((found, traits))
         unpaired = []
-        for found in new:
-            if twins := waiting.get((_identity(found), locate(found, new_lines, new_places))):
+        for found, traits in new:
+            if twins := waiting.get((found.severity, found.code, pairing(traits))):
                 twins.pop()
             else:
-                unpaired.append(found)
-        old, new = [found for twins in waiting.values() for found in twins], unpaired
-    return new, old
+                unpaired.append((found, traits))
+        old, new = [each for twins in waiting.values() for each in twins], unpaired
+    return [found for found, _ in new], [found for found, _ in old]
 
 
-def _identity(found: Diagnostic) -> Hashable:
-    return found.severity, found.code, _POSITION_IN_MESSAGE.sub("", found.message)
+def _traits(found: Diagnostic, lines: list[str], places: list[Hashable], edited: set[str]) -> _Traits:
+    at = min(found.range.start.line, len(lines)) - 1
+    message = _POSITION_IN_MESSAGE.sub("", found.message)
+    without = _WORD.sub(lambda word: "" if word[0] in edited else word[0], message)
+    return _Traits(message, places[at], found.range.start.column, lines[at].strip(), without)
+
+
+def _words(lines: set[str]) -> set[str]:
+    return set(_WORD.findall("\n".join(lines)))
 
 
 def _places(old: list[str], new: list[str]) -> tuple[list[Hashable], list[Hashable]]:

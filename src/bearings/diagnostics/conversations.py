@@ -45,6 +45,7 @@ class _News:
         self.new: list[Diagnostic] = []
         self.may_predate: list[Diagnostic] = []
         self.fixed = 0
+        self.checked: list[str] = []
         self.unchecked: list[Unchecked] = []
         self.dependents_cut = 0
         self.notes: list[str] = []
@@ -122,6 +123,7 @@ class Conversation:
             may_predate=may_predate[: max(limits.max_diagnostics - len(new), 0)],
             total_may_predate=len(may_predate),
             fixed=news.fixed,
+            checked=list(dict.fromkeys(news.checked)),
             unchecked=news.unchecked,
             dependents_cut=news.dependents_cut,
             notes=list(dict.fromkeys([*news.notes, *(news.caveats if new or may_predate else ())])),
@@ -258,6 +260,7 @@ class Conversation:
             for path, result in outcome.results.items():
                 if isinstance(result.found, Snapshot):
                     self._tell(news, path, self._baselines.get(path) or outcome.before.get(path), result.found)
+                    news.checked.append(path)
                     news.caveats += result.notes
                 elif self._says_first(result.found) or any(each.reason == result.found for each in news.unchecked):
                     news.unchecked.append(Unchecked(path=path, status="could_not_check", reason=result.found))

@@ -20,5 +20,8 @@ class Guide(Protocol):
     def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
         """A new cursor, and the files created, changed or deleted since the given one."""
 
+    def left_out(self) -> list[str]:
+        """The files and folders in the roots whose changes `changes_since` does not report."""
+
     def graph(self, wait: float | None) -> GraphView:
         """The graph of the disk as it is now. Raises `NotReadyError` after `wait` seconds."""

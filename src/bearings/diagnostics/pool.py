@@ -60,7 +60,7 @@ class Pool:
         if not (language := chosen.language_of(path)):
             known = " ".join(extension for each in chosen.languages for extension in each.extensions)
             raise InputError(f"no language server is known for {workspace.shown(path)}; the extensions are {known}")
-        if not self.by_session([path]):
+        if not self.checkable([path]):
             raise InputError(f"{workspace.shown(path)}: {language.name} is not among the setting diagnostics.languages")
 
     def checkable(self, paths: Iterable[str]) -> list[str]:

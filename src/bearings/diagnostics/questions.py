@@ -35,6 +35,7 @@ class Ask(NamedTuple):
     deadline: float
     """By `time.monotonic`."""
     progress: Progress
+    max_diagnostics: int
 
     @property
     def seconds_left(self) -> float:
@@ -141,7 +142,7 @@ class Questions:
         return Report(
             status=status or ("clean" if results else "could_not_check"),
             counts={severity: counts[severity] for severity in SEVERITIES},
-            diagnostics=listed[: self._pool.settings().max_diagnostics],
+            diagnostics=listed[: ask.max_diagnostics],
             total_diagnostics=len(listed),
             files_checked=len(results) - len(failed),
             unchecked=unchecked[:MAX_LISTED_UNCHECKED],

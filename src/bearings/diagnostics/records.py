@@ -69,6 +69,7 @@ class Delta(Struct, frozen=True, kw_only=True):
     """Found after the edit, in files whose state before it is not known."""
     total_may_predate: int
     fixed: int
+    checked: list[str]
     unchecked: list[Unchecked]
     dependents_cut: int
     notes: list[str]

@@ -153,7 +153,10 @@ class Driver:
         self.report(events)
         # An event is not enough for a file outside the project, nor for one that kept its old time.
         outside_first = sorted(changes, key=lambda path: is_within(path, self.project.folder))
-        self.show_current([*self.documents, *outside_first[:MAX_SHOWN_CHANGES]])
+        for path in outside_first[:MAX_SHOWN_CHANGES]:
+            if isinstance(text := self.text_of(path), str):
+                self._show_as_edit(path, text)
+        self.show_current(list(self.documents))
 
     def is_included(self, path: str, by: list[str]) -> bool:
         """Whether a file's text may matter to these others."""
@@ -183,7 +186,7 @@ class Driver:
     def pretending(self, texts: dict[str, str]) -> Iterator[None]:
         """Have the server see other texts than the disk's, for a while."""
         for path, text in texts.items():
-            self.show(path, text)
+            self._show_as_edit(path, text)
         yield
         self.show_current(list(texts))
 
@@ -225,6 +228,12 @@ class Driver:
         if events:
             changes = [{"uri": wire.uri_of(path), "type": kind} for path, kind in events]
             self.connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+
+    def _show_as_edit(self, path: str, text: str) -> None:
+        """pyright checks a file's importers again when it is edited, but not when it is opened with another text."""
+        if path not in self.documents:
+            self.show(path, text + "\n")
+        self.show(path, text)
 
     def _section(self, name: str | None) -> object:
         found: Any = self.settings()

@@ -103,8 +103,11 @@ class Cargo:
 
     def _explain(self, code: int, complaints: bytes) -> str:
         text = complaints.decode(errors="replace").replace(self.mirror.inside(os.sep), "")
-        start = text.find("error")
-        cause = " ".join(text[start:].split())[:400] if start >= 0 else protocol.describe_exit(code, complaints)
+        told = text[text.find("error") :].replace(self._target, "target") if "error" in text else ""
+        # The first line says what failed, and the last ones say why.
+        lines = [line.strip() for line in told.splitlines() if line.strip() and "backtrace" not in line.lower()]
+        cause = " ".join(f"{line:.200}" for line in [*lines[:1], *lines[1:][-3:]])
+        cause = cause or protocol.describe_exit(code, complaints)
         advice = " (if dependencies are missing, run `cargo fetch` in the project)" if "offline" in text else ""
         return f"cargo check failed{advice}: {cause}"
 

@@ -9,7 +9,7 @@ from bearings.diagnostics.records import Diagnostic
 from bearings.diagnostics.source import NoText, Text
 from bearings.workspace.model import is_within
 
-UNRESOLVED_IMPORT = ("reportMissingImports", "unresolved-import")
+UNRESOLVED_IMPORT = ("reportMissingImports", "unresolved-import", "import-not-found")
 
 
 class _PythonDriver(Driver):

@@ -1,0 +1,71 @@
+"""`check` and `hover` as users run them, through the daemon."""
+
+import json
+
+import psutil
+
+from bearings.client.connection import Client
+from support import write_project
+from support.daemons import BEARINGS, bearings, has_ended, wait_for
+from support.language_servers import configure
+
+PROJECT = """
+--- .git/HEAD
+--- src/fine.py
+def area(width: int) -> int:
+    return width
+--- src/broken.py
+print("é😀", nope)
+"""
+
+
+def test_check_and_hover(tmp_path):
+    root = write_project(tmp_path, PROJECT).resolve()
+    configure("ty", settings="server_path.clangd = '/no/clangd'")
+
+    def run(*arguments):
+        done = bearings(*arguments, cwd=root / "src")
+        return done.returncode, done.stdout + done.stderr
+
+    assert run("check", "fine.py") == (0, "Clean: no errors in 1 file checked.\n")
+    code, output = run("check", "--json")
+    assert (code, json.loads(output)) == (
+        1,
+        {
+            "status": "errors",
+            "counts": {"error": 1, "warning": 0, "info": 0, "hint": 0},
+            "diagnostics": [
+                {
+                    "path": "src/broken.py",
+                    "range": {"start": {"line": 1, "column": 13}, "end": {"line": 1, "column": 17}},
+                    "severity": "error",
+                    "code": "unresolved-reference",
+                    "message": "Name `nope` used when not defined",
+                    "source": "ty",
+                }
+            ],
+            "total_diagnostics": 1,
+            "files_checked": 2,
+            "unchecked": [],
+            "total_unchecked": 0,
+            "files_out_of_scope": 0,
+            "notes": [],
+        },
+    )
+    (root / "src/a.c").write_text("")
+    assert run("check", "fine.py", "a.c")[0] == 3
+    assert run("check", "gone.py")[0] == 2
+    code, output = run("hover", "fine.py:2:width")
+    assert code == 0 and output.startswith("src/fine.py:2:12\n") and "int" in output
+    assert json.loads(run("hover", "fine.py:2:12", "--json")[1])["position"] == {"line": 2, "column": 12}
+    assert run("hover", "fine.py")[0] == 2
+
+    server = psutil.Process(Client(str(root)).ask("servers", {}).data[0]["pid"])
+    run("stop")
+    wait_for(lambda: has_ended(server))
+
+
+def test_inside_the_sandbox_check_says_that_it_could_not(tmp_path):
+    root = write_project(tmp_path, PROJECT).resolve()
+    done = bearings("run", "--", BEARINGS, "check", "--json", "src/fine.py", cwd=root)
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (3, "could_not_check")
