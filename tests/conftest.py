@@ -26,3 +26,19 @@ def _end_processes_of(home):
         with contextlib.suppress(psutil.Error):
             if process.pid != os.getpid() and process.environ().get("BEARINGS_HOME") == str(home):
                 process.kill()
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Makes projects with a live index, and closes them."""
+    from support.codebase import Project
+
+    made = []
+
+    def make(text="", name="project", **options):
+        made.append(Project(tmp_path / name, text, **options))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.index.close()

@@ -58,7 +58,7 @@ def meanings(view: View, wanted: int | str) -> list[int]:
     lines = [f"No symbol is named {text:.{MAX_SHOWN_NAME}}."]
     if similar := symbols_of(graph, names.suggest(graph, text)):
         lines += ["Did you mean:", *(f"  {mention(symbol)}" for symbol in similar)]
-    raise InputError("\n".join(lines + gap_notes(view)))
+    raise InputError("\n".join(lines + note_lines(gap_notes(view))))
 
 
 def symbols_of(graph: Graph, ids: Iterable[int]) -> list[Symbol]:
@@ -124,6 +124,8 @@ def candidates_text(candidates: Sequence[Symbol], total: int, offset: int = 0) -
 
 
 def candidates_page(graph: Graph, ids: Sequence[int], offset: int, budget: int) -> list[Symbol]:
+    if offset >= len(ids):
+        raise InputError(f"That name means {len(ids)} symbols; offset {offset} is past them.")
     page: list[Symbol] = []
     room = budget - 300
     for symbol in map(graph.symbol, ids[offset:]):

@@ -12,6 +12,7 @@ from bearings.answers import common
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.errors import InputError
 from bearings.graph import kinds
+from bearings.graph.arrays import distinct
 from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.graph.graph import Graph
 from bearings.graph.traversal import Level, Route, path_to, walk
@@ -161,7 +162,7 @@ def _caller_notes(graph: Graph, symbol: Symbol, by_name: tuple[int, int] | None,
 
 
 def _unresolved_callee_notes(graph: Graph, starts: Sequence[int]) -> list[str]:
-    edges = graph.edges.at_any(SOURCE, np.unique(np.array(starts, np.int64)))
+    edges = graph.edges.at_any(SOURCE, distinct(np.array(starts, np.int64)))
     edges = edges[kinds_of(edges) > kinds.DEFINES]
     if not len(edges):
         return []
@@ -198,7 +199,8 @@ def _path(view: View, found: Trace, start: Symbol, goal: Symbol) -> tuple[Trace,
 def _shortest(graph: Graph, start: Symbol, goal: Symbol, edge_kinds: Sequence[int], depth: int) -> list[Link]:
     """Walks back from the goal, since only in that direction is it known which overrides a call may reach."""
     levels: list[Level] = []
-    for level in islice(walk(graph, [goal.id], Route(True, edge_kinds, dispatch=True)), depth):
+    by_name = _by_name(graph, goal) if kinds.MAY_CALL in edge_kinds else None
+    for level in islice(walk(graph, [goal.id], Route(True, edge_kinds, dispatch=True), by_name=by_name), depth):
         levels.append(level)
         if level.find(start.id) is not None:
             break

@@ -45,7 +45,8 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
     elif link.direction == "in":
         where = f"{link.path}:{sites}"
     else:
-        where = f"{symbol.path}:{symbol.line}, from {link.path}:{sites}"
+        own_file = found.symbol is not None and link.path == found.symbol.path and link.depth == 1
+        where = f"{symbol.path}:{symbol.line}, from {'line ' if own_file else link.path + ':'}{sites}"
     remarks = [_LABELS[link.kind]] if link.kind in _LABELS and found.relation != "hierarchy" else []
     if not link.certain and link.kind != "may_call":
         remarks.append("past a possible call")

@@ -28,6 +28,20 @@ def run_starts(sorted_values: Array) -> Array:
     return first.nonzero()[0]
 
 
+def distinct(values: Array) -> Array:
+    """In ascending order. `np.unique` is slower, and imports masked arrays on first use."""
+    values = np.sort(values)
+    found: Array = values[run_starts(values)]
+    return found
+
+
+def first_of_each(values: Array) -> Array:
+    """Where each distinct value first stands, in the values' ascending order."""
+    order = values.argsort(kind="stable")
+    found: Array = order[run_starts(values[order])]
+    return found
+
+
 def expand(starts: Array, ends: Array) -> tuple[Array, Array]:
     """Every index in the given ranges, and for each, the number of its range."""
     sizes = ends - starts

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, expand, run_starts, starts_of
+from bearings.graph.arrays import Array, contains, expand, run_starts, starts_of
 from bearings.graph.block import FILE_SHIFT, LINE_SHIFT, Links
 from bearings.graph.columns import Columns, Writer
 
@@ -102,5 +102,5 @@ class EdgeSegment:
         likely = np.zeros(1 << 16, bool)
         likely[keys.astype(np.uint16)] = True
         found = likely[self._used.view(np.uint16)[::2]].nonzero()[0]
-        found = found[np.isin(self._used[found], keys)]
+        found = found[contains(np.sort(keys), self._used[found])]
         return list(dict.fromkeys((self._used_starts.searchsorted(found, "right") - 1).tolist()))

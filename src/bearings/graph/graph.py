@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains, matches
+from bearings.graph.arrays import Array, contains, matches, run_starts
 from bearings.graph.edge_segment import SOURCE, TARGET
 from bearings.graph.hashing import language_seed, name_hash, unresolved_id
 from bearings.graph.layers import EdgeLayers, SymbolLayers
@@ -180,8 +180,8 @@ class Graph:
     def _declared_as(self) -> tuple[Array, Array]:
         pairs = self.edges.defines()
         pairs = pairs[np.lexsort((pairs[:, TARGET], pairs[:, SOURCE]))]
-        definitions, firsts = np.unique(pairs[:, SOURCE], return_index=True)
-        return definitions, pairs[firsts, TARGET]
+        firsts = run_starts(pairs[:, SOURCE])
+        return pairs[firsts, SOURCE], pairs[firsts, TARGET]
 
     @cached_property
     def _defined_by(self) -> tuple[Array, Array]:

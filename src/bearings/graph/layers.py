@@ -9,10 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
+from bearings.graph import kinds
 from bearings.graph.arrays import Array
 from bearings.graph.block import Block, Header, Links
 from bearings.graph.columns import Columns, Writer
-from bearings.graph.edge_segment import EdgeSegment, files_of, write_edges
+from bearings.graph.edge_segment import EdgeSegment, files_of, kinds_of, write_edges
 from bearings.graph.lookups import KEY_MASK
 from bearings.graph.symbol_segment import SymbolSegment, write_symbols
 from bearings.graph.table import LayeredTable, position
@@ -128,6 +129,11 @@ class EdgeLayers:
     def of_file(self, path: str) -> Array:
         found = self._locate(path)
         return found[0].of_file(found[1]) if found else _NO_EDGES.edges
+
+    def imports(self, path: str) -> Array:
+        edges = self.of_file(path)
+        found: Array = edges[kinds_of(edges) == kinds.IMPORTS]
+        return found
 
     def links(self, path: str) -> Links | None:
         found = self._locate(path)

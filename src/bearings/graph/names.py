@@ -60,7 +60,8 @@ def suggest(graph: Graph, text: str) -> list[int]:
         return own, difflib.SequenceMatcher(None, text.lower()[-200:], whole[-200:]).ratio()
 
     scored = [(sum(scores), id_) for id_ in set(candidates) if (scores := similarity(id_))[0] >= LEAST_SIMILARITY]
-    return [id_ for _, id_ in sorted(scored, reverse=True)[:MAX_SUGGESTIONS]]
+    best = sorted(scored, reverse=True)[:MAX_SUGGESTIONS]
+    return [id_ for score, id_ in best if score >= 0.8 * best[0][0]]
 
 
 def _find_name(graph: Graph, text: str, any_case: bool) -> list[int]:

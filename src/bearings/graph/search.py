@@ -16,7 +16,6 @@ from bearings.graph.symbol_segment import SymbolSegment
 from bearings.graph.terms import Term, terms_of
 
 FINALISTS = 250  # Scored in full, with their paths and how much of the query they cover.
-WEAKEST = 0.2  # Of the best score; what is weaker is noise.
 PATH_ALONE, PATH_AS_WELL = 0.4, 0.12
 COVERAGE_POWER = 0.7
 MAX_PATH_FILES, MAX_ROWS_PER_PATH_FILE = 30, 20  # For what matches by nothing but its path.
@@ -71,7 +70,6 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
     ids = ids[firsts[best]]
     scores = _final_scores(graph, terms, path_masks, ids, scores[best], matched[best])
     order = np.lexsort((ids, -scores))[:limit]
-    order = order[scores[order] >= WEAKEST * scores[order[0]]]
     return Hits(ids[order].tolist(), scores[order].tolist(), len(firsts), complete, unknown)
 
 

@@ -26,17 +26,29 @@ def write_symbols(writer: Writer, unsorted: Sequence[Block]) -> None:
         writer.add(f"{name}.starts", starts_of([len(part) for part in parts]))
     _write_index(writer, "id", joined([block.ids for block in blocks], np.int64))
     _write_index(writer, "name", joined([block.name_hashes for block in blocks], np.uint32))
-    _write_index(writer, "key", joined([block.entry_keys for block in blocks], np.uint64))
+    _write_table(writer, blocks)
     writer.add("files", np.arange(len(blocks), dtype=np.uint32).repeat([len(block.classes) // 2 for block in blocks]))
     writer.add("text_starts", starts_of(joined([block.text_sizes for block in blocks], np.uint32)))
-    writer.add("entry_starts", starts_of(joined([block.entry_sizes for block in blocks], np.uint32)))
     write_postings(writer, blocks, joined([block.classes for block in blocks], np.uint8).reshape(-1, 2))
 
 
-def _write_index(writer: Writer, name: str, values: Array) -> None:
+def _write_index(writer: Writer, name: str, values: Array) -> Array:
     order = values.argsort(kind="stable")
     writer.add(f"sorted_{name}s", values[order])
     writer.add(f"{name}_order", order.astype(np.uint32))
+    return order
+
+
+def _write_table(writer: Writer, blocks: Sequence[Block]) -> None:
+    """Keys are sorted, and their upper bits pick a bucket that holds about one."""
+    keys = joined([block.entry_keys for block in blocks], np.uint64)
+    order = _write_index(writer, "key", keys)
+    files = np.arange(len(blocks), dtype=np.uint32).repeat([len(block.entry_keys) // 8 for block in blocks])
+    bits = len(keys).bit_length() or 1
+    buckets = np.bincount((keys >> 64 - bits).view(np.int64), minlength=1 << bits)
+    writer.add("key_files", files[order])
+    writer.add("key_buckets", starts_of(buckets).astype(np.uint32))
+    writer.add("entry_starts", starts_of(joined([block.entry_sizes for block in blocks], np.uint32)))
 
 
 class SymbolSegment(Files):

@@ -1,6 +1,6 @@
 """The shared table that linkers read, straight from the columns of symbol segments. Workers use it without NumPy."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
 import msgspec
@@ -20,6 +20,9 @@ class Files:
         self._starts = {name: columns.integers(f"{name}.starts", "q") for name in BLOCK_COLUMNS}
         self._keys = columns.integers("sorted_keys", "Q")
         self._key_order = columns.integers("key_order", "I")
+        self._key_files = columns.integers("key_files", "I")
+        self._buckets = columns.integers("key_buckets", "I")
+        self._bucket_shift = 65 - (len(self._buckets) - 1).bit_length()
         self._entry_starts = columns.integers("entry_starts", "q")
         self._entries = columns["entries"]
 
@@ -35,16 +38,14 @@ class Files:
         return Block(self.headers[number], *[self.field(number, name) for name in BLOCK_COLUMNS])
 
     def entries(self, hashed: int, key: str, dead: Collection[int]) -> list[Entry]:
-        keys, found = self._keys, []
-        at = bisect_left(keys, hashed)
-        while at < len(keys) and keys[at] == hashed:
-            index = self._key_order[at]
-            number = bisect_right(self._starts["entry_keys"], index * keys.itemsize) - 1
-            if number not in dead:
+        found = []
+        bucket = hashed >> self._bucket_shift
+        for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
+            if self._keys[at] == hashed and (number := self._key_files[at]) not in dead:
+                index = self._key_order[at]
                 entry = decode_entry(self._entries[self._entry_starts[index] : self._entry_starts[index + 1]])
                 entry.key, entry.path = key, self.paths[number]
                 found.append(entry)
-            at += 1
         return found
 
 

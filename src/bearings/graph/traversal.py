@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains, run_starts
+from bearings.graph.arrays import Array, contains, distinct, first_of_each, run_starts
 from bearings.graph.edge_segment import KIND_MASK, PLACE, SOURCE, TARGET, files_of, kinds_of, lines_of, unpacked
 from bearings.graph.graph import Graph
 
@@ -96,7 +96,7 @@ def walk(
     followed = np.zeros(KIND_MASK + 1, bool)
     followed[list(route.edge_kinds)] = True
     near, far = (TARGET, SOURCE) if route.inward else (SOURCE, TARGET)
-    frontier = seen = np.unique(np.array(starts, np.int64))
+    frontier = seen = distinct(np.array(starts, np.int64))
     sure, is_first = np.ones(len(frontier), bool), True
     while len(frontier):
         edges = graph.edges.at_any(near, graph.spellings(frontier))
@@ -139,13 +139,13 @@ def path_to(levels: Sequence[Level], id_: int) -> list[Step]:
 def _with_dispatch(graph: Graph, frontier: Array, edges: Array, origins: Array) -> tuple[Array, Array]:
     methods = overriders = frontier
     for _ in range(MAX_OVERRIDE_DEPTH):
-        overrides = graph.edges.at_any(SOURCE, np.unique(methods) if len(methods) > 1 else methods)
+        overrides = graph.edges.at_any(SOURCE, methods)
         overrides = overrides[kinds_of(overrides) == kinds.OVERRIDES]
         if not len(overrides):
             break
         overriders = overriders[methods.searchsorted(overrides[:, SOURCE])]
-        methods, firsts = np.unique(overrides[:, TARGET], return_index=True)
-        overriders = overriders[firsts]
+        firsts = first_of_each(overrides[:, TARGET])
+        methods, overriders = overrides[firsts, TARGET], overriders[firsts]
         calls = graph.edges.at_any(TARGET, methods)
         calls = calls[kinds_of(calls) <= kinds.REFERENCES]
         edges = np.concatenate([edges, calls])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from bearings.graph.block import Block, Links, changed_keys
+from bearings.graph.edge_segment import TARGET
 from bearings.graph.graph import Graph
 from bearings.graph.layers import EdgeLayers, SymbolLayers
 from bearings.graph.lookups import ROOTS_DEPENDENCY
@@ -49,6 +50,7 @@ class Builder:
         self.linked = 0
         self.affected: dict[str, frozenset[str]] = {}
         """For each recently changed file, those that looked up something that it changed."""
+        self.from_imports: dict[str, list[str]] = {}
         self._report = report
         self._local = Jobs()
         self._entries_changed = True
@@ -92,7 +94,10 @@ class Builder:
             kept = {path: found for path, found in (edges.all_links() | links).items() if found is not None}
             links.clear()
             edges = self.snapshots.write_edges(symbols, kept, new)
-        self.graph, self.circumstances = Graph(symbols, edges.updated(links)), new
+        edges = edges.updated(links)
+        if rebuild or any(_imported(edges, path) != _imported(self.graph.edges, path) for path in links):
+            self.from_imports = {}
+        self.graph, self.circumstances = Graph(symbols, edges), new
         self.changed += len(changed)
 
     def adopt(self, compacted: Graph, source: Graph) -> None:
@@ -174,6 +179,10 @@ def compact(graph: Graph, circumstances: Circumstances, snapshots: Snapshots) ->
     """Fold the overlays into new bases, and save these."""
     symbols = snapshots.write_symbols(_all_blocks(graph.symbols, {}))
     return Graph(symbols, snapshots.write_edges(symbols, graph.edges.all_links(), circumstances))
+
+
+def _imported(edges: EdgeLayers, path: str) -> bytes:
+    return edges.imports(path)[:, TARGET].tobytes()
 
 
 def _all_blocks(symbols: SymbolLayers, changes: Mapping[str, Block | None]) -> list[Block]:

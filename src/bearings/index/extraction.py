@@ -49,7 +49,7 @@ class Extraction:
         blocks: dict[str, Block | None] = {path: None for path in changed if path not in files}
         surveys = dict.fromkeys(blocks, b"")
         pending = {path for path in changed if path in files}
-        if len(pending) >= SURVEY_FIRST_FROM:
+        if len(pending) >= min(SURVEY_FIRST_FROM, len(files)):
             surveys |= self._survey(files, pending)
         classified: dict[str, bytes] = {}
         for _ in range(MAX_ROUNDS):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -35,11 +36,12 @@ class Rules:
         self._any_name = re.compile("|".join([regex for _, regex in parsed]) or "(?!)").match
 
     def deciding(self, path: str, name: str, is_folder: bool) -> Rule | None:
-        if self._any_name(name):
+        spelt = _bytewise(name)
+        if self._any_name(spelt):
             for rule in self._rules:
-                if (is_folder or not rule.folders_only) and rule.last(name):
+                if (is_folder or not rule.folders_only) and rule.last(spelt):
                     segments = rule.segments
-                    if segments is None or _matches(segments, path[self._prefix :].split("/")):
+                    if segments is None or _matches(segments, _bytewise(path[self._prefix :]).split("/")):
                         return rule
         return self._parent.deciding(path, name, is_folder) if self._parent else None
 
@@ -52,7 +54,7 @@ def _parse(origin: str, line: str) -> tuple[Rule, str] | None:
     if pattern.startswith("#") or not body.strip("/"):
         return None
     folders_only, body = body.endswith("/"), body.removesuffix("/")
-    parts = body.removeprefix("/").split("/")
+    parts = _bytewise(body).removeprefix("/").split("/")
     if parts[-1] == "**":
         parts.append("*")
     regexes = [fnmatch.translate(_ESCAPE_OR_CLASS.sub(_as_glob, part)) for part in parts]
@@ -60,6 +62,11 @@ def _parse(origin: str, line: str) -> tuple[Rule, str] | None:
     anchored = tuple(segments) if "/" in body else None
     rule = Rule(f"`{pattern}` in {origin}", not pattern.startswith("!"), folders_only, _lazily(regexes[-1]), anchored)
     return rule, regexes[-1]
+
+
+def _bytewise(text: str) -> str:
+    """To git, `?` is one byte."""
+    return text if text.isascii() else os.fsencode(text).decode("latin-1")
 
 
 def _lazily(regex: str) -> Matcher:

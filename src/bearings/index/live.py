@@ -85,6 +85,11 @@ class Index:
             changed = [] if cursor is None else sources.changed_since(cursor)
             return sources.cursor, [sources.workspace.absolute(path) for path in changed]
 
+    def left_out(self) -> list[str]:
+        """The absolute paths of the ignored or skipped folders and source files, whose changes are not followed."""
+        with self._disk:
+            return [path for tree in self._sources.trees for path in (*tree.hidden, *tree.problems)]
+
     def work_done(self) -> Refresh:
         """Since the start."""
         builder = self._builder
@@ -217,9 +222,16 @@ class Index:
         if builder.pool:  # A worker that has done a large batch holds a lot of memory.
             builder.pool.shrink(0 if builder.linked - linked > MANY_FILES else 1)
         self._compact_if_due()
-        unlinked = builder.circumstances.unlinked
         return View(
-            builder.graph, workspace, cursor, problems, unlinked, builder.affected, why_empty, self._catch_up_with
+            builder.graph,
+            workspace,
+            self._catch_up_with,
+            cursor=cursor,
+            problems=problems,
+            unlinked=builder.circumstances.unlinked,
+            affected=builder.affected,
+            why_empty=why_empty,
+            from_imports=builder.from_imports,
         )
 
     def _tidy(self) -> None:

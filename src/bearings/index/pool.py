@@ -19,6 +19,7 @@ from bearings.errors import BearingsError
 from bearings.index.jobs import Job
 from bearings.index.worker import HEADER, PrepareExtraction, PrepareLinking, receive
 
+WORKER = ("-m", "bearings.index.worker")
 MAX_WORKERS = 12  # Beyond this, the one process that gathers their results is the limit.
 JOBS_PER_WORKER = 12  # Fewer than this are done sooner than another worker starts.
 QUEUED_PER_WORKER = 4  # Keeps a worker busy while its last result is read.
@@ -51,7 +52,7 @@ class _Worker:
         arguments = [str(theirs.fileno()), str(lifeline), str(CPU_SECONDS)]
         try:
             self.process = subprocess.Popen(
-                [sys.executable, "-E", "-P", "-m", "bearings.index.worker", *arguments],
+                [sys.executable, "-E", "-P", *WORKER, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=(theirs.fileno(), lifeline),

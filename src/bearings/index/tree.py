@@ -43,9 +43,7 @@ class Found(Struct, frozen=True, gc=False):
 class _Folder(Struct):
     rules: Rules
     names: set[str]
-    """Of the files and folders that are taken, and of those that have a problem."""
-    hidden: dict[str, str]
-    """The rule that ignores each folder or source file."""
+    """Of its folders and source files, whether taken or not."""
     other_suffixes: Counter[str]
 
 
@@ -56,6 +54,8 @@ class Tree:
         self.root = root
         self.files: dict[str, Found] = {}
         self.problems: dict[str, str] = {}
+        self.hidden: dict[str, str] = {}
+        """The rule that ignores each folder or source file."""
         self.unwatched: set[str] = set()
         """Files with other hard links, through which a write raises no event here."""
         self._before: dict[str, Found | None] = {}
@@ -89,7 +89,6 @@ class Tree:
             if path not in self._not_entered:
                 self._forget(path)
                 holder.names.discard(name)
-                holder.hidden.pop(name, None)
                 with suppress(OSError):
                     self._take(holder, path, name, stat.S_ISDIR(os.lstat(path).st_mode))
 
@@ -99,7 +98,7 @@ class Tree:
         return [path for path, old in before.items() if differs(path, old, self.files.get(path))]
 
     def hiding_rules(self) -> Counter[str]:
-        return Counter(rule for folder in self._folders.values() for rule in folder.hidden.values())
+        return Counter(self.hidden.values())
 
     def other_suffixes(self) -> Counter[str]:
         return sum((folder.other_suffixes for folder in self._folders.values()), Counter())
@@ -117,10 +116,10 @@ class Tree:
             return
         ignore_files = [os.path.join(path, name) for name in IGNORE_FILES if name in entries]
         rules = Rules(inherited, path, [(file, _lines(file)) for file in ignore_files]) if ignore_files else inherited
-        folder = _Folder(rules, set(), {}, Counter())
+        folder = _Folder(rules, set(), Counter())
         if path != self.root and (why := _why_not_source(path, entries)):
             # Its watch stays, to notice if the marker goes.
-            self._folders[os.path.dirname(path)].hidden[os.path.basename(path)] = why
+            self.hidden[path] = why
             return
         self._folders[path] = folder
         self._entries_seen += len(entries)
@@ -138,12 +137,11 @@ class Tree:
             folder.other_suffixes[os.path.splitext(name)[1]] += 1
             return
         rule = self._excludes.deciding(path, name, is_folder) or folder.rules.deciding(path, name, is_folder)
+        folder.names.add(name)
         if rule is not None and rule.ignores:
             if is_folder or kind:
-                folder.hidden[name] = rule.origin
-            return
-        folder.names.add(name)
-        if not name.isprintable() and (is_folder or kind) and _is_unshowable(name):
+                self.hidden[path] = rule.origin
+        elif not name.isprintable() and (is_folder or kind) and _is_unshowable(name):
             self.problems[path] = "its name is not UTF-8, or has a control character"
         elif is_folder:
             self._enter(path, folder.rules)
@@ -188,6 +186,7 @@ class Tree:
 
     def _forget(self, path: str) -> None:
         self.problems.pop(path, None)
+        self.hidden.pop(path, None)
         self._watcher.remove(path)
         if (found := self.files.pop(path, None)) is not None:
             self._before.setdefault(path, found)

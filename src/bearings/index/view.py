@@ -6,18 +6,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from bearings.graph import kinds
+from bearings.graph.arrays import distinct
 from bearings.graph.block import Header
-from bearings.graph.edge_segment import TARGET, files_of, kinds_of, lines_of
+from bearings.graph.edge_segment import TARGET, files_of, lines_of
 from bearings.graph.graph import Graph
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.index.status import FileProblem
 from bearings.languages.language import MANIFEST
+from bearings.languages.registry import LANGUAGES
 from bearings.workspace.model import Workspace
 
 MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
@@ -38,14 +39,16 @@ class StaleSourceError(Exception):
 class View:
     graph: Graph
     workspace: Workspace
-    cursor: int
-    problems: Mapping[str, str]
-    """The files and folders that were never read, and why."""
-    unlinked: Mapping[str, str]
-    affected: Mapping[str, frozenset[str]]
-    why_empty: str
     catch_up_with: Callable[[str], View]
     """Gives a newer view, after a file proved stale."""
+    cursor: int = 0
+    problems: Mapping[str, str] = field(default_factory=dict)
+    """The files and folders that were never read, and why."""
+    unlinked: Mapping[str, str] = field(default_factory=dict)
+    affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    why_empty: str = ""
+    from_imports: dict[str, list[str]] = field(default_factory=dict)
+    """What was derived from the import edges. Views share it for as long as these stay the same."""
 
     def lines(self, path: str) -> list[bytes]:
         header = self.graph.symbols.header(path)
@@ -89,11 +92,15 @@ class View:
 
     def include_folders(self) -> list[str]:
         """The folders from which the includes resolve, the most used first."""
+        if "include folders" not in self.from_imports:
+            self.from_imports["include folders"] = self._find_include_folders()
+        return self.from_imports["include folders"]
+
+    def _find_include_folders(self) -> list[str]:
         folders: Counter[str] = Counter()
-        graph, headers = self.graph, self.headers
+        graph, headers = self.graph, [header for header in self.headers if LANGUAGES[header.language].has_macros]
         for header in headers[:: len(headers) // MAX_FILES_SAMPLED + 1]:
-            edges = graph.edges.of_file(header.path)
-            edges = edges[kinds_of(edges) == kinds.IMPORTS]
+            edges = graph.edges.imports(header.path)
             with suppress(StaleSourceError):
                 lines = self.lines(header.path) if len(edges) else []
                 for target, line in zip(edges[:, TARGET].tolist(), lines_of(edges).tolist(), strict=True):
@@ -114,8 +121,8 @@ class View:
             if located := self.graph.symbols.file(path):
                 rows = located[0].rows_of_file(located[1])
                 ids.append(located[0].ids[rows.start : min(rows.start + 1, rows.stop) if imports_only else rows.stop])
-        edges = self.graph.edges.at_any(TARGET, np.unique(self.graph.canonicals(np.concatenate(ids))))
-        return set(map(self.graph.edges.path, np.unique(files_of(edges)).tolist()))
+        edges = self.graph.edges.at_any(TARGET, distinct(self.graph.canonicals(np.concatenate(ids))))
+        return set(map(self.graph.edges.path, distinct(files_of(edges)).tolist()))
 
 
 def unparsed_text(header: Header) -> str:

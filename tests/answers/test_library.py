@@ -1,0 +1,32 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from support import write_project
+
+import bearings
+
+PROJECT = "--- a.cc\n/// Adds.\nint add(int a) { return a; }\nint twice() { return add(2); }\n"
+
+
+def test_the_library_answers_with_no_daemon(tmp_path, state_home):
+    root = write_project(tmp_path, PROJECT)
+    with bearings.open(root) as codebase:
+        symbol = codebase.explore("add").matches[0]
+        assert (symbol.name, symbol.kind, symbol.line, symbol.doc) == ("add", "function", 2, "Adds.")
+        assert codebase.read(symbol.id).excerpt.text == "int add(int a) { return a; }"
+        (root / "b.cc").write_text("int thrice() { return add(3); }\n")
+        assert codebase.refresh() == bearings.records.Refresh(changed=1, parsed=1, linked=1)
+        with ThreadPoolExecutor(4) as threads:
+            totals = set(threads.map(lambda _: codebase.trace("add", "callers").total, range(20)))
+        assert totals == {2}
+    assert not (state_home / "run").exists() and not psutil.Process().children()
+    with pytest.raises(bearings.errors.BearingsError, match="closed"):
+        codebase.explore("add")
+
+
+@pytest.mark.parametrize("path", ["/", os.path.expanduser("~"), "/no/such/folder"])
+def test_unfit_roots_are_refused(path):
+    with pytest.raises(bearings.errors.InputError):
+        bearings.open(path)

@@ -1,0 +1,210 @@
+import pytest
+
+from bearings.errors import InputError
+from bearings.graph import facts
+
+SHAPES = """
+    --- shape.h
+    struct Shape { virtual double area() const = 0; };
+    struct Polygon : Shape { double area() const override { return 0; } };
+    struct Square : Polygon { Square(int side); double area() const override; };
+    struct Circle : Shape { double area() const override { return 3; } };
+    double total(const Shape& shape);
+    --- shape.cc
+    #include "shape.h"
+    static double multiply(double side) { return side * side; }
+    Square::Square(int side) {}
+    double Square::area() const { return multiply(2); }
+    double total(const Shape& shape) { return shape.area(); }
+    double direct(const Square& square) {
+      return square.area() +
+             square.area();
+    }
+    double round_one(const Circle& circle) { return circle.area(); }
+    double (*handler)(const Shape&) = total;
+    int countdown(int n) { return countdown(n - 1); }
+    --- main.cc
+    #include "shape.h"
+    double report() { Square square(2); return total(square); }
+    template <class T> double guess(T thing) { return thing.area(); }
+    --- shape_test.cc
+    #include "shape.h"
+    TEST(ShapeTest, Reports) { report(); }
+"""
+
+
+def links(code, symbol, relation, **parameters):
+    return {
+        link.symbol.name: link for link in code.record("trace", symbol=symbol, relation=relation, **parameters).links
+    }
+
+
+def test_callers_direct_through_a_base_and_possible(project):
+    code = project(SHAPES)
+    found = links(code, "Square::area", "callers")
+    assert {name: (link.kind, link.certain, link.through, link.lines) for name, link in found.items()} == {
+        "direct": ("calls", True, None, [7, 8]),
+        "total": ("calls", True, "Shape::area", [5]),
+        "guess": ("may_call", False, None, [3]),
+    }
+    text = code.text("trace", symbol="Square::area", relation="callers")
+    assert ": 3 (1 only possible)" in text and "[through Shape::area]" in text and "[possible call]" in text
+
+
+def test_callers_include_references_constructions_and_recursion(project):
+    code = project(SHAPES)
+    assert {link.kind for link in links(code, "total", "callers").values()} == {"calls", "references"}
+    assert links(code, "Square", "callers")["report"].kind == "instantiates"
+    assert code.linked("countdown") == ["countdown"]
+
+
+def test_no_callers_says_what_was_not_resolved(project):
+    code = project("--- a.cc\nvoid flush() {}\nvoid lonely() {}\ntemplate <class T> void f(T t) { t.flush(); }\n")
+    assert "1 unresolved call(s) of `flush`" in code.text("trace", symbol="flush", relation="callers")
+    text = code.text("trace", symbol="lonely", relation="callers")
+    assert "none found" in text and "No unresolved call is named `lonely`" in text
+
+
+def test_what_the_graph_does_not_track_is_said(project):
+    code = project("--- a.cc\nint counter;\nint f() { return counter; }\n")
+    assert "not in the graph" in code.text("trace", symbol="counter", relation="impact")
+
+
+def test_callees_and_their_depth(project):
+    code = project(SHAPES)
+    assert code.linked("direct", "callees") == ["Square::area"]
+    assert code.linked("direct", "callees", depth=2) == ["Square::area", "multiply"]
+    assert "could not be resolved, and are not listed. These names exist in the project: area." in code.text(
+        "trace", symbol="guess", relation="callees"
+    )
+
+
+def test_hierarchy_both_ways(project):
+    code = project(SHAPES)
+    assert {name: link.direction for name, link in links(code, "Polygon", "hierarchy").items()} == {
+        "Shape": "out",
+        "Square": "in",
+    }
+    assert code.linked("Square::area", "hierarchy") == ["Polygon::area", "Shape::area"]
+    assert code.linked("Shape", "hierarchy") == ["Polygon", "Circle", "Square"]
+
+
+def test_impact_is_transitive_and_names_the_tests(project):
+    code = project(SHAPES)
+    found = code.record("trace", symbol="multiply", relation="impact")
+    depths = {link.symbol.name: link.depth for link in found.links if not link.symbol.is_test}
+    assert {"Square::area": 1, "total": 2, "direct": 2, "report": 3}.items() <= depths.items()
+    assert "round_one" not in depths
+    assert found.total_tests == 1 and "Test files affected, nearest first: shape_test.cc." in found.notes
+    assert "More dependents lie beyond depth 1." in code.text("trace", symbol="multiply", relation="impact", depth=1)
+    assert "round_one" in code.linked("Circle", "impact")
+
+
+def test_a_call_path_passes_through_virtual_calls(project):
+    code = project(SHAPES)
+    path = code.record("trace", symbol="report", relation="path", to="multiply").links
+    assert [(link.symbol.name, link.through, link.lines) for link in path] == [
+        ("total", None, [2]),
+        ("Square::area", "Shape::area", [5]),
+        ("multiply", None, [4]),
+    ]
+    text = code.text("trace", symbol="multiply", relation="path", to="report")
+    assert "none found" in text and "in the other direction" in text
+
+
+def test_an_ambiguous_name_lists_candidates_and_can_be_narrowed(project):
+    code = project("""
+        --- a/io.cc
+        static void open() {}
+        namespace db { void open(int mode) {} void open(const char* name, int mode) {} }
+        --- b/net.cc
+        static void open() {}
+        struct Socket { Socket() {} void open() {} };
+    """)
+    found = code.record("trace", symbol="open", relation="callers")
+    assert (found.symbol, found.total_candidates, found.links) == (None, 5, [])
+    assert all(f"id={symbol.id}" in code.text("read", node_id="open") for symbol in found.candidates)
+    for name, place in {
+        "Socket.open": "b/net.cc:2",
+        "db::open(int)": "a/io.cc:2",
+        "a/io.cc:1": "a/io.cc:1",
+        "net.cc:Socket::open": "b/net.cc:2",
+        "Socket": "b/net.cc:2",
+        str(code.root / "b/net.cc:1"): "b/net.cc:1",
+    }.items():
+        symbol = code.record("read", node_id=name).symbol
+        assert f"{symbol.path}:{symbol.line}" == place
+    assert code.record("read", node_id="::open").total_candidates == 2
+    assert code.record("read", node_id="io.cc:open").total_candidates == 3
+
+
+@pytest.mark.parametrize("misspelt", ["mutliply", "multipl", "MULTIPLY", "Shape::multiply"])
+def test_a_misspelt_name_gets_suggestions_not_a_substitute(project, misspelt):
+    with pytest.raises(InputError, match=r"No symbol is named .*\nDid you mean:\n  multiply \(function\)"):
+        project(SHAPES).text("trace", symbol=misspelt, relation="callers")
+
+
+def test_pages_give_the_total_and_add_up_to_it(project):
+    code = project("--- a.cc\nvoid hub() {}\n" + "".join(f"void caller{n}() {{ hub(); }}\n" for n in range(500)))
+    seen, offset = [], 0
+    while offset is not None:
+        text = code.text("trace", symbol="hub", relation="callers", offset=offset)
+        found = code.record("trace", symbol="hub", relation="callers", offset=offset)
+        assert len(text) <= 9000 and found.total == 500 and ": 500" in text
+        offset = found.next_offset
+        assert offset is None or f"continue with offset={offset}" in text
+        seen += [link.symbol.name for link in found.links]
+    assert seen == [f"caller{n}" for n in range(500)]
+
+
+def test_a_long_symbol_is_read_in_pages(project):
+    source = ["void long_one() {", *(f"  int variable{n} = {n};" for n in range(1500)), "}"]
+    code = project("--- a.cc\n" + "\n".join(source) + "\n")
+    seen, offset = [], 0
+    while offset is not None:
+        assert len(code.text("read", node_id="long_one", offset=offset)) <= 9000
+        page = code.record("read", node_id="long_one", offset=offset)
+        seen, offset = seen + page.excerpt.text.split("\n"), page.next_offset
+    assert seen == source
+
+
+def test_symbols_that_share_an_id_by_chance_are_pointed_out(project, monkeypatch):
+    symbol_id = facts.symbol_id
+    monkeypatch.setattr(
+        facts, "symbol_id", lambda seed, identity: 7 if "twin" in identity else symbol_id(seed, identity)
+    )
+    code = project("--- a.py\ndef twin_a(): pass\ndef twin_b(): pass\n")
+    assert "share this id by chance" in code.text("read", node_id=7)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"symbol": 12345, "relation": "callers"}, "No symbol has the id 12345"),
+        ({"symbol": "9" * 400, "relation": "callers"}, "No symbol has the id"),
+        ({"symbol": "", "relation": "callers"}, "empty"),
+        ({"symbol": "total", "relation": "friends"}, "must be one of callers, callees"),
+        ({"symbol": "total", "relation": "path"}, "needs `to`"),
+        ({"symbol": "total", "relation": "callers", "depth": 0}, "depth must be"),
+        ({"symbol": "total", "relation": "callers", "offset": 99}, "past them"),
+        ({"symbol": "area", "relation": "callers", "offset": 99}, "past them"),
+    ],
+)
+def test_bad_arguments(project, parameters, message):
+    with pytest.raises(InputError, match=message):
+        project(SHAPES).text("trace", **parameters)
+
+
+def test_a_name_never_links_across_languages(project):
+    code = project("""
+        --- a.cc
+        void only_cpp() {}
+        void from_cpp() { only_python(); only_rust(); only_script(); }
+        --- a.py
+        def only_python(): only_cpp(); only_rust(); only_script()
+        --- lib.rs
+        fn only_rust() { only_cpp(); only_python(); only_script(); }
+        --- a.ts
+        function only_script() { only_cpp(); only_python(); only_rust(); }
+    """)
+    assert [code.linked(f"only_{name}") for name in ("cpp", "python", "rust", "script")] == [[]] * 4

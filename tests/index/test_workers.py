@@ -1,0 +1,108 @@
+import signal
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+
+from bearings.errors import NotReadyError
+from bearings.index import builder, pool
+
+FILES = "".join(f"--- f{n}.cc\nvoid f{n}();\nvoid g{n}() {{ f{(n + 1) % 40}(); }}\n" for n in range(40))
+
+# No known input crashes or hangs the parsers, so these workers are made to.
+FAULTY_WORKER = """
+import ctypes, sys
+from bearings.index import jobs, worker
+parse = jobs._parse
+def faulty(job, text, *rest):
+    if b"CRASH" in text:
+        ctypes.string_at(0)
+    if b"RAISE" in text:
+        raise KeyError
+    if b"HANG" in text:
+        sum(range(10**18))
+    return parse(job, text, *rest)
+jobs._parse = faulty
+worker.main()
+"""
+
+
+def workers_of(process):
+    return [child for child in process.children() if "bearings.index.worker" in " ".join(child.cmdline())]
+
+
+def test_workers_give_the_graph_that_one_process_gives(project, monkeypatch):
+    monkeypatch.setattr(builder, "LINK_HERE_BYTES", 0)
+    code = project(FILES, isolate=True)
+    code.assert_equals_fresh_build()
+    code.replace("f1.cc", "void f1();", "void f1(int = 0);")
+    code.remove("f2.cc")
+    code.assert_equals_fresh_build()
+
+
+def test_a_file_that_crashes_or_hangs_the_parser_costs_that_file_only(project, monkeypatch):
+    monkeypatch.setattr(pool, "WORKER", ("-c", FAULTY_WORKER))
+    monkeypatch.setattr(pool, "CPU_SECONDS", 1.5)
+    code = project(FILES + "--- crash.cc\n// CRASH\n--- hang.cc\n// HANG\n--- raise.cc\n// RAISE\n", isolate=True)
+    assert code.skipped() == {
+        "crash.cc": "it crashes the parser",
+        "hang.cc": "it took more than 1.5 s",
+        "raise.cc": "Bearings failed on it (KeyError); please report this",
+    }
+    assert len(code.files()) == 40 and code.linked("f1") == ["g0"]
+    code.write("crash.cc", "void mended() {}")
+    assert "crash.cc" in code.files()
+
+
+def test_a_worker_killed_from_outside_costs_nothing(project):
+    code = project(FILES, isolate=True)
+    code.index.current()
+    (worker,) = workers_of(psutil.Process())
+    worker.kill()
+    code.write("f0.cc", "void fresh() {}")
+    assert code.record("read", node_id="fresh") and not code.skipped()
+
+
+def test_the_last_worker_ends_when_idle(project, monkeypatch):
+    code = project(FILES, isolate=True)
+    code.index.current()
+    (worker,) = workers_of(psutil.Process())
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
+    while worker.is_running():
+        threading.Event().wait(0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a hung worker lives until its time is up")
+def test_even_a_hung_worker_ends_with_its_parent(project):
+    code = project("--- hang.cc\n// HANG\n")
+    script = (
+        "import sys; from bearings.index import live, pool; pool.WORKER = ('-c', sys.argv[2]);"
+        "live.Index(sys.argv[1]).current()"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, code.root, FAULTY_WORKER]) as parent:
+        while not any(child.cpu_times().user > 1 for child in psutil.Process(parent.pid).children()):
+            threading.Event().wait(0.05)
+        children = psutil.Process(parent.pid).children()
+        parent.send_signal(signal.SIGKILL)
+    _, alive = psutil.wait_procs(children, timeout=20)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+
+
+def test_a_question_during_indexing_waits_a_bounded_time_and_says_how_far_it_is(project, monkeypatch):
+    monkeypatch.setattr(pool, "WORKER", ("-c", FAULTY_WORKER))
+    code = project("--- hang.cc\n// HANG\n--- a.cc\n", isolate=True)
+    reports = []
+    while not reports or reports[-1].phase != "parsing":
+        with pytest.raises(NotReadyError) as error:
+            code.index.current(0.3, reports.append)
+    assert "Still indexing (parsing, " in str(error.value) and " of 2 files)" in str(error.value)
+    assert code.index.status().state == "indexing"
+
+
+def test_nesting_past_the_limit_keeps_the_rest_of_the_file(project):
+    code = project(isolate=True)
+    code.write("deep.py", "def first(): pass\ndef deep(): return " + "f(" * 20000 + ")" * 20000)
+    assert code.record("read", node_id="first")
+    assert [problem.path for problem in code.index.current().partly_parsed] == ["deep.py"]
