@@ -1,5 +1,4 @@
 import pytest
-
 from support import write_project
 from support.language_servers import Checked, configure
 

@@ -3,11 +3,11 @@
 import json
 
 import psutil
-
-from bearings.client.connection import Client
 from support import write_project
 from support.daemons import BEARINGS, bearings, has_ended, wait_for
 from support.language_servers import configure
+
+from bearings.client.connection import Client
 
 PROJECT = """
 --- .git/HEAD

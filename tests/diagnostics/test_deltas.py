@@ -5,11 +5,11 @@ import threading
 import time
 
 import pytest
-
-from bearings.workspace import store
 from support import write_project
 from support.daemons import wait_for
 from support.language_servers import places
+
+from bearings.workspace import store
 
 PROJECT = """
 --- shapes.py

@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass
 
 import pytest
-
 from support.language_servers import Checked, configure, places
 
 

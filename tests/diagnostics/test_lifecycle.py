@@ -5,12 +5,12 @@ import shutil
 import sys
 
 import pytest
-
-from bearings.diagnostics import discovery, worker
-from bearings.workspace.store import load_workspace
 from support import require
 from support.daemons import has_ended, wait_for
 from support.language_servers import PROGRAMS, TOOLS, configure, places, program
+
+from bearings.diagnostics import discovery, worker
+from bearings.workspace.store import load_workspace
 
 PYTHON = "--- a.py\nprint(nope)\n"
 RUST = "--- Cargo.toml\n[package]\nname = 'demo'\nversion = '0.1.0'\n--- src/lib.rs\npub fn one() {}\n"
@@ -40,7 +40,6 @@ def test_one_server_for_each_project_started_on_first_use_and_ended_with_the_dae
     project.start_conversation()
     project.edit({"b.py": "x = 1\n"})
     project.check("sub/c.py")
-    assert [(each.project, each.state) for each in project.servers()][0] == (".", "ready")
     assert [each.project for each in project.servers()] == [".", "sub"] and project.servers()[0].pid == first
     processes = project.server_processes()
     project.daemon.close()

@@ -4,9 +4,11 @@ import json
 import sys
 import venv
 
-from bearings.workspace import store
+import pytest
 from support import write_project
 from support.language_servers import places
+
+from bearings.workspace import store
 
 PACKAGE = "[package]\nname = '{}'\nversion = '0.1.0'\nedition = '2021'\n"
 
@@ -27,6 +29,16 @@ def test_python_takes_the_subprojects_environment_and_notices_an_install(checked
         assert [(each.project, each.detail, each.crashes) for each in project.servers()] == [
             ("api", "environment api/.venv", 0)
         ]
+
+
+@pytest.mark.parametrize(("server", "rule"), [("pyright", "[tool.pyright]\nignore"), ("ty", "[tool.ty.src]\nexclude")])
+def test_a_file_that_the_configuration_silences_is_not_clean(checked, server, rule):
+    project = checked(f"--- pyproject.toml\n{rule} = ['old']\n--- old/a.py\nnope\n--- b.py\nx = 1\n", server)
+    report = project.check("old/a.py", "b.py")
+    assert [(each.path, each.reason) for each in report.unchecked] == [
+        ("old/a.py", f"the configuration of {server} excludes it")
+    ]
+    assert project.check("b.py").status == "clean"
 
 
 def test_python_breakage_crosses_roots(checked, tmp_path):

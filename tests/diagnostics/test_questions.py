@@ -3,10 +3,10 @@
 import os
 
 import pytest
-
-from bearings.errors import InputError
 from support.daemons import wait_for
 from support.language_servers import places
+
+from bearings.errors import InputError
 
 PROJECT = """
 --- shapes.py

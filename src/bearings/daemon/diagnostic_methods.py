@@ -157,7 +157,7 @@ class DiagnosticMethods:
             max_diagnostics=given.max_diagnostics or chosen.max_diagnostics,
         )
         original = {
-            path: source.NoText.ABSENT if text is None else source.normalised(text)
+            path: source.NoText.ABSENT if text is None else source.normalised(text.encode(errors="replace").decode())
             for named, text in given.original.items()
             for path in self._real([named])
         }

@@ -1,12 +1,14 @@
 """A workspace's sessions, and which of them a file belongs to."""
 
+import contextlib
 import os
 import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from bearings.diagnostics import projects, settings
+from bearings.diagnostics import projects, settings, source
+from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.guide import GraphView, Guide
 from bearings.diagnostics.journal import Journal
 from bearings.diagnostics.projects import Project
@@ -19,7 +21,7 @@ from bearings.workspace import state
 from bearings.workspace.model import Workspace
 
 MAX_SEEN = 1_000  # More files than a long conversation touches.
-MAX_INCLUDERS_READ = 50  # Of a C or C++ source file's dependents, to see whether one includes it.
+MAX_INCLUDERS_READ = 50  # Of C and C++ source files' dependents, to see whether one includes it.
 STOP_SECONDS = 2.0
 
 
@@ -86,6 +88,7 @@ class Pool:
         """The other files that changes to these may break, likeliest first."""
         chosen = self.settings()
         compiled_apart, imported, found = [], [], []
+        beyond_graph: set[str] = set()
         for path in changed:
             language = chosen.language_of(path)
             if language and language.name == "cpp" and not may_include(None, path):
@@ -93,12 +96,13 @@ class Pool:
             elif language and language.in_graph:
                 imported.append(path)
             else:
-                # The graph knows nothing of manifests or of a user's languages, so the files at hand stand in.
-                affected = [each for each in chosen.languages if settings.concerns(each, path)]
-                found += [other for other in self.seen() if chosen.language_of(other) in affected]
-        for path in compiled_apart:
-            users = graph.dependents([path])[:MAX_INCLUDERS_READ]
-            found += [other for other in users if may_include(self.journal.text(other), path)]
+                beyond_graph.update(each.name for each in chosen.languages if settings.concerns(each, path))
+        if beyond_graph:  # It knows nothing of manifests or of a user's languages, so the files at hand stand in.
+            found += [path for path in self.seen() if (own := chosen.language_of(path)) and own.name in beyond_graph]
+        for user in graph.dependents(compiled_apart)[:MAX_INCLUDERS_READ] if compiled_apart else ():
+            with contextlib.suppress(CannotCheckError):
+                text = source.read(user)
+                found += [user] if any(may_include(text, path) for path in compiled_apart) else []
         found = [*(graph.dependents(imported) if imported else ()), *found]
         skipped = set(changed)
         return self.checkable(path for path in found if path not in skipped)

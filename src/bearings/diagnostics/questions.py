@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from bearings.workspace.model import is_within
 MAX_DEPENDENTS = 200  # Of the files changed so far. Past this, `all` is the better question.
 MAX_LISTED_UNCHECKED = 200
 PROGRESS_SECONDS = 0.25
+UNCLAIMED_SECONDS = 60  # How long a result waits for its asker's return. Only a new check sees new packages or flags.
 
 Progress = Callable[[dict[str, object]], None]
 
@@ -172,8 +173,8 @@ class Questions:
         """Join the checks that earlier questions left running, or a slow file would never get an answer."""
         with self._lock:
             jobs = {path: self._unanswered[path] for path in paths if path in self._unanswered}
-            if afresh:
-                jobs = {path: job for path, job in jobs.items() if _is_worth_joining(job[1])}
+            worth = {future: _is_worth_joining(future, afresh) for future in {job[1] for job in jobs.values()}}
+            jobs = {path: job for path, job in jobs.items() if worth[job[1]]}
             for session, batch in self._pool.batches(path for path in paths if path not in jobs):
                 future = session.check(batch, afresh=afresh, priority=QUESTION if afresh else BACKGROUND)
                 jobs |= dict.fromkeys(batch, (session, future))
@@ -191,7 +192,7 @@ class Questions:
             ask.progress({"phase": "checking", "done": done, "total": len(jobs)})
 
 
-def at_least(severity: str, found: "list[Diagnostic] | tuple[Diagnostic, ...]") -> list[Diagnostic]:
+def at_least(severity: str, found: Iterable[Diagnostic]) -> list[Diagnostic]:
     wanted = SEVERITIES[: SEVERITIES.index(severity) + 1]
     return [each for each in found if each.severity in wanted]
 
@@ -201,11 +202,10 @@ def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
     return sorted(found, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.range))
 
 
-def _is_worth_joining(future: Future[Outcome]) -> bool:
-    """A named file does not queue behind a check of the whole workspace, nor take a failure that may be over."""
+def _is_worth_joining(future: Future[Outcome], afresh: bool) -> bool:
     if not future.done():
-        return future.running()
-    return not future.exception() and not any(isinstance(each.found, str) for each in future.result().results.values())
+        return future.running() or not afresh  # A named file does not queue behind the whole workspace.
+    return time.monotonic() - future.result().finished < UNCLAIMED_SECONDS
 
 
 def _current_results(jobs: dict[str, tuple[Session, Future[Outcome]]]) -> dict[str, Result]:

@@ -119,7 +119,7 @@ class Session:
         elif self._unavailable:
             state, detail = "unavailable", self._unavailable
         else:
-            state = "ready" if driver else "stopped"
+            state = "ready" if driver and driver.pid else "stopped"
         if driver and not detail:
             detail = driver.setup + ("" if driver.launcher.confined else "; not sandboxed")
         return ServerState(
@@ -155,6 +155,9 @@ class Session:
                     return outcome
         except (CannotCheckError, BearingsError) as error:
             reason = str(error)
+        except Exception as error:  # Above all, a reply of an unforeseen shape.
+            log.exception("%s failed in %s", self._server, self.project.folder)
+            reason = f"the answer of {self._server} could not be used ({error!r:.200})"
         return Outcome(dict.fromkeys(paths, Result(self._journal.generation, reason)), {}, time.monotonic())
 
     def _results(self, driver: Driver, paths: list[str], *, reuse: bool) -> dict[str, Result]:
@@ -225,10 +228,11 @@ class Session:
                     break
                 log.warning("%s crashed in %s: %s", self._server, self.project.folder, crash)
                 self._crashes.append(f"{self._server} crashed: {crash}")
-            except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
-                log.exception("%s failed in %s", self._server, self.project.folder)
-                self.stop()
-                raise CannotCheckError(f"the answer of {self._server} could not be used ({error!r:.200})") from error
+            except CannotCheckError:
+                raise
+            except Exception:
+                self.stop()  # What the server believes is no longer known.
+                raise
         self.stop()
         raise CannotCheckError("Bearings is stopping" if self._crew.closed else self._degraded())
 
@@ -241,7 +245,7 @@ class Session:
         self.worker.idle_seconds = chosen.idle_seconds
         choices = chosen.server_path, chosen.servers, chosen.allow_unsandboxed
         configuration = choices, projects.surroundings(self.language, self.project)
-        if configuration != self._configuration or any(map(self._reconfigures, changes)):
+        if configuration != self._configuration or any(settings.is_manifest(self.language, path) for path in changes):
             self.stop()
             self.results = {}
         elif self._driver and self._driver.must_restart(changes):
@@ -249,15 +253,10 @@ class Session:
         self._configuration = configuration
         driver = self._driver or self._start(chosen)
         driver.connection.check_alive()
-        driver.absorb({path: before for path, before in changes.items() if not self._is_foreign(path)})
+        extensions = self.language.extensions
+        driver.absorb({path: text for path, text in changes.items() if settings.extension_of(path) in extensions})
         self._synced = generation
         return driver
-
-    def _reconfigures(self, path: str) -> bool:
-        return settings.is_manifest(self.language, path)
-
-    def _is_foreign(self, path: str) -> bool:
-        return settings.extension_of(path) not in self.language.extensions
 
     def _start(self, chosen: settings.Settings) -> Driver:
         workspace = self._guide.workspace()

@@ -61,7 +61,8 @@ class Driver:
 
     @property
     def pid(self) -> int | None:
-        return self._connection.process.pid if self._connection else None
+        process = self._connection.process if self._connection else None
+        return process.pid if process and process.returncode is None else None
 
     def start(self) -> None:
         self.configure()
