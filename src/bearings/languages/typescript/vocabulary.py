@@ -35,6 +35,8 @@ ASYNC_ITERATOR = "[Symbol.asyncIterator]"
 BASES = "extends="
 """Bases that plain JavaScript gives to a constructor function, after declaring it."""
 
+INFERRED = "infer "
+"""Starts the name of a type parameter that a conditional type declares."""
 SIGNATURE_VARIABLE = "'"
 """Ends the name of a function type's own type parameter, so that no outer one of that name captures it."""
 
@@ -48,6 +50,8 @@ HOLDS_FUNCTION = 8
 """A function whose signature comes from the annotation of the variable or field that holds it."""
 SCRIPT_ONLY = 16
 """A global of plain JavaScript. Modules are not taken to see it, as most such files are programs of their own."""
+PASSED_IN = 32
+"""A parameter property. As with any parameter, calling it runs whatever was passed."""
 
 DECLARATION_EXTENSIONS = (".d.ts", ".d.mts", ".d.cts")
 TYPED_EXTENSIONS = (".ts", ".tsx", ".mts", ".cts")

@@ -128,7 +128,9 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
     receiver, qualifier = holder
     place = Name(receiver.scope, name)
     if kind in FUNCTION_VALUES:
-        define_function(walker, right, node, place, "method", receiver=receiver, qualifier=qualifier, flags=ASSIGNED)
+        id_ = define_function(walker, right, node, place, "method", receiver=receiver, qualifier=qualifier)
+        if owner.endswith(".prototype"):
+            walker.facts.site(kinds.OVERRIDES, id_, line_of(left), Member(receiver.value, name))
         return place
     if kind == "class":
         define_class(walker, right, node, place)

@@ -13,7 +13,7 @@ from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_t
 from bearings.languages.typescript.extract.patterns import bind_pattern
 from bearings.languages.typescript.extract.types import bind_type_parameters
 from bearings.languages.typescript.extract.walker import NOTHING, Frame, Handler, Walker, any_of, first_part
-from bearings.languages.typescript.vocabulary import HOLDS_FUNCTION
+from bearings.languages.typescript.vocabulary import HOLDS_FUNCTION, PASSED_IN
 
 MAX_RETURNS = 16  # More different results than a union holds; comparing with all would take quadratic time.
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -91,10 +91,12 @@ def _function_type(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _function_value(walker: Walker, node: Node, body: Node | None, frame: Frame, expected: Expr) -> Expr:
+    inherited = frame.this
     entry = _walk(walker, node, body, frame, expected, node.start_byte if body else -1, None)
     parameters = entry.parameters
     rest = "..." if parameters and parameters[-1].variadic else ""
-    return Op("function", (rest, entry.type, *[parameter.type for parameter in parameters]))
+    value = Op("function", (rest, entry.type, *[parameter.type for parameter in parameters]))
+    return value if body or frame.this is inherited else Op("with this", (value, frame.this))
 
 
 def _frame(outer: Frame, node: Node, receiver: Receiver | None) -> Frame:
@@ -128,6 +130,8 @@ def _walk(
         frame.this = stated.get("@this") or frame.this
     if expected is not None:
         expected = walker.share(expected)
+        if frame.this is None and node.type != "arrow_function":
+            frame.this = Op("this of", (expected,))
     parameters = _parameters(walker, node, expected, stated, outer if place and place.text == "constructor" else None)
     annotation = field("return_type") or (None if body else field("type"))
     if annotation is not None:
@@ -140,7 +144,7 @@ def _walk(
             frame.returns = [walker.value(body, frame.expected)]
         if annotation is None and result is None:
             result = _inferred_result(node, frame.returns or [NOTHING])
-    walker.leave(mark)
+    walker.leave_function(mark)
     walker.frame, walker.narrowed = outer, narrowed
     return Entry("function", 0, result, parameters, generics=generics)
 
@@ -207,7 +211,7 @@ def _modifiers(walker: Walker, node: Node, name: Node, declared: Expr, class_fra
     if class_frame and any(child.type in PROPERTY_MODIFIERS for child in children):
         place = Name(walker.frame.this_scope, text_of(name))
         id_ = walker.define(place, "field", node, None, class_frame.qualifier)
-        walker.publish(place, Entry("field", id_, declared))
+        walker.publish(place, Entry("field", id_, declared, flags=PASSED_IN))
 
 
 def _declaration(walker: Walker, node: Node, expected: Expr) -> Expr:

@@ -20,6 +20,8 @@ TEMPLATE = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(
 IMPORT = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
 IMPORTED_NAME = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
 DEFINING_COMMENT = re.compile(rb"@(?:typedef|callback|import)\b")
+WHOLE_MODULE = re.compile(rb"(?<!typeof )import\([^()]*+\)(?!\.)")
+"""As a type, this is the class that a CommonJS module exports, which the grammar does not know."""
 MARGIN = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
 
 
@@ -112,7 +114,11 @@ def _tags(comment: bytes) -> Iterator[tuple[str, bytes, str]]:
 
 
 def _type(walker: Walker, text: bytes) -> Expr:
-    parsed = parse_type(MARGIN.sub(b" ", text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
+    parsed = (
+        parse_type(WHOLE_MODULE.sub(rb"\g<0>.default", MARGIN.sub(b" ", text)))
+        if 0 < len(text) <= MAX_TYPE_BYTES
+        else None
+    )
     if parsed is None:
         return None
     outer = walker.source, walker.comment, walker.in_comment

@@ -1,14 +1,19 @@
-"""Parses a file, working around the grammar's gaps and the damage that a syntax error does to its surroundings."""
+"""Parses a file, working around the grammar's gaps and the damage that a syntax error does to its surroundings.
+
+Whatever is rewritten keeps its length, so that every node's offsets and lines are those of the real file.
+"""
 
 from __future__ import annotations
 
+import re
 from functools import cache, lru_cache
 
 import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from bearings.languages.syntax import unparsed_ranges
+from bearings.languages.syntax import MAX_UNPARSED_RANGES, unparsed_ranges
+from bearings.languages.typescript.extract.recovery import without_damage
 
 GRAMMARS = {
     "typescript": tree_sitter_typescript.language_typescript,
@@ -16,6 +21,16 @@ GRAMMARS = {
     "javascript": tree_sitter_javascript.language,
 }
 CACHED_TYPES = 1024  # JSDoc comments repeat a few types; the trees of so many take about a megabyte.
+
+NON_NULL = re.compile(rb"!(?<=[\w)\]]!)(?=[.\[])")
+"""The grammar reads `a - b!.c` as `(a - b)!.c`, and finds no error in that."""
+GRAMMAR_GAPS = re.compile(
+    rb"(?<=export )type(?= \*)"  # export type * from
+    rb"|(?<=import )defer(?= \*)"
+    rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])] in )"  # Variance.
+    rb"|(?<=['\"]) (?:with|assert) \{[^{}\n]{1,100}\}"  # Attributes of a re-export.
+)
+FLOW = re.compile(rb"@flow\b|^import type ", re.MULTILINE)
 
 
 @cache
@@ -25,8 +40,17 @@ def parser_for(dialect: str) -> Parser:
 
 def parse(source: bytes, dialect: str) -> tuple[list[Node], str, list[tuple[int, int]]]:
     """A file's statements, the dialect that they are in, and the lines that did not parse."""
+    if dialect != "javascript":
+        source = NON_NULL.sub(b" ", source)
     root = parser_for(dialect).parse(source).root_node
-    return root.named_children, dialect, unparsed_ranges(root)
+    if root.has_error and dialect == "javascript" and FLOW.search(source):
+        return parse(source, "tsx")  # Its grammar knows most of Flow's annotations too.
+    if root.has_error and (masked := GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), source)) != source:
+        source, root = masked, parser_for(dialect).parse(masked).root_node
+    if not root.has_error:
+        return root.named_children, dialect, []
+    root, removed = without_damage(parser_for(dialect), source, root)
+    return root.named_children, dialect, sorted({*removed, *unparsed_ranges(root)})[:MAX_UNPARSED_RANGES]
 
 
 @lru_cache(CACHED_TYPES)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -80,7 +81,7 @@ def _is_minified(stem: str, text: bytes) -> bool:
 
 def _file_doc(source: bytes, nodes: list[Node]) -> str:
     """The first comment, unless it is boilerplate or belongs to the declaration below it."""
-    for node, following in zip(nodes, nodes[1:], strict=False):
+    for node, following in pairwise(nodes):
         if node.type not in ("comment", "hash_bang_line"):
             break
         stands_alone = following.start_point[0] > node.end_point[0] + 1 or following.type == "import_statement"

@@ -47,6 +47,8 @@ def hoist(walker: Walker, statements: list[Node], published: dict[str, Name] | N
                 for name in names_in(declarator.child_by_field_name("name")):
                     if published is not None:
                         _hoist_name(walker, name, VALUE, places)
+                    elif statement.type == "variable_declaration":
+                        walker.bind_var(text_of(name))
                     else:
                         walker.bind(text_of(name), Slot())
         elif meaning and (declared := statement.child_by_field_name("name")) and declared.type != "string":
@@ -118,7 +120,6 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
             place = walker.fresh(text)
             value = define_object(walker, inner, place, declared or walker.type(cast))
             if not walker.typed and declared is None:
-                walker.publish(place, Entry("variable", 0, value))
                 _initialise(walker, text, place)
                 return
         else:
@@ -206,7 +207,11 @@ def _initialise(walker: Walker, text: str, value: Name | int) -> None:
     slot = walker.names.get(text)
     if isinstance(slot, Slot) and slot.index >= 0:
         walker.fill(slot, value)
-    walker.bind(text, value)
+    if walker.frame.vars and text in walker.frame.vars:
+        walker.names[text] = value
+        walker.forget(text)
+    else:
+        walker.bind(text, value)
 
 
 def _for_in(walker: Walker, node: Node, expected: Expr) -> Expr:

@@ -19,7 +19,7 @@ from bearings.languages.typescript.extract.walker import (
     parts_of,
     unquoted,
 )
-from bearings.languages.typescript.vocabulary import SIGNATURE_VARIABLE
+from bearings.languages.typescript.vocabulary import INFERRED, SIGNATURE_VARIABLE
 
 MAX_LITERAL_BYTES = 48  # Longer strings are messages, not the keys and tags that select a type.
 MAX_UNION = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
@@ -135,16 +135,20 @@ def _query(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _conditional(walker: Walker, node: Node, expected: Expr) -> Expr:
     field = node.child_by_field_name
     mark = walker.enter()
-    parts = [walker.type(field(name)) for name in ("left", "right", "consequence")]
+    count = len(walker.inferred)
+    parts = [walker.type(field("left")), walker.type(field("right"))]
+    while len(walker.inferred) > count:
+        name = walker.inferred.pop()
+        walker.bind_type(name, Op("variable", (INFERRED + name,)))
+    parts.append(walker.type(field("consequence")))
     walker.leave(mark)
     return Op("computed", ("conditional", *parts, walker.type(field("alternative"))))
 
 
 def _infer(walker: Walker, node: Node, expected: Expr) -> Expr:
     name = text_of(first_part(node))
-    variable = Op("variable", ("infer " + name,))
-    walker.bind_type(name, variable)
-    return variable
+    walker.inferred.append(name)
+    return Op("variable", (INFERRED + name,))
 
 
 def _computed(name: str) -> Handler:

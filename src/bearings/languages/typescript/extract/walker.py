@@ -58,6 +58,8 @@ class Frame(Struct, gc=False):
     """None outside any function."""
     expected: Expr = None
     """What the function should return."""
+    vars: dict[str, Name | int | Slot | None] | None = None
+    """Its `var` names, which outlive their blocks, each with what it hides."""
 
 
 class Walker:
@@ -83,6 +85,8 @@ class Walker:
         self.exporting = False
         self.ambient = False
         self.is_module = False
+        self.inferred: list[str] = []
+        """The names that `infer` has declared in the conditional types being walked."""
         self.in_signature = False
         self.in_comment = False
         """The nodes are of a JSDoc type, whose lines are not the file's: they give no symbol and no site."""
@@ -140,6 +144,18 @@ class Walker:
         self.names[name] = value
         if self.narrowed:
             self.forget(name)
+
+    def bind_var(self, name: str) -> None:
+        frame = self.frame
+        if frame.vars is None:
+            frame.vars = {}
+        if name not in frame.vars:
+            frame.vars[name], self.names[name] = self.names.get(name), Slot()
+
+    def leave_function(self, mark: int) -> None:
+        for name, hidden in (self.frame.vars or {}).items():
+            self._shadowed.append((self.names, name, hidden))
+        self.leave(mark)
 
     def bind_type(self, name: str, value: Expr) -> None:
         self._shadowed.append((self.types, name, self.types.get(name)))

@@ -15,6 +15,8 @@ VARIADIC = 1
 """Marks a function whose last parameter is a rest."""
 IMPLEMENTED = 2
 """Marks a base that a class only implements."""
+WITH_THIS = 4
+"""Marks a function whose last argument is not a parameter, but what `this` is in it."""
 INTERSECTION = "&"
 GUARD = "is"
 TEXT = '"'

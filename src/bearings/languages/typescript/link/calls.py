@@ -19,6 +19,7 @@ from bearings.languages.typescript.link.algebra import (
     RECORD,
     TEXT,
     VARIADIC,
+    WITH_THIS,
     category,
     form_of,
     options_of,
@@ -117,7 +118,7 @@ class Calls(Types):
         if not isinstance(callee, Instance):
             return []
         if callee.type == FUNCTION:
-            result, *parameters = callee.arguments
+            result, *parameters = callee.arguments[: -1 if callee.marks & WITH_THIS else None]
             own = tuple(dict.fromkeys(_own_variables(callee)))
             return [Signature(tuple(parameters), bool(callee.marks & VARIADIC), own, {}, result)]
         return [] if isinstance(callee.type, str) else self.signatures(self.call_operator(callee))

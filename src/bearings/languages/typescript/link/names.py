@@ -103,7 +103,7 @@ class Names(Modules):
         for entry in entries:
             if entry.kind in ("namespace", "enumerator"):
                 return Static(entry) if entry.kind == "namespace" else self.type_of(entry)
-        return None
+        return next((Instance(entry) for entry in entries if entry.kind == "object"), None)
 
     def held_value(self, holders: Sequence[Entry], receiver: Value, owner: Instance | None) -> Value:
         """The value of variables or fields of one name."""

@@ -17,6 +17,7 @@ from bearings.languages.typescript.link.algebra import (
     union,
 )
 from bearings.languages.typescript.link.calls import Bindings, Calls
+from bearings.languages.typescript.vocabulary import INFERRED
 
 
 class Narrowing(Calls):
@@ -112,7 +113,7 @@ class Narrowing(Calls):
 
 def _inferred_names(pattern: Value) -> list[str]:
     if isinstance(pattern, Variable):
-        return [pattern.name] if pattern.name.startswith("infer ") else []
+        return [pattern.name] if pattern.name.startswith(INFERRED) else []
     parts = (
         pattern.arguments if isinstance(pattern, Instance) else pattern.options if isinstance(pattern, Either) else ()
     )

@@ -19,6 +19,7 @@ from bearings.languages.typescript.link.algebra import (
     STRING,
     TEXT,
     VARIADIC,
+    WITH_THIS,
     bounded,
     built,
     intersection,
@@ -28,6 +29,7 @@ from bearings.languages.typescript.link.algebra import (
     widened,
 )
 from bearings.languages.typescript.link.narrowing import Narrowing
+from bearings.languages.typescript.vocabulary import PASSED_IN
 
 MAX_CERTAIN_TARGETS = 4  # A wider union has probably been narrowed in a way that was not understood.
 HOLDER_KINDS = ("variable", "field", "property")
@@ -49,6 +51,7 @@ class Rules(Narrowing):
                 "built": lambda form, *parts: built(form, values(parts)),
                 "record": lambda names, *parts: built(RECORD + names, values(parts)),
                 "function": lambda rest, *parts: built(FUNCTION, values(parts), VARIADIC if rest else 0),
+                "with this": self._with_this,
                 "shape": self._shape,
                 "union": lambda *options: union(values(options)),
                 "intersection": lambda *parts: intersection(values(parts)),
@@ -75,6 +78,7 @@ class Rules(Narrowing):
                 "argument": self.expected_argument,
                 "parameter": lambda function, position: self.expected_parameter(value(function), int(position)),
                 "returned": lambda function: self.expected_result(value(function)),
+                "this of": self._this_of,
                 # What conditions show.
                 "guarded": lambda call: next(iter(parts_of(value(call), GUARD)), None),
                 "narrow": lambda subject, holds, target: self.narrowed(value(subject), bool(holds), value(target)),
@@ -128,7 +132,8 @@ class Rules(Narrowing):
             entries, _ = self.declared_member(self.evaluate(callee.base), callee.name)
         elif isinstance(callee, Name):
             entries = self.declarations(callee)
-        return next((entry for entry in entries if entry.id and entry.kind in HOLDER_KINDS), None)
+        holders = (entry for entry in entries if entry.kind in HOLDER_KINDS and not entry.flags & PASSED_IN)
+        return next((entry for entry in holders if entry.id), None)
 
     def _evaluate_all(self, expressions: Sequence[Expr]) -> tuple[Value, ...]:
         return tuple([self.evaluate(expression) for expression in expressions])
@@ -138,6 +143,18 @@ class Rules(Narrowing):
             if entry.kind in ("shape", "object"):
                 return bounded(Instance(entry, self._evaluate_all(arguments)))
         return None
+
+    def _with_this(self, function: Expr, this: Expr) -> Value:
+        value = self.evaluate(function)
+        if not isinstance(value, Instance):
+            return None
+        return built(FUNCTION, (*value.arguments, self.evaluate(this)), value.marks | WITH_THIS)
+
+    def _this_of(self, function: Expr) -> Value:
+        options = options_of(self.apparent(self.evaluate(function)))
+        return next(
+            (each.arguments[-1] for each in options if isinstance(each, Instance) and each.marks & WITH_THIS), None
+        )
 
     def _implemented(self, type_: Expr) -> Value:
         value = self.evaluate(type_)

@@ -1,0 +1,170 @@
+"""What plain JavaScript declares by assignment and in comments."""
+
+from support.graph import check
+
+
+def test_commonjs(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- named.js
+        exports.one = function () { exports.two(); }; // @calls two
+        module.exports.two = () => {};
+        exports.three = three;
+        function three() {}
+        function hidden() {}
+        Object.defineProperty(exports, "four", { get: function () { return hidden; } });
+        --- object.cjs
+        function five() {}
+        module.exports = { five, six() { this.five(); }, ...require("./named") }; // @calls five
+        --- class.js
+        class Queue { add() {} }
+        module.exports = Queue;
+        module.exports.create = () => new Queue();
+        --- forward/index.js
+        module.exports = require("../class"); // @imports class.js
+        --- app.js
+        var app = exports = module.exports = {};
+        app.use = function use() { this.set(); }; // @calls app.set
+        app.set = function () {};
+        --- use.js
+        const named = require("./named"); // @imports named.js
+        const { five, six: renamed, one } = require("./object.cjs");
+        const three = require("./named").three;
+        const Queue = require("./forward");
+        const fs = require("fs");
+        named.one(); named.four(); // @calls one, hidden
+        named.hidden(); // @calls none
+        five(); renamed(); one(); three(); // @calls five, six, one, three
+        new Queue().add(); // @calls Queue, Queue.add
+        Queue.create().add(); // @calls create, Queue.add
+        class Urgent extends Queue {} // @inherits Queue
+        require("./app").use(); // @calls app.use
+        fs.one(); // @calls none @may_call none
+        --- use.mjs
+        import Queue, { create } from "./class.js";
+        import named from "./named.js";
+        new Queue().add(); create(); // @calls Queue, Queue.add, create
+        named.two(); // @calls two
+        """,
+    )
+
+
+def test_prototypes_and_assigned_members(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.js
+        const util = require("util");
+        function Store() { this.read = function () {}; }
+        Store.prototype = { write() {} };
+        function Cache() { this.store = new Store(); }
+        Cache.prototype.get = function () {
+          var self = this;
+          this.store.read(); // @calls Store.read
+          setTimeout(function () {
+            self.store.write(); // @calls Store.write
+            this.get(); // @calls none
+          });
+        };
+        Cache.create = function () { return new Cache(); };
+        Object.assign(Cache.prototype, { clear() {} });
+        function Small() { Cache.call(this); } // @calls Cache
+        util.inherits(Small, Cache); // @inherits Cache
+        Small.prototype.get = function () {}; // @overrides Cache.get
+        function Tiny() {}
+        Tiny.prototype = Object.create(Small.prototype); // @inherits Small
+        new Tiny().clear(); // @calls Tiny, Cache.clear
+        Cache.create().get(); // @calls Cache.create, Cache.get
+        class View {
+          constructor() { this.cache = null; this.draw = this.draw.bind(this); }
+          open() { this.cache = new Cache(); }
+          draw() { this.draw(); this.cache.get(); } // @calls View.draw, Cache.get
+        }
+        const response = Object.create(Cache.prototype);
+        response.send = function () { this.get(); response.send(); }; // @calls Cache.get, response.send
+        (function () {
+          var tools = {};
+          tools.trim = function () {};
+          if (tools) { var late = new Store(); }
+          tools.trim(); late.write(); // @calls tools.trim, Store.write
+        })();
+        """,
+    )
+
+
+def test_scripts_share_their_globals_but_not_with_modules(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- one.js
+        function shared() {}
+        function twice() {}
+        --- two.js
+        function twice() {}
+        --- page.js
+        shared(); // @calls shared
+        twice(); // @calls none @may_call twice
+        --- module.js
+        export {};
+        shared(); // @calls none @may_call shared
+        """,
+    )
+
+
+def test_jsdoc_types(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- job.js
+        class Job { run() {} }
+        module.exports = Job;
+        --- step.js
+        export class Step { run() {} }
+        --- use.js
+        /** @import { Step } from "./step.js" */
+        /** @typedef {import("./job")} Job */
+        /**
+         * @typedef {Object} Options
+         * @property {Job[]} jobs
+         */
+        /**
+         * @callback Visit
+         * @param {Step} step
+         */
+        /**
+         * @template T
+         * @param {T} value
+         * @returns {T}
+         */
+        function same(value) { return JSON.parse(value); }
+        /**
+         * @param {Options} options The options.
+         * @param {?Step=} [step]
+         * @param {Not a type} broken
+         */
+        export function use(options, step, broken, untyped) {
+          options.jobs[0].run(); // @calls Job.run
+          same(step).run(); // @calls same, Step.run
+          broken.run(); untyped.run(); // @calls none
+          /** @type {Map<string, Job>} */
+          const jobs = new Map();
+          jobs.get("").run(); // @calls Job.run
+          /** @type {Step} */ (untyped).run(); // @calls Step.run
+        }
+        /** @type {Visit} */
+        const visit = (step) => step.run(); // @calls Step.run
+        """,
+    )
+
+
+def test_flow_annotations(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.js
+        // @flow
+        class Job { run(): void {} }
+        export function use(job: ?Job) { job.run(); } // @calls Job.run
+        """,
+    )
