@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import shutil
 import signal
 import stat
@@ -209,7 +210,7 @@ def test_a_holder_that_ignores_the_request_to_stop_is_killed(root, monkeypatch):
         "import signal, sys; from bearings.client import lock; signal.signal(signal.SIGTERM, signal.SIG_IGN);"
         "lock.sign(lock.acquire(sys.argv[1])); print(flush=True); input()"
     )
-    monkeypatch.setattr(stop, "GRACE_SECONDS", 0.05)
+    monkeypatch.setattr(stop, "GRACE_SECONDS", 1.0)
     monkeypatch.setattr(connection, "HANDOVER_SECONDS", 0.05)
     with subprocess.Popen([sys.executable, "-c", code, root], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stuck:
         stuck.stdout.readline()
@@ -261,6 +262,16 @@ def test_the_daemon_keeps_nothing_of_the_client_that_started_it(root, state_home
     assert not Path(root, "imported").exists()
     stop.stop_daemon(root)
     assert not [path for path in state_home.rglob("*") if stat.S_IMODE(path.stat().st_mode) & 0o077]
+
+
+def test_a_daemon_that_can_write_nothing_serves_and_stops(root):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    daemon = psutil.Process(int(subprocess.check_output([sys.executable, "-c", PING, root], preexec_fn=fill_disk)))
+    assert lock.holder(root) == 0
+    assert stop.stop_daemon(root)
+    wait_for(lambda: has_ended(daemon))
 
 
 def test_the_daemon_is_not_its_clients_child(root):

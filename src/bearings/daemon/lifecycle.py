@@ -28,7 +28,8 @@ OPEN_FILES = 4096  # macOS starts programs with 256, which connections and langu
 
 
 def run(main_root: str) -> NoReturn:
-    lock.sign(launch.LOCK_DESCRIPTOR)
+    with contextlib.suppress(OSError):  # The disk is full.
+        lock.sign(launch.LOCK_DESCRIPTOR)
     _forget_client()
     log.write(f"Bearings {__version__} starts for {main_root} as process {os.getpid()}")
     listener = socket.socket(fileno=launch.LISTENER_DESCRIPTOR)
@@ -86,7 +87,7 @@ def _forget_client() -> None:
     os.set_inheritable(launch.LOCK_DESCRIPTOR, False)
     os.set_inheritable(launch.LISTENER_DESCRIPTOR, False)
     os.umask(0o077)
-    for number in (signal.SIGCHLD, signal.SIGALRM, signal.SIGQUIT):
+    for number in (signal.SIGCHLD, signal.SIGALRM, signal.SIGQUIT, signal.SIGIO, signal.SIGPROF):
         signal.signal(number, signal.SIG_DFL)
     if 0 <= soft < OPEN_FILES:
         resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(OPEN_FILES, hard), hard))
