@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from bearings.graph import kinds
-from bearings.graph.expressions import Op
+from bearings.graph.expressions import Name, Op
 from bearings.graph.facts import Entry, Facts
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.conditionals import Conditionals
 from bearings.languages.cpp.declarations import DeclarationReader
 from bearings.languages.cpp.macros import expand
 from bearings.languages.cpp.source import Source, comment_text, directive_rows, without_comments
-from bearings.languages.cpp.symbols import Owner
+from bearings.languages.cpp.symbols import UNLIKELY, Owner
 from bearings.languages.cpp.tokens import Tokens, repaired
+from bearings.languages.cpp.words import is_name
 from bearings.languages.language import SourceFile
 
 MAX_TURNS = 4  # Each reads the file again. Branches beyond the fourth that share a body are reported as unparsed.
@@ -27,6 +28,7 @@ def extract(file: SourceFile, facts: Facts) -> None:
     text = Source(file.text)
     conditionals = Conditionals(text.directives)
     reader = DeclarationReader(file, facts, text)
+    reader.unlikely = conditionals.unlikely
     facts.publish(keys.FILE + file.path.rpartition("/")[2], Entry("file", facts.file_id))
     facts.definitions[0].doc = _file_doc(text)
     try:
@@ -97,7 +99,8 @@ def _directives(reader: DeclarationReader, dead_rows: set[int]) -> None:
             continue
         name, parameters, include = match.groups()
         if include:
-            includes.append(include)
+            if reader.in_source or row not in reader.unlikely:  # A header often picks among one for each platform.
+                includes.append(include)
             facts.site(kinds.IMPORTS, facts.file_id, row + 1, Op("include", (include,)))
             continue
         value = directive[match.end() :]
@@ -109,12 +112,16 @@ def _directives(reader: DeclarationReader, dead_rows: set[int]) -> None:
             doc = doc or (comment_text(directive[len(code.rstrip()) :].strip()) if last == row else "")
             directive = code
         signature = directive.replace("\\\n", " ") if last > row else directive
-        id_ = facts.define(f"{path} macro {name}", "macro", "", name, row + 1, last + 1, signature, doc)
+        reader.is_unlikely = row in reader.unlikely
+        flags = UNLIKELY * reader.is_unlikely
+        id_ = facts.define(f"{path} macro {name}", "macro", "", name, row + 1, last + 1, signature, doc, flags)
         is_code = "(" in value and MAY_CALL.search(value) is not None
-        if parameters or is_code or (not name.isupper() and value.strip().isidentifier()):
-            reader.publish(name, Entry("macro", id_, flags=0 if parameters else keys.CONST))
-            if is_code or not parameters:
+        if parameters or is_code:
+            reader.publish(name, Entry("macro", id_, flags=keys.TAKES_ARGUMENTS if parameters else 0))
+            if is_code:
                 _macro_body(reader, id_, row + match[0].count("\n"), parameters or "", value)
+        elif not name.isupper() and is_name(other := without_comments(value).strip()) and other != name:
+            reader.publish(name, Entry("using", type=Name("", other)))
     if includes:
         facts.publish(keys.INCLUDES + path, Entry("includes", data=includes))
 

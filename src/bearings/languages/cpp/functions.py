@@ -71,7 +71,7 @@ class FunctionReader(SymbolWriter):
             elif token == "=":
                 tail.defaulted = tokens[i + 1] == "default"
                 tail.flags |= keys.DELETED if tokens[i + 1] == "delete" else 0
-                i = self.skip_word(i + 1) if tokens[i + 1] not in ROLES else i + 1
+                i += 2 if tail.defaulted or tokens[i + 1] not in ROLES else 1
             elif token == ":":
                 tail.initialisers = i
                 i = self._initialisers(i, read=False)

@@ -78,6 +78,9 @@ class IncludeRules(Linker):
                 return found
         return []
 
+    def is_near(self, path: str) -> bool:
+        return _nearness(path.split("/")[:-1], self.path.split("/")[:-1])[0]
+
     def closest(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         """The entries of the current file, else of what it includes, else of the nearest folder."""
         if entries[0].path == entries[-1].path:

@@ -51,6 +51,10 @@ DEFINITION = 16
 RVALUE_ONLY = 32
 DELETED = 64
 SCOPED = 128
+UNLIKELY = 256
+"""In an `#if` branch that an ordinary build skips."""
+TAKES_ARGUMENTS = 512
+"""Of a macro."""
 
 
 def is_source(path: str) -> bool:

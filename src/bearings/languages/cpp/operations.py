@@ -47,8 +47,9 @@ class OperationRules(OverloadRules):
         if type(name) is Member:
             owner = self.type_named(name.base)
             if type(owner) is Static:
-                return self.type_member(owner, name.name)
-            value = self.member(self.instance_of(owner), name.name)
+                value = self.type_member(owner, name.name)
+            else:
+                value = self.member(self.instance_of(owner), name.name)
             return None if type(value) is Outside and value.receiver is not None else value
         return self.evaluate(name)
 

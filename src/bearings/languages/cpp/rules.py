@@ -15,7 +15,7 @@ from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.expressions import COMPARISONS
 from bearings.languages.cpp.operations import OperationRules, arithmetic
 from bearings.languages.cpp.overloads import ANY_COUNT, same_type
-from bearings.languages.cpp.scopes import Scope, as_type
+from bearings.languages.cpp.scopes import Scope, as_type, likeliest
 from bearings.languages.cpp.standard import CONST, FUNCTION, POINTER, REFERENCE, RVALUE_REFERENCE, marks_of
 
 MAX_POSSIBLE = 4  # Namesakes in other files. With more, the call is kept by its name, and not as an edge to each.
@@ -41,7 +41,7 @@ class Rules(OperationRules):
         if type(callee) is Functions:
             first = callee.entries[0]
             if len(callee.entries) == 1 and first.kind != "function":
-                return callee
+                return self._macro(callee, first) if first.kind == "macro" else callee
             return self._choose(callee, arguments)
         if type(callee) is Outside:
             return self._operator(callee, arguments) if callee.receiver is OPERATOR else callee
@@ -54,6 +54,13 @@ class Rules(OperationRules):
             operator = self.member(callee, "operator()")
             return self.select(operator, arguments) if type(operator) is not Instance else None
         return None
+
+    def _macro(self, callee: Functions, macro: Entry) -> Functions:
+        """A macro with a function's name often stands in for a library's function, on some platform or in some files."""
+        if macro.path == self.path or macro.key.isupper():
+            return callee
+        is_in_use = self.is_near(macro.path) or self.seen_from(self.path, callee.entries)
+        return callee if is_in_use and not macro.flags & keys.UNLIKELY else Functions(callee.entries, certain=False)
 
     def _choose(self, functions: Functions, arguments: tuple[Expr, ...]) -> Value:
         entries: Sequence[Entry] = functions.entries
@@ -72,7 +79,7 @@ class Rules(OperationRules):
         best = best or entries
         if len(best) > 1 and len(ids := {entry.id for entry in best}) > 1:
             best = self.closest(sorted(best, key=lambda entry: entry.path))
-            best = [entry for entry in best if entry.kind != "macro"] or best
+            best = likeliest([entry for entry in best if entry.kind != "macro"] or best)
             ids = {entry.id for entry in best}
             if len(ids) > MAX_POSSIBLE and functions.owner is None:
                 return None
@@ -223,7 +230,7 @@ class Rules(OperationRules):
         value = self.evaluate(expression)
         if type(value) is not Functions:
             return ((kind, value.entry.id),) if type(value) is Static and value.entry.id else ()
-        entries = [entry for entry in value.entries if entry.kind in kinds.FUNCTION_KINDS or entry.flags == keys.CONST]
+        entries = [entry for entry in value.entries if entry.kind in kinds.FUNCTION_KINDS or _is_constant(entry)]
         if value.owner is None and entries:
             entries = [entry for entry in entries if entry.path == self.path or not _is_private(entry)]
             entries = [self.declaration_of(entry) for entry in entries and self.closest(entries)]
@@ -296,6 +303,10 @@ def _is_qualified(scope: str) -> bool:
 
 def _declares(entry: Entry, kind: str) -> bool:
     return entry.kind == kind and not entry.flags & keys.DEFINITION
+
+
+def _is_constant(entry: Entry) -> bool:
+    return entry.kind == "macro" and not entry.flags & keys.TAKES_ARGUMENTS
 
 
 def _is_private(entry: Entry) -> bool:

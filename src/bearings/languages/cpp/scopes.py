@@ -229,7 +229,7 @@ class ScopeRules(IncludeRules):
 
     def type_member(self, base: Static, name: str) -> Value:
         found = self.remember(self.declared_in, base.entry, name, True)
-        return self._member_value(base, name, found, True) if found else None
+        return self._member_value(base, name, found, True) if found else self.missing_member(base, name)
 
     def project_member(self, base: Instance | Static, name: str) -> Value:
         start = base if isinstance(base, Instance) else Instance(base.entry, base.arguments)
@@ -250,7 +250,7 @@ class ScopeRules(IncludeRules):
             if any(entry.kind in CALLABLE_KINDS for entry in entries):
                 return self._overload_set(entries, receiver, owner)
             entries = [entry for entry in entries if entry.kind != "forward"] or entries
-            entries = self.closest(entries)
+            entries = likeliest(self.closest(entries))
             first = next((entry for entry in entries if entry.kind not in ("alias", "using")), entries[0])
         kind = first.kind
         if kind in CALLABLE_KINDS:
@@ -299,6 +299,10 @@ def as_type(value: Value) -> Value:
     if isinstance(value.type, str):
         return Outside(value.type, None, value.arguments)
     return Static(value.type, value.arguments)
+
+
+def likeliest(entries: Sequence[Entry]) -> Sequence[Entry]:
+    return [entry for entry in entries if not entry.flags & keys.UNLIKELY] or entries
 
 
 def _types(entries: Sequence[Entry]) -> Sequence[Entry]:

@@ -130,7 +130,7 @@ class StatementReader(ExpressionReader):
                 elif after := self._keyword_statement(i):
                     i = after
                     continue
-            elif token not in locals_ and tokens[i + 1] not in STARTS_EXPRESSION and self._declares(i, AFTER_LOCAL):
+            elif tokens[i + 1] not in STARTS_EXPRESSION and self._declares(i, AFTER_LOCAL):
                 i = max(self._declaration(i), i + 1)
                 continue
             after, value = self.operand(i)
@@ -174,7 +174,7 @@ class StatementReader(ExpressionReader):
         followers = AFTER_LOCAL if keyword != "if" and keyword != "while" else AFTER_CONDITION_LOCAL
         i = opener + 1
         while i < end:
-            if tokens[i] not in self.locals and tokens[i + 1] not in STARTS_EXPRESSION and self._declares(i, followers):
+            if tokens[i + 1] not in STARTS_EXPRESSION and self._declares(i, followers):
                 after = self._declaration(i, many=keyword == "for")
             else:
                 after = self.expression(i)[0]
@@ -189,7 +189,7 @@ class StatementReader(ExpressionReader):
             if role == ATTRIBUTE:
                 return False
             return role != OTHER or (token == "[" and tokens[i + 1] == "[" and tokens[self.closers[i] + 1] != ";")
-        if token in PREFIX_WORDS or token[0].isdigit():
+        if token in PREFIX_WORDS or token[0].isdigit() or (token in self.locals and tokens[i + 1] != "::"):
             return False
         end = self.name_end(i)
         if is_name(tokens[end]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Set
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from bearings.languages.cpp.source import Source
 from bearings.languages.cpp.statements import StatementReader
 from bearings.languages.language import SourceFile
 
+UNLIKELY = 0
 MAX_SIGNATURE_TOKENS = 150  # They fill the 300 characters that are kept.
 MAX_SIGNATURE_ROW = 400  # Characters. A longer row is generated, and may hold thousands of declarations.
 NEEDLESS_SPACE = re.compile(r"(?<=[(\[<~.]) | (?=[)\]>,(\[<*&.])| (?=::)|(?<=::) ")
@@ -55,10 +57,15 @@ class SymbolWriter(StatementReader):
         self.start = self.lead = 0
         """The first token of the current declaration, and that of the macros before it, which its comment is above."""
         self.local_names: dict[str, None] = {}
+        self.unlikely: Set[int] = frozenset()
+        self.is_unlikely = False
+        """Of the symbol that was defined last."""
 
     def publish(self, name: str, entry: Entry, local: bool = True) -> str:
         """Enter a member of the current owner, and give its key. What a header declares is never local to it."""
         owner = self.owner
+        if self.is_unlikely:
+            entry.flags |= keys.UNLIKELY
         key = (owner.members or owner.qualifier) + name
         if not owner.members and (owner.in_function or (local and self.in_source)):
             self.local_names[key] = None
@@ -73,6 +80,8 @@ class SymbolWriter(StatementReader):
         text, starts, start = self.text, self.starts, self.start
         line = bisect_right(starts, start)
         end_line = line if last < starts[line] else bisect_right(starts, last)
+        self.is_unlikely = line - 1 in self.unlikely
+        flags |= UNLIKELY * self.is_unlikely
         doc = ""
         if comments := text.comments:
             above = line if self.lead == start else bisect_right(starts, self.lead)
