@@ -1,100 +1,126 @@
-"""Reads annotations from their text, since any part of one may be quoted."""
+"""Reads annotations and other types, any part of which may be quoted."""
 
 from __future__ import annotations
 
-import ast
-from functools import lru_cache
+from bearings.languages.python.conditions import Conditions
+from bearings.languages.python.cursor import is_string, unquoted
+from bearings.languages.python.expressions import ENDINGS, NAMED_CALLS, OPENINGS
+from bearings.languages.python.scopes import BOOL, BYTES, FLOAT, INT, NONE, STR, Held
 
-from bearings.graph.facts import Facts
-from bearings.languages.python.scopes import BOOL, BYTES, FLOAT, INT, NONE, STR, Held, Node, Scopes
-
-MAX_ANNOTATION_BYTES = 4000  # Longer ones are generated unions, too wide to say anything about a receiver.
-PLAIN_TYPES = {b"None": NONE, b"str": STR, b"bytes": BYTES, b"int": INT, b"float": FLOAT, b"bool": BOOL}
+PLAIN_TYPES = {"None": NONE, "str": STR, "bytes": BYTES, "int": INT, "float": FLOAT, "bool": BOOL}
 
 
-@lru_cache(maxsize=4096)
-def _parse(text: bytes) -> ast.expr | None:
-    if len(text) > MAX_ANNOTATION_BYTES:
+class Annotations(Conditions):
+    def annotation(self) -> Held:
+        """A value of the type that stands here."""
+        token = self.tokens[self.at]
+        if token in PLAIN_TYPES and self.tokens[self.at + 1] in ENDINGS:
+            self.at += 1
+            return PLAIN_TYPES[token]
+        type_ = self.type_expression()
+        return None if type_ is None else self.op("instance", type_)
+
+    def type_expression(self) -> Held:
+        """The type itself. Any other expression is allowed in its place, and says nothing."""
+        start, site_count = self.at, len(self.sites)
+        value = self._type()
+        if self.tokens[self.at] == "|":
+            options = [value]
+            while self.take("|"):
+                options.append(self._type())
+            value = self.either(options)
+        if self.at > start and self.tokens[self.at] in ENDINGS:
+            return value
+        del self.sites[site_count:]
+        self.at = start
+        self.expression()
         return None
-    try:
-        # A backslash is never part of a type, and a stray one would make the compiler print a warning.
-        return ast.parse(b"(" + text.replace(b"\\", b"") + b"\n)", mode="eval").body
-    except (SyntaxError, ValueError, MemoryError, RecursionError):
-        return None
 
+    def _type(self) -> Held:
+        token, line = self.tokens[self.at], self.lines[self.at]
+        if token in ("[", "("):
+            self.at += 1
+            options = self._types("]" if token == "[" else ")")
+            return self.either(options) if token == "(" else None
+        if is_string(token):
+            self.at += 1
+            text = unquoted(token)
+            return self._type_name(text, line) if text.isidentifier() else self.read_quoted(text, line, self._quoted)
+        if token in OPENINGS and token != "None":
+            return None
+        self.at += 1
+        if token < "A":
+            return None
+        generic = self._type_name(token, line)
+        return self._generic(generic, token.rpartition(".")[2]) if self.take("[") else generic
 
-class Annotations(Scopes):
-    def __init__(self, facts: Facts, text: bytes) -> None:
-        super().__init__(facts, text)
-        self._annotations: dict[bytes, tuple[Held, list[int], list[bytes]]] = {}
-        self._mentioned: list[int] = []
-        self._roots: list[bytes] = []
-
-    def annotation(self, node: Node) -> Held:
-        """A value of the type that a node names."""
-        text = self.text[node.start_byte : node.end_byte]
-        if text in PLAIN_TYPES:
-            return PLAIN_TYPES[text]
-        known = self._annotations.get(text)
-        if known is None or not self.names.keys().isdisjoint(known[2]):
-            type_ = self._read_type(text)
-            known = None if type_ is None else self.op("instance", type_), self._mentioned, self._roots
-            if self.names.keys().isdisjoint(self._roots):
-                self._annotations[text] = known
-        for index in known[1]:
-            self.refer(index, node.start_point[0] + 1)
-        return known[0]
-
-    def type_expression(self, node: Node) -> Held:
-        """The type itself, as a base class or an alias gives it."""
-        return self._read_type(self.text[node.start_byte : node.end_byte])
-
-    def _read_type(self, text: bytes) -> Held:
-        self._mentioned, self._roots = [], []
-        return self._type_name(text) if text.isalnum() else self._type(_parse(text))
-
-    def _type_name(self, name: bytes) -> Held:
-        self._roots.append(name)
-        value = self.names[name] if name in self.names else self.global_name(name)
-        if value in self.referable and value not in self._mentioned:
-            self._mentioned.append(value)
+    def _quoted(self) -> Held:
+        """A string may be a remark, in which nothing is called."""
+        site_count = len(self.sites)
+        value = self.type_expression()
+        if value is None:
+            del self.sites[site_count:]
         return value
 
-    def _type(self, node: ast.expr | None) -> Held:
-        if isinstance(node, ast.Name):
-            return self._type_name(node.id.encode())
-        if isinstance(node, ast.Attribute):
-            value = self.member(self._type(node.value), node.attr.encode())
-            self._mentioned.append(value)
+    def _type_name(self, text: str, line: int) -> Held:
+        if text == "None":
+            return NONE
+        if "." in text:
+            return self.dotted(text, line)
+        value = self.name(text)
+        if value in self.referable:
+            self.refer(value, line)
+        return value
+
+    def _types(self, closer: str) -> list[Held]:
+        types: list[Held] = []
+        more = not self.take(closer)
+        while more:
+            types.append(self.type_expression())
+            more = self.more(closer)
+        return types
+
+    def _generic(self, generic: Held, name: str) -> Held:
+        opener = self.at - 1
+        closer = self.layout.ends[opener]
+        if name in ("Literal", "Annotated"):
+            first = self.tokens[self.at]
+            value = self.type_expression() if name == "Annotated" else self._literal_type(first)
+            self.at = self.at if name == "Annotated" else opener
+            if self.at == closer:
+                self.at += 1
+            else:
+                self.indexes()
             return value
-        if isinstance(node, ast.Constant):
-            if isinstance(node.value, str):
-                return self._type(_parse(node.value.encode("utf-8", "replace")))
-            return NONE if node.value is None else None
-        if isinstance(node, ast.BinOp):
-            options = []
-            while isinstance(node, ast.BinOp):
-                options.append(node.right)
-                node = node.left
-            return self.either([self._type(option) for option in (node, *reversed(options))])
-        return self._generic(node) if isinstance(node, ast.Subscript) else None
+        if self.tokens[self.find(self.at, (":",))] == ":":
+            self.at = opener
+            self.indexes()
+            return None
+        arguments = self._types("]")
+        if name in ("tuple", "Tuple") and self.tokens[closer - 1] == "...":
+            return self.op("apply", self.op("builtin", "typing.Sequence"), arguments[0])
+        return self.op("apply", generic, *arguments)
 
-    def _generic(self, node: ast.Subscript) -> Held:
-        arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        name = getattr(node.value, "id", None) or getattr(node.value, "attr", "")
-        if name == "Literal":
-            return self.either([self._literal(argument) for argument in arguments])
-        if name == "Annotated":
-            return self._type(arguments[0]) if arguments else None
-        if name in ("tuple", "Tuple") and arguments and getattr(arguments[-1], "value", None) is Ellipsis:
-            return self.op("apply", self.op("builtin", "typing.Sequence"), self._type(arguments[0]))
-        for argument in arguments:
-            if isinstance(argument, ast.List):  # A callable's parameters only count as mentions.
-                for parameter in argument.elts:
-                    self._type(parameter)
-        return self.op("apply", self._type(node.value), *[self._type(argument) for argument in arguments])
+    def _literal_type(self, token: str) -> Held:
+        if is_string(token):
+            return STR
+        if token in ("True", "False"):
+            return BOOL
+        return self._type_name(token.rpartition(".")[0], self.lines[self.at]) if token >= "A" and "." in token else INT
 
-    def _literal(self, node: ast.expr) -> Held:
-        if isinstance(node, ast.Attribute):
-            return self._type(node.value)
-        return PLAIN_TYPES.get(type(node.value).__name__.encode(), NONE) if isinstance(node, ast.Constant) else INT
+    def _cast(self, callee: Held, line: int) -> Held:
+        start = self.at
+        value = self.call(callee, line)
+        if callee is None or self.is_rereading or self.tokens[self.find(start + 1, (",", "=", "for"))] != ",":
+            return value
+        self.is_rereading = True
+        try:
+            return self.op("cast", callee, self.quietly(start + 1, self._cast_type), value)
+        finally:
+            self.is_rereading = False
+
+    def _cast_type(self) -> Held:
+        return None if self.tokens[self.at] == "**" else self.type_expression()
+
+
+NAMED_CALLS["cast"] = Annotations._cast

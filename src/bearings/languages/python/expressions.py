@@ -1,29 +1,14 @@
-"""Reads expressions: each handler records the sites in its node and gives the node's value."""
+"""Reads expressions: each method records the sites in what it reads, and gives its value."""
 
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from bearings.graph.expressions import Call, Member
 from bearings.graph.kinds import CALLS, REFERENCES
-from bearings.languages.python import grammar
-from bearings.languages.python.annotations import Annotations
-from bearings.languages.python.grammar import (
-    ARGUMENTS,
-    ATTRIBUTE,
-    CALL,
-    EXTRAS,
-    FUNCTION,
-    GENERATOR,
-    KEYWORD_ARGUMENT,
-    LEFT,
-    MEMBER,
-    OBJECT,
-    RIGHT,
-    VALUE,
-)
+from bearings.languages.python.cursor import KEYWORDS, QUOTES, BrokenError, is_string, unquoted
 from bearings.languages.python.scopes import (
     BOOL,
     BYTES,
@@ -36,360 +21,335 @@ from bearings.languages.python.scopes import (
     SET,
     STR,
     Held,
-    Node,
+    Scopes,
 )
+from bearings.languages.python.tokens import END, FIELD
 
-MAX_DOTTED_BYTES = 200  # A longer name is read from its nodes.
-LONG_CHAIN_BYTES = 1500  # A shorter chain of calls cannot exhaust the stack.
-MAX_TUPLE = 12  # Longer tuples are tables, which nobody unpacks.
+# How tightly operators bind. The arithmetic ones follow.
+CONDITIONAL, OR, AND, NOT, COMPARISON = range(1, 6)
+UNARY, AWAIT = 12, 14
+ARITHMETIC = {
+    "|": (6, "or"),
+    "^": (7, "xor"),
+    "&": (8, "and"),
+    "<<": (9, "lshift"),
+    ">>": (9, "rshift"),
+    "+": (10, "add"),
+    "-": (10, "sub"),
+    "*": (11, "mul"),
+    "/": (11, "truediv"),
+    "//": (11, "floordiv"),
+    "%": (11, "mod"),
+    "@": (11, "matmul"),
+    "**": (13, "pow"),
+}
+AUGMENTED = {symbol + "=": f"__i{name}__" for symbol, (_, name) in ARITHMETIC.items()}
+COMPARISONS = ("<", ">", "==", "!=", "<=", ">=", "in", "is", "not")
+ENDINGS = frozenset({",", ")", "]", "}", ":", END, "=", ";", "for", "async", "as", "else", "from", *AUGMENTED})
 
-is_dotted = re.compile(rb"[\w.]+").fullmatch
 FIXED_RESULTS = {
-    **dict.fromkeys([b"isinstance", b"issubclass", b"hasattr", b"callable", b"bool", b"any", b"all"], BOOL),
-    **dict.fromkeys([b"len", b"int", b"id", b"hash", b"ord"], INT),
-    **dict.fromkeys([b"str", b"repr", b"chr", b"format"], STR),
-    b"bytes": BYTES,
-    b"float": FLOAT,
+    **dict.fromkeys(["isinstance", "issubclass", "hasattr", "callable", "bool", "any", "all"], BOOL),
+    **dict.fromkeys(["len", "int", "id", "hash", "ord"], INT),
+    **dict.fromkeys(["str", "repr", "chr", "format"], STR),
+    "bytes": BYTES,
+    "float": FLOAT,
 }
-EMPTY_RESULTS = {b"list": LIST, b"dict": DICT, b"set": SET}
-OPERATORS = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "truediv",
-    "//": "floordiv",
-    "%": "mod",
-    "**": "pow",
-    "@": "matmul",
-    "&": "and",
-    "|": "or",
-    "^": "xor",
-    "<<": "lshift",
-    ">>": "rshift",
-}
-UNARY_OPERATORS = {ord("-"): "__neg__", ord("+"): "__pos__", ord("~"): "__invert__"}
-CONTAINERS = {grammar.kind("list"): ("list", LIST), grammar.kind("set"): ("set", SET)}
-SPINE_FIELDS = {ATTRIBUTE: OBJECT, CALL: FUNCTION, grammar.SUBSCRIPT: VALUE}
+EMPTY_RESULTS = {"list": LIST, "dict": DICT, "set": SET}
+FIELDS = re.compile(r"\{\{|" + FIELD)
 
 
-class Handlers(dict[int, Callable[[Any, Node], Any]]):
-    """By node kind. A kind with no handler of its own has its children read."""
-
-    def __missing__(self, kind: int) -> Callable[[Any, Node], Any]:
-        self[kind] = Expressions.children
-        return Expressions.children
-
-    def add(self, handler: Callable[[Any, Node], Any], *kinds: str) -> None:
-        self.update(dict.fromkeys(map(grammar.kind, kinds), handler))
+def _broken(reader: Expressions) -> Held:
+    reader.at -= 1
+    raise BrokenError
 
 
-HANDLERS = Handlers()
+def _constant(value: Held) -> Callable[[Any], Held]:
+    return lambda reader: value
 
 
-class Expressions(Annotations):
-    def read(self, node: Node) -> Held:
-        return None if node is None else HANDLERS[node.kind_id](self, node)  # type: ignore[no-any-return]
+OPENINGS: dict[str, Callable[[Any], Held]] = dict.fromkeys(
+    [*KEYWORDS, *ENDINGS, *ARITHMETIC, *COMPARISONS, *"$?`!\\.", "->", ":="], _broken
+)
+"""By the token that an expression starts with, unless that is a name or literal. The cursor is past the token."""
+OPENINGS |= {"None": _constant(NONE), "True": _constant(BOOL), "False": _constant(BOOL), "...": _constant(None)}
+OPERATORS: dict[str, tuple[int, Callable[[Any, Held], Held]]] = {}
+"""By a token that follows an operand: how tightly it binds, and its reader. The cursor is at the token."""
+NAMED_CALLS: dict[str, Callable[[Any, Held, int], Held]] = {}
+"""Readers of the calls that say more than their value, by the callee's name. The cursor is at the bracket."""
 
-    def children(self, node: Node) -> None:
-        for child in node.named_children:
-            HANDLERS[child.kind_id](self, child)
 
-    def parts(self, node: Node) -> list[Node]:
-        return [child for child in node.named_children if child.kind_id not in EXTRAS]
+class Expressions(Scopes):
+    def expression(self, binding: int = 0) -> Held:
+        """Read up to an operator that binds no more tightly than this."""
+        tokens, start, site_count = self.tokens, self.at, len(self.sites)
+        token = tokens[start]
+        self.at = start + 1
+        if token in OPENINGS:
+            value = OPENINGS[token](self)
+        elif token[-1] in QUOTES:
+            value = STR if token[0] in QUOTES and tokens[start + 1] in ENDINGS else self._strings(start)
+        elif token < "A":
+            value = self._number(token)
+        elif tokens[start + 1] == "(":
+            value = self._named_call(token, self.lines[start])
+        elif token in self.names:
+            value = self.names[token]
+            if value in self.referable:
+                self.refer(value, self.lines[start])
+        elif "." in token:
+            value = self.dotted(token, self.lines[start])
+        else:
+            value = self.globals.get(token) or self.global_name(token)
+            if value in self.referable:
+                self.sites += (REFERENCES, self.source, self.lines[start], value)
+        while (token := tokens[self.at]) not in ENDINGS:
+            if token in OPERATORS:
+                tightness, read = OPERATORS[token]
+                if tightness <= binding:
+                    break
+                value = read(self, value)
+            elif token == "if" and binding < CONDITIONAL:
+                value = self.conditional(value, start, site_count)
+            elif token[0] == ".":
+                value = self._attributes(value)
+            elif token == ":=" and self.at == start + 1:
+                del self.sites[site_count:]
+                self.at += 1
+                value = self.expression()
+                self.bind(tokens[start], value)
+            else:
+                break
+        return value
 
-    def text_of(self, node: Node) -> bytes:
-        return self.text[node.start_byte : node.end_byte]
+    @abstractmethod
+    def conditional(self, chosen: Held, start: int, site_count: int) -> Held:
+        """Read on from an `if`, given what stands before it: its value, its position and the sites before it."""
 
     # Names and calls.
 
-    def identifier(self, node: Node) -> Held:
-        name = self.text[node.start_byte : node.end_byte]
+    def dotted(self, text: str, line: int) -> Held:
+        """The value of `a.b.c`, or of its `a`."""
         names = self.names
-        value = names[name] if name in names else self.globals.get(name) or self.global_name(name)
-        if value in self.referable:
-            self.sites += (REFERENCES, self.source, node.start_point[0] + 1, value)  # type: ignore[arg-type]
-        return value
-
-    def attribute(self, node: Node) -> Held:
-        start, end = node.start_byte, node.end_byte
-        if end - start < MAX_DOTTED_BYTES and is_dotted(text := self.text[start:end]):
-            return self.dotted(text, node)
-        return self._read_member(self._object(node), node)
-
-    def dotted(self, text: bytes, node: Node) -> Held:
-        """The value of `a.b.c`, which is read from its text since making its nodes would cost more."""
-        names = self.names
-        if text in names:
-            return names[text]
-        head, _, name = text.rpartition(b".")
+        head, _, name = text.rpartition(".")
         if not head:
             value = self.globals.get(name) or self.global_name(name)
-            if value in self.referable and name < b"a":  # In lower case it is a module, which gets no such edge.
-                self.refer(value, node.start_point[0] + 1)
+            if name < "a" and value in self.referable:  # In lower case it is a module, which gets no such edge.
+                self.sites += (REFERENCES, self.source, line, value)
             return value
-        base = names[head] if head in names else self.dotted(head, node)
-        if base is None or base <= LAST_CONSTANT:
-            return None if base is None else self.member(base, name)
-        value = self.memo.get((base, name)) or self.member(base, name)
-        self.sites += (REFERENCES, self.source, node.start_point[0] + 1, value)
-        return value
-
-    def call(self, node: Node) -> Held:
-        function = node.child_by_field_id(FUNCTION)
-        start, end = function.start_byte, function.end_byte
-        names = self.names
-        if end - start < MAX_DOTTED_BYTES and is_dotted(text := self.text[start:end]):
-            head, _, name = text.rpartition(b".")
-            if text in names:
-                callee = names[text]
-            elif head:
-                base = names[head] if head in names else self.dotted(head, function)
-                callee = self.memo.get((base, name)) or self.member(base, name)
-                if base is not None and base <= LAST_CONSTANT:
-                    return self._constant_method(head, base, callee, node)
-            else:
-                callee = self.globals.get(name) or self.global_name(name)
-                if name == b"super" and self.frame.owner is not None and node.end_byte - end == 2:
-                    return self.op("super", self.frame.owner.type)
-            if name == b"cast":
-                return self._cast(callee, function, node)
-        elif function.kind_id == ATTRIBUTE:
-            name_node = function.child_by_field_id(MEMBER)
-            callee = self.member(self._object(function), self.text[name_node.start_byte : end])
-        else:
-            callee = self.read(function)
-        return self._call(callee, function, node)
-
-    def _call(self, callee: Held, function: Node, node: Node) -> Held:
-        arguments = self._arguments(node) if node.end_byte - function.end_byte > 2 else ()
-        builtin = self.builtins.get(callee)  # type: ignore[arg-type]
-        if builtin is not None:
-            if builtin in FIXED_RESULTS:
-                return FIXED_RESULTS[builtin]
-            if not arguments and builtin in EMPTY_RESULTS:
-                return EMPTY_RESULTS[builtin]
-        return self.called(callee, arguments, 0 if builtin else function.end_point[0] + 1)
-
-    def called(self, callee: Held, arguments: tuple[Held, ...], line: int) -> int:
-        """A call's value, with a site unless there is no line."""
-        value = self.memo.get((callee, arguments))
-        if value is None:
-            value = self.memo[callee, arguments] = len(self.shared)
-            self.shared.append(Call(callee, arguments))
-        if line:
-            self.sites += (CALLS, self.source, line, value)
-        return value
-
-    def _arguments(self, call: Node) -> tuple[Held, ...]:
-        """The positional arguments' values."""
-        node = call.child_by_field_id(ARGUMENTS)
-        if node.kind_id == GENERATOR:
-            return (self.read(node),)
-        values = []
-        for child in node.named_children:
-            kind = child.kind_id
-            if kind == KEYWORD_ARGUMENT:
-                child = child.child_by_field_id(VALUE)
-                HANDLERS[child.kind_id](self, child)
-            elif kind not in EXTRAS:
-                values.append(HANDLERS[kind](self, child))
-        return tuple(values)
-
-    def _constant_method(self, receiver: bytes, base: int, callee: int, node: Node) -> Held:
-        """A list or set that began empty holds what is put into it."""
-        arguments = self._arguments(node)
-        method = self.shared[callee]
-        assert isinstance(method, Member)
-        if base in (LIST, SET) and method.name in ("append", "add") and arguments and arguments[0] is not None:
-            self.bind(receiver, self.op("of", "list", self.either([arguments[0], None])))
-        return self.called(callee, arguments, 0 if base != NONE else node.start_point[0] + 1)
-
-    def _cast(self, callee: Held, function: Node, node: Node) -> Held:
-        value = self._call(callee, function, node)
-        arguments = self.parts(node.child_by_field_id(ARGUMENTS))
-        if len(arguments) != 2 or callee is None:
-            return value
-        return self.op("cast", callee, self.type_expression(arguments[0]), value)
-
-    def _read_member(self, base: Held, node: Node) -> Held:
+        base = names[head] if head in names else self.dotted(head, line)
         if base is None:
             return None
-        value = self.member(base, self.text_of(node.child_by_field_id(MEMBER)))
-        self.refer(value, node.end_point[0] + 1)
+        value = self.memo.get((base, name)) or self.member(base, name)
+        owner = self.frame.owner
+        is_own_field = owner is not None and base == owner.instance and name in owner.variables
+        if base > LAST_CONSTANT and not (is_own_field and name not in owner.entries):  # type: ignore[union-attr]
+            self.sites += (REFERENCES, self.source, line, value)
         return value
 
-    def _object(self, attribute: Node) -> Held:
-        node = attribute.child_by_field_id(OBJECT)
-        if node.end_byte - node.start_byte < LONG_CHAIN_BYTES:
-            if node.kind_id == grammar.LIST_SPLAT:  # The grammar takes `*a.b()` for `(*a).b()`.
-                node = node.named_children[-1]
-            return HANDLERS[node.kind_id](self, node)  # type: ignore[no-any-return]
-        spine = []
-        while field := SPINE_FIELDS.get(node.kind_id):
-            spine.append(node)
-            node = node.child_by_field_id(field)
-        value = self.read(node)
-        for link in reversed(spine):
-            if link.kind_id == CALL:
-                value = self._call(value, node, link)
-            elif link.kind_id == ATTRIBUTE:
-                value = self.member(value, self.text_of(link.child_by_field_id(MEMBER)))
-            else:
-                value = self._item(value, link, link.named_children[1:])
-            node = link
+    def _named_call(self, text: str, line: int) -> Held:
+        names = self.names
+        head, _, name = text.rpartition(".")
+        if text in names:
+            callee = names[text]
+        elif head:
+            base = names[head] if head in names else self.dotted(head, line)
+            callee = self.memo.get((base, name)) or self.member(base, name)
+            if base is not None and NONE < base <= LAST_CONSTANT:
+                return self._constant_method(head, base, name, callee)
+        else:
+            callee = self.globals.get(name) or self.global_name(name)
+        if name in NAMED_CALLS:
+            return NAMED_CALLS[name](self, callee, line)
+        return self.call(callee, line)
+
+    def call(self, callee: Held, line: int = 0) -> Held:
+        line = line or self.lines[self.at]
+        arguments = self.arguments()
+        if callee in self.builtins:
+            name = self.builtins[callee]
+            if name in FIXED_RESULTS:
+                return FIXED_RESULTS[name]
+            return EMPTY_RESULTS[name] if not arguments and name in EMPTY_RESULTS else self.called(callee, arguments, 0)
+        value = self.memo.get((callee, arguments)) or self.called(callee, arguments, 0)
+        self.sites += (CALLS, self.source, line, value)
         return value
+
+    def arguments(self) -> tuple[Held, ...]:
+        """The values of the positional ones."""
+        tokens, at = self.tokens, self.at + 1
+        if tokens[at] == ")":
+            self.at = at + 1
+            return ()
+        if at - 1 in self.layout.loops:
+            self.at = at
+            return (OPENINGS["("](self),)
+        values = []
+        while True:
+            if tokens[at + 1] == "=" or tokens[at] == "**":
+                self.at = at + 1 if tokens[at] == "**" else at + 2
+                self.expression()
+            else:
+                self.at = at
+                values.append(self.expression())
+            at = self.at
+            if tokens[at] == ",":
+                at += 1
+            elif tokens[at] != ")":
+                raise BrokenError
+            if tokens[at] == ")":
+                self.at = at + 1
+                return tuple(values)
+
+    def _constant_method(self, receiver: str, base: int, name: str, callee: int) -> Held:
+        """A list or set that began empty holds what is put into it."""
+        arguments = self.arguments()
+        if base in (LIST, SET) and name in ("append", "add") and arguments and arguments[0] is not None:
+            self.bind(receiver, self.op("of", "list", self.either([arguments[0], None])))
+        return self.called(callee, arguments, 0)
+
+    def _super(self, callee: Held, line: int) -> Held:
+        if self.frame.owner is None or self.tokens[self.at + 1] != ")" or self.tokens[self.at - 1] != "super":
+            return self.call(callee, line)
+        self.at += 2
+        return self.op("super", self.frame.owner.type)
+
+    def _attributes(self, value: Held) -> Held:
+        """`.a.b` after anything but a name."""
+        text = self.tokens[self.at]
+        self.at += 1
+        if text == ".":
+            text += self.tokens[self.at]
+            if text[1:] in OPENINGS:
+                raise BrokenError
+            self.at += 1
+        line = self.lines[self.at - 1]
+        names = text[1:].split(".")
+        called = names.pop() if self.tokens[self.at] == "(" else ""
+        for name in names:
+            if value is not None:
+                self.refer(value := self.member(value, name), line)
+        if not called:
+            return value
+        if value == STR:
+            return self.called(self.member(value, called), self.arguments(), 0)
+        return self.call(self.member(value, called), line)
 
     # Operators.
 
-    def implicit(self, operation: str, base: Held, node: Node, *operands: Any) -> Held:
-        """An operation that runs a special method, if its base turns out to be of the project."""
+    def _subscript(self, base: Held) -> Held:
+        start = self.at
+        is_slice = self.indexes()
         if base is None:
             return None
-        value = self.op(operation, base, *operands)
-        if base > LAST_CONSTANT:
-            self.sites += (REFERENCES, self.source, node.start_point[0] + 1, value)
-        return value
+        inside = self.tokens[start + 1 : min(self.at - 1, start + 4)]
+        index = ":" if is_slice else ""
+        if len(inside) == 1 and is_string(inside[0]):
+            index = unquoted(inside[0])
+        elif (len(inside) == 1 and inside[0].isdecimal()) or inside == ["-", "1"]:
+            index = "".join(inside)
+        return self.implicit("item", base, self.lines[start], index)
 
-    def subscript(self, node: Node) -> Held:
-        base, *indexes = node.named_children
-        return self._item(HANDLERS[base.kind_id](self, base), node, indexes)
+    def indexes(self) -> bool:
+        """Read what is in square brackets, and say whether it is a slice."""
+        tokens, is_slice = self.tokens, False
+        self.at += 1
+        while (token := tokens[self.at]) != "]":
+            if token in ",:":
+                is_slice = is_slice or token == ":"
+                self.at += 1
+            else:
+                self.expression()
+                if tokens[self.at] not in ",:]":
+                    raise BrokenError
+        self.at += 1
+        return is_slice
 
-    def _item(self, base: Held, node: Node, indexes: list[Node]) -> Held:
-        for index in indexes:
-            HANDLERS[index.kind_id](self, index)
-        if base is None or not indexes:
-            return None
-        kind = indexes[0].kind_id
-        if kind == grammar.SLICE:
-            return self.implicit("item", base, node, ":")
-        text = self.text_of(indexes[0])
-        if kind == grammar.STRING:
-            text = text[1:-1]
-        elif kind != grammar.INTEGER and text != b"-1":
-            return self.implicit("item", base, node, "")
-        return self.implicit("item", base, node, text.decode("utf-8", "replace"))
+    def _arithmetic(self, left: Held) -> Held:
+        at = self.at
+        tightness, name = ARITHMETIC[self.tokens[at]]
+        self.at += 1
+        return self.operated(left, f"__{name}__", self.expression(tightness), self.lines[at])
 
-    def binary_operator(self, node: Node) -> Held:
-        spine = [node]
-        left = node.child_by_field_id(LEFT)
-        while left.kind_id == grammar.BINARY_OPERATOR:
-            spine.append(left)
-            left = left.child_by_field_id(LEFT)
-        value = HANDLERS[left.kind_id](self, left)
-        for link in reversed(spine):
-            value = self.operated(value, link)
-        return value  # type: ignore[no-any-return]
-
-    def operated(self, left: Held, node: Node) -> Held:
-        """The result of a binary operator or an augmented assignment."""
-        right = node.child_by_field_id(RIGHT)
-        value = HANDLERS[right.kind_id](self, right)
-        if left is None or left == STR or (left == value and left <= LAST_CONSTANT):
+    def operated(self, left: Held, method: str, right: Held, line: int) -> Held:
+        if left is None or left == STR or (left == right and left <= LAST_CONSTANT):
             return left
-        operator = node.child_by_field_id(grammar.OPERATOR)
-        symbol = operator.type
-        name = OPERATORS.get(symbol) or "i" + OPERATORS.get(symbol[:-1], "")
-        return self.implicit("operator", left, operator, f"__{name}__", value)
+        return self.implicit("operator", left, line, method, right)
 
-    def unary_operator(self, node: Node) -> Held:
-        value = self.read(node.named_children[-1])
-        if value is None or value <= LAST_CONSTANT:
-            return value
-        return self.implicit("operator", value, node, UNARY_OPERATORS[self.text[node.start_byte]], None)
-
-    def comparison(self, node: Node) -> Held:
-        for child in node.named_children:
-            HANDLERS[child.kind_id](self, child)
+    def _comparison(self, left: Held) -> Held:
+        at = self.at
+        self.at += 2 if (self.tokens[at], self.tokens[at + 1]) in (("not", "in"), ("is", "not")) else 1
+        right = self.expression(COMPARISON)
+        if self.tokens[at] in ("in", "not") and right is not None and right > LAST_CONSTANT:
+            self.implicit("operator", right, self.lines[at], "__contains__", None)
         return BOOL
 
-    def parenthesized(self, node: Node) -> Held:
-        value = None
-        for child in node.named_children:
-            if child.kind_id not in EXTRAS:
-                value = HANDLERS[child.kind_id](self, child)
-        return value
+    def _unary(self) -> Held:
+        at = self.at - 1
+        value = self.expression(UNARY)
+        if value is None or value <= LAST_CONSTANT:
+            return value
+        method = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}[self.tokens[at]]
+        return self.implicit("operator", value, self.lines[at], method, None)
 
-    def await_(self, node: Node) -> Held:
-        value = self.parenthesized(node)
+    def _await(self) -> Held:
+        value = self.expression(AWAIT)
         return None if value is None else self.op("await", value)
 
-    def yield_(self, node: Node) -> None:
-        value = self.parenthesized(node)
-        if node.child_count > 2 and node.child(1).type == "from":
-            value = self.implicit("element", value, node)
-        self.frame.yields.append(value)
+    def _starred(self) -> Held:
+        self.expression()
+        return None
+
+    def _lambda(self) -> Held:
+        parameters: dict[str, Held] = {}
+        while not self.take(":"):
+            if self.tokens[self.at] in ("*", "**", "/", ","):
+                self.at += 1
+            else:
+                name = self.identifier()
+                parameters[name] = self.expression() if self.take("=") else None
+        mark = len(self.journal)
+        self.bind_all(parameters)
+        result = self.expression()
+        self.undo(mark)
+        return self.op("of", "Callable", result)
 
     # Literals.
 
-    def string(self, node: Node) -> Held:
-        start = node.start_byte
-        if self.text[start] < 64:  # A quote, so there is no prefix.
-            return STR
-        prefix = self.text[start : start + 2].lower().partition(b'"')[0].partition(b"'")[0]
-        if b"f" in prefix or b"t" in prefix:
-            for child in node.named_children:
-                if child.kind_id == grammar.INTERPOLATION:
-                    self.children(child)
-        return BYTES if b"b" in prefix else STR
+    def _number(self, token: str) -> Held:
+        if token[0] in QUOTES or not token.lstrip(".")[:1].isdigit():
+            raise BrokenError
+        return FLOAT if "." in token else INT
 
-    def concatenated_string(self, node: Node) -> Held:
-        if self.text.find(b"{", node.start_byte, node.end_byte) >= 0:
-            self.children(node)
-        return STR
+    def _strings(self, at: int) -> Held:
+        """Strings side by side, and the code in those that are formatted."""
+        tokens, value = self.tokens, STR
+        while (token := tokens[at])[-1] in QUOTES:
+            if token[0] not in QUOTES:
+                prefix = token[:2].lower() if token[1] not in QUOTES else token[0].lower()
+                if "b" in prefix:
+                    value = BYTES
+                elif "f" in prefix or "t" in prefix:
+                    self._fields(token, self.lines[at])
+            at += 1
+        self.at = at
+        return value
 
-    def _items(self, node: Node) -> list[Held]:
-        return [HANDLERS[kind](self, child) for child in node.named_children if (kind := child.kind_id) not in EXTRAS]
-
-    def container(self, node: Node) -> Held:
-        name, empty = CONTAINERS[node.kind_id]
-        if node.end_byte - node.start_byte == 2:
-            return empty
-        return self.op("of", name, self.either(self._items(node)))
-
-    def tuple_(self, node: Node) -> Held:
-        items = self._items(node)
-        if len(items) > MAX_TUPLE or self.text.find(b"*", node.start_byte, node.end_byte) >= 0:
-            return self.op("of", "Sequence", self.either(items))
-        return self.op("of", "tuple", *items)
-
-    def dictionary(self, node: Node) -> Held:
-        if node.end_byte - node.start_byte == 2:
-            return DICT
-        keys: list[Held] = []
-        values: list[Held] = []
-        for child in node.named_children:
-            if child.kind_id == grammar.PAIR:
-                parts = child.named_children
-                key, value = parts[0], parts[-1]
-                keys.append(HANDLERS[key.kind_id](self, key))
-                values.append(HANDLERS[value.kind_id](self, value))
-            elif child.kind_id not in EXTRAS:
-                self.children(child)
-                values.append(None)
-        return self.op("of", "dict", self.either(keys), self.either(values))
+    def _fields(self, text: str, line: int) -> None:
+        passed = 0
+        for field in FIELDS.finditer(text):
+            code = field[0][1:-1]
+            if "(" in code or "." in code:
+                line += text.count("\n", passed, field.start())
+                passed = field.start()
+                self.read_quoted(code, line, self.expression)
+                if ":" in code and "{" in (format_ := code.rpartition(":")[2]):
+                    self._fields(format_, line)
 
 
-def _constant(value: Held) -> Callable[[Any, Node], Held]:
-    return lambda reader, node: value
-
-
-HANDLERS.add(_constant(None), "comment", "line_continuation", "ellipsis", "pass_statement", "type_conversion")
-HANDLERS.add(_constant(NONE), "none")
-HANDLERS.add(_constant(INT), "integer")
-HANDLERS.add(_constant(FLOAT), "float")
-HANDLERS.add(_constant(BOOL), "true", "false")
-HANDLERS.add(Expressions.identifier, "identifier")
-HANDLERS.add(Expressions.attribute, "attribute")
-HANDLERS.add(Expressions.call, "call")
-HANDLERS.add(Expressions.subscript, "subscript")
-HANDLERS.add(Expressions.binary_operator, "binary_operator")
-HANDLERS.add(Expressions.unary_operator, "unary_operator")
-HANDLERS.add(Expressions.comparison, "comparison_operator", "not_operator")
-HANDLERS.add(Expressions.parenthesized, "parenthesized_expression")
-HANDLERS.add(Expressions.await_, "await")
-HANDLERS.add(Expressions.yield_, "yield")
-HANDLERS.add(Expressions.string, "string")
-HANDLERS.add(Expressions.concatenated_string, "concatenated_string")
-HANDLERS.add(Expressions.container, "list", "set")
-HANDLERS.add(Expressions.tuple_, "tuple", "expression_list")
-HANDLERS.add(Expressions.dictionary, "dictionary")
+POSTFIX = AWAIT + 1
+OPENINGS |= dict.fromkeys("-+~", Expressions._unary)
+OPENINGS |= {"await": Expressions._await, "*": Expressions._starred, "lambda": Expressions._lambda}
+OPERATORS |= {symbol: (tightness, Expressions._arithmetic) for symbol, (tightness, _) in ARITHMETIC.items()}
+OPERATORS |= dict.fromkeys(COMPARISONS, (COMPARISON, Expressions._comparison))
+OPERATORS |= {"(": (POSTFIX, Expressions.call), "[": (POSTFIX, Expressions._subscript)}
+NAMED_CALLS["super"] = Expressions._super

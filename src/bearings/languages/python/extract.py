@@ -4,30 +4,26 @@ from __future__ import annotations
 
 import posixpath
 
+from bearings.graph.expressions import Op
 from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
 from bearings.languages.python import keys
-from bearings.languages.python.definitions import Definitions
-from bearings.languages.python.grammar import parse
+from bearings.languages.python.classes import Classes
 from bearings.languages.python.scopes import UNBOUND, Namespace
-from bearings.languages.syntax import unparsed_ranges
+from bearings.languages.syntax import MAX_UNPARSED_RANGES
 
 
 def extract(file: SourceFile, facts: Facts) -> None:
     _publish_module(file.path, facts)
-    text = file.text
-    root = parse(text).root_node
-    facts.unparsed = unparsed_ranges(root)
-    reader = Definitions(facts, text)
-    facts.definitions[0].doc = reader.docstring(0, len(text))
-    try:
-        reader.block(root)
-        reader.names = {}
-        reader.finish_frame()
-    finally:
-        for namespace in reader.namespaces:
-            _publish_variables(reader, namespace)
-        reader.frame.pending.clear()  # It refers back to the reader, and the workers collect no cycles.
+    reader = Classes(facts, file.text.decode("utf-8", "replace"))
+    facts.definitions[0].doc = reader.docstring(0)
+    reader.block(-1)
+    reader.names = {}
+    reader.finish_frame()
+    for namespace in reader.namespaces:
+        _publish_members(reader, namespace)
+    broken = {*facts.unparsed, *[(line, line) for line in reader.layout.broken_lines]}
+    facts.unparsed = sorted(broken)[:MAX_UNPARSED_RANGES]
 
 
 def _publish_module(path: str, facts: Facts) -> None:
@@ -43,15 +39,18 @@ def _publish_module(path: str, facts: Facts) -> None:
         facts.publish(keys.PROJECT + posixpath.dirname(path), Entry("project", data=[]))
 
 
-def _publish_variables(reader: Definitions, namespace: Namespace) -> None:
-    facts = reader.facts
+def _publish_members(reader: Classes, namespace: Namespace) -> None:
+    publish, members = reader.facts.publish, namespace.members
+    for name, entries in namespace.entries.items():
+        for entry in entries:
+            if entry.kind != "alias" or namespace.kind != "function":
+                publish(members + name, entry)
     for name, variable in namespace.variables.items():
         flags = variable.flags
         if variable.kind == "enumerator":
-            value = namespace.instance
+            value = reader.add(Op("instance", (namespace.type,)))
         elif variable.declared != UNBOUND:
             value, flags = variable.declared, flags | keys.DECLARED
         else:
             value = variable.values[0] if len(variable.values) == 1 else reader.either(variable.values)
-        entry = Entry(variable.kind, variable.id, facts.inline(value), flags=flags)
-        facts.publish(namespace.members + name.decode("utf-8", "replace"), entry)
+        publish(members + name, Entry(variable.kind, variable.id, reader.inliner.inline(value), flags=flags))

@@ -2,68 +2,56 @@
 
 from __future__ import annotations
 
-import re
-
-from bearings.graph.expressions import Op
+from bearings.graph.expressions import Name, Op
 from bearings.graph.facts import Entry
 from bearings.graph.kinds import IMPORTS
 from bearings.languages.python import keys
-from bearings.languages.python.expressions import HANDLERS
-from bearings.languages.python.flow import Flow
-from bearings.languages.python.scopes import Node
-
-FILLER = re.compile(r"#.*|[()\\]")
-FROM_IMPORT = re.compile(r"from\b(.*?)\bimport\b(.*)", re.DOTALL)
+from bearings.languages.python.cursor import BrokenError, is_string
+from bearings.languages.python.expressions import OPENINGS
+from bearings.languages.python.patterns import Patterns
+from bearings.languages.python.statements import SIMPLE
 
 
-class Imports(Flow):
-    """An import is simple enough to be read from its text, which is quicker than making its many nodes."""
+class Imports(Patterns):
+    """`from module import name` stands for `Name(module, name)`."""
 
-    def import_statement(self, node: Node) -> None:
-        for dotted, alias in _imported(self._statement_text(node)[len("import") :]):
-            self._import_site(Op("module", (dotted,)), node)
-            top = dotted.partition(".")[0]
-            self._bind_import(alias or top, Op("module", (dotted if alias else top,)))
+    def _import(self) -> None:
+        start, more = self.at - 1, True
+        while more:
+            dotted = self.tokens[self.at]
+            if dotted in OPENINGS or dotted < "A" or is_string(dotted):
+                raise BrokenError
+            self.at += 1
+            self._import_site(start, dotted)
+            name = self.identifier() if self.take("as") else (dotted := dotted.partition(".")[0])
+            self.define(name, Entry("alias", 0, Op("module", (dotted,))), start)
+            more = self.take(",")
 
-    def import_from_statement(self, node: Node) -> None:
-        match = FROM_IMPORT.match(self._statement_text(node))
-        if match is None:
-            return
-        module = "".join(match[1].split())
-        imported = _imported(match[2])
-        self._import_site(Op("module", (module, *[name for name, _ in imported])), node)
-        for name, alias in imported:
-            if name == "*":
-                self.has_star_import = True
+    def _from(self) -> None:
+        start = self.at - 1
+        self.at = self.find(start, ("import", ".import"))
+        module = "".join(self.tokens[start + 1 : self.at]) + ("." if self.take(".import") else "")
+        if self.tokens[self.at - 1] != ".import":
+            self.expect("import")
+        if not module:
+            raise BrokenError
+        names: list[str] = []
+        try:
+            if self.take("*"):
                 self.globals.clear()
-                self.facts.publish(self.module.members + keys.STAR_IMPORTS, Entry("alias", 0, Op("module", (module,))))
-            else:
-                self._bind_import(alias or name, Op("from", (module, name)))
+                self.module.entries.setdefault(keys.STAR_IMPORTS, []).append(Entry("alias", 0, Op("module", (module,))))
+                return
+            is_bracketed, more = self.take("("), True
+            while more:
+                names.append(self.identifier())
+                alias = self.identifier() if self.take("as") else names[-1]
+                self.define(alias, Entry("alias", 0, Name(module, names[-1])), start)
+                more = self.more(")") if is_bracketed else self.take(",")
+        finally:
+            self._import_site(start, module, *names)
 
-    def _statement_text(self, node: Node) -> str:
-        return FILLER.sub(" ", self.text_of(node).decode("utf-8", "replace"))
-
-    def _import_site(self, module: Op, node: Node) -> None:
-        self.sites += (IMPORTS, self.facts.file_id, node.start_point[0] + 1, self.add(module))
-
-    def _bind_import(self, alias: str, imported: Op) -> None:
-        name, namespace = alias.encode(), self.namespace
-        if namespace.kind != "function":
-            self.facts.publish(namespace.members + alias, Entry("alias", 0, imported))
-        if namespace is self.module:
-            self.define_global(name)
-        else:
-            value = self.add(imported)
-            self.referable.add(value)
-            self.bind(name, value)
+    def _import_site(self, start: int, module: str, *names: str) -> None:
+        self.sites += (IMPORTS, self.facts.file_id, self.lines[start], self.add(Op("module", (module, *names))))
 
 
-def _imported(text: str) -> list[tuple[str, str]]:
-    """The names of `a as b, c`, each with its alias."""
-    items = [item.split() for item in text.split(",")]
-    return [(words[0], words[2] if len(words) == 3 and words[1] == "as" else "") for words in items if words]
-
-
-HANDLERS.add(Imports.import_statement, "import_statement")
-HANDLERS.add(Imports.import_from_statement, "import_from_statement")
-HANDLERS.add(lambda reader, node: None, "future_import_statement", "nonlocal_statement")
+SIMPLE |= {"import": Imports._import, "from": Imports._from}

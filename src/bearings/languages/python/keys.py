@@ -5,7 +5,6 @@ Its members are under `place:name`, and theirs under `place:Class.name`.
 """
 
 import builtins
-import posixpath
 
 MODULE = "module "
 """Followed by a place."""
@@ -13,6 +12,8 @@ IMPORTABLE = "importable "
 """Followed by any dotted ending of a place. The entry's data is the folder from which that name imports it."""
 PROJECT = "project "
 """Followed by a folder that holds a manifest. The entry's data lists the source folders that it names."""
+SETTABLE = "settable "
+"""Followed by the name of any property that has a setter, which saves searching the bases for most assignments."""
 
 # Members that no identifier can collide with.
 STAR_IMPORTS = "*"
@@ -34,7 +35,7 @@ BUILTINS = frozenset(dir(builtins))
 
 
 def place_of(path: str) -> str:
-    stem = posixpath.splitext(path)[0]
+    stem = path.rpartition(".")[0]
     folder, _, name = stem.rpartition("/")
     return folder if name == "__init__" else stem
 

@@ -33,7 +33,10 @@ class Members(Modules):
     def member(self, base: Value, name: str) -> Value:
         if isinstance(base, Either):
             return union([self.member(option, name) for option in base.options])
-        return super().member(base, name)
+        found = super().member(base, name)
+        if isinstance(base, Variable) and isinstance(found, Functions):
+            return Functions(found.entries, base, found.owner)  # So that a result of type `Self` stays a variable.
+        return found
 
     def outside_member(self, base: Instance | Outside, name: str) -> Value:
         if isinstance(base, Instance):
@@ -74,7 +77,9 @@ class Members(Modules):
         lineage = self.lineage(start)
         for owner in lineage[1:] if start.marks & SUPER else lineage:
             if isinstance(owner.type, str):
-                if name == "__init__" or hasattr(getattr(builtins, owner.type, object), name):
+                if (name == "__init__" and not owner.type.lower().endswith("mixin")) or hasattr(
+                    getattr(builtins, owner.type, object), name
+                ):
                     yield owner, ()
             elif entries := self.lookup(owner.type.members + name):
                 yield owner, entries if len(entries) == 1 else preferred(entries)
@@ -125,7 +130,8 @@ class Members(Modules):
         return next((Outside(name, owner) for owner in lineage if isinstance(owner.type, str)), None)
 
     def bases(self, type_: Entry) -> tuple[Instance, ...]:
-        return tuple([base for base in self._written_bases(type_) if base is not None])
+        bases = self._written_bases(type_)
+        return tuple([base for base in bases if base is not None]) if None in bases else bases  # type: ignore[return-value]
 
     def _written_bases(self, type_: Entry) -> tuple[Instance | None, ...]:
         return (self.remember(self._evaluate_bases, type_) or ()) if type_.bases else ()
@@ -153,9 +159,6 @@ class Members(Modules):
             order.append(next((line[0] for line in lines if line[0].type not in later), lines[0][0]))
             lines = [[ancestor for ancestor in line if ancestor.type != order[-1].type] for line in lines]
         return tuple(order)
-
-    def overrides(self, method: Entry, inherited: Entry) -> bool:
-        return inherited.kind in ("method", "property")
 
     def constructors(self, type_: Static) -> Value:
         if type_.entry.kind not in TYPE_KINDS:

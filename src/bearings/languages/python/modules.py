@@ -54,12 +54,14 @@ def ancestors(folder: str) -> Iterator[str]:
 
 class Modules(Linker):
     def resolve_name(self, scope: str, text: str) -> Value:
-        return self.remember(self._global, self.path, text)
+        """The scope is the module that the name is imported from, if it is."""
+        if scope:
+            return self.import_from(scope, text)
+        members = keys.place_of(self.path) + ":"
+        entries = self.lookup(members + text)
+        return self.value_of(entries) if entries else self._undefined(members, text)
 
-    def _global(self, path: str, name: str) -> Value:
-        members = keys.place_of(path) + ":"
-        if entries := self.lookup(members + name):
-            return self.value_of(entries)
+    def _undefined(self, members: str, name: str) -> Value:
         value = self._starred(members, name)
         if name in keys.BUILTINS and (value is None or isinstance(value, Outside)):
             return Outside(name)
@@ -68,6 +70,8 @@ class Modules(Linker):
     def value_of(self, entries: Sequence[Entry], receiver: Value = None, owner: Instance | None = None) -> Value:
         """A name may be bound several times, as in the arms of an `if`, and again in a stub."""
         if len(entries) == 1:
+            if entries[0].kind in FUNCTION_KINDS:
+                return Functions(tuple(entries), receiver, owner)
             return super().value_of(entries, receiver, owner)
         entries = preferred(entries)
         functions: dict[int, list[Entry]] = {}
@@ -123,7 +127,17 @@ class Modules(Linker):
     # Finding modules.
 
     def import_module(self, dotted: str) -> Value:
-        return self.remember(self._import_module, posixpath.dirname(self.path), dotted)
+        folder = self.path.rpartition("/")[0]
+        if dotted[0] != "." and not self.remember(self._depends_on_folder, dotted.partition(".")[0]):
+            folder = ""
+        return self.remember(self._import_module, folder, dotted)
+
+    def _depends_on_folder(self, top: str) -> bool:
+        """Most names mean one module from everywhere, and so need finding only once."""
+        candidates = self.lookup(keys.IMPORTABLE + top)
+        if not candidates:
+            return not is_standard(top)
+        return any(entry.data or not keys.is_package(entry.path) for entry in candidates)
 
     def _import_module(self, folder: str, dotted: str) -> Value:
         if dotted.startswith("."):

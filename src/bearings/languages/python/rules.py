@@ -33,6 +33,7 @@ IMPLICIT_CALLS = {
     "enter": (("__enter__", "__aenter__"), ("__exit__", "__aexit__")),
     "item": (("__getitem__",),),
 }
+IMPLICIT_SITES = frozenset({*IMPLICIT_CALLS, "fixture", "operator", "store"})
 
 
 class Rules(Library):
@@ -53,7 +54,6 @@ class Rules(Library):
             "except": lambda value, classes: self._except(evaluate(value), self._tested(evaluate(classes))),
             "field": lambda value, position: self.field(evaluate(value), int(position)),
             "fixture": lambda name: self._fixture_value(self._fixture(name)),
-            "from": self.import_from,
             "generic": self._generic,
             "item": lambda value, index: self.item(evaluate(value), index),
             "module": self.import_module,
@@ -310,12 +310,26 @@ class Rules(Library):
         if kind == kinds.REFERENCES:
             if type(expression) is Member:
                 return self._read_targets(self.evaluate(expression.base), expression.name)
-            if type(expression) is Op and expression.name not in ("own", "from", "module"):
+            if type(expression) is Op and expression.name in IMPLICIT_SITES:
                 return self._implicit_targets(expression, source)
+        elif kind == kinds.OVERRIDES:
+            assert isinstance(expression, Member)
+            return self._override_targets(self.evaluate(expression.base), expression.name)
         elif kind == kinds.IMPORTS:
             assert isinstance(expression, Op)
             return self._import_targets(*map(str, expression.operands))
         return super().site_targets(kind, source, expression)
+
+    def _override_targets(self, class_: Value, name: str) -> Targets:
+        """The nearest method of that name along each base."""
+        targets: dict[tuple[int, int], None] = {}
+        for base in self.bases(class_.entry) if isinstance(class_, Static) else ():
+            targets.update(dict.fromkeys(self.remember(self._inherited, base.type, name) or ()))
+        return tuple(targets)
+
+    def _inherited(self, base: Entry | str, name: str) -> Targets:
+        _, entries = next(self.declarations(Instance(base), name), (None, ()))
+        return [(kinds.OVERRIDES, entry.id) for entry in entries if entry.kind in ("method", "property")]
 
     def _call_targets(self, index: int) -> Targets:
         targets = super()._call_targets(index)
@@ -362,7 +376,7 @@ class Rules(Library):
         if name == "fixture":
             fixture = self._fixture(str(operands[0]), source)
             return [(kinds.REFERENCES, fixture.id)] if fixture else ()
-        if name not in IMPLICIT_CALLS and name not in ("store", "operator"):
+        if name == "store" and not self.lookup(f"{keys.SETTABLE}{operands[1]}"):
             return ()
         targets: dict[tuple[int, int], None] = {}
         for option in self._project_options(self.evaluate(operands[0])):

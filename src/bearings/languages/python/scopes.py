@@ -1,35 +1,33 @@
 """The state of reading one file: scopes, and what each name holds at the current point of the flow.
 
-Every value is the index of a shared expression, or None where it is unknown. Names stay bytes until they are stored.
+Every value is the index of a shared expression, or None where it is unknown.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Facts
-from bearings.graph.kinds import DECLARATION, REFERENCES
+from bearings.graph.expressions import Call, Expr, Member, Name, Op
+from bearings.graph.facts import Entry, Facts
+from bearings.graph.kinds import CALLS, DECLARATION, REFERENCES
 from bearings.graph.values import MAX_OPTIONS
 from bearings.languages.python import keys
+from bearings.languages.python.cursor import Cursor
+from bearings.languages.python.inlining import Inliner
 
-Node: TypeAlias = Any
-"""A syntax node. The grammar guarantees the fields that its own type calls optional."""
 Held: TypeAlias = int | None
-Bindings: TypeAlias = dict[bytes, Held]
+Bindings: TypeAlias = dict[str, Held]
+Span: TypeAlias = tuple[int, int]
 
 # The first shared expressions of every file.
-CONSTANTS = ("None", "str", "bytes", "int", "float", "bool", "list", "dict", "set", "tuple")
-NONE, STR, BYTES, INT, FLOAT, BOOL, LIST, DICT, SET, TUPLE = range(len(CONSTANTS))
-LAST_CONSTANT = TUPLE
+CONSTANTS = ("None", "str", "bytes", "int", "float", "bool", "list", "dict", "set")
+NONE, STR, BYTES, INT, FLOAT, BOOL, LIST, DICT, SET = range(len(CONSTANTS))
+LAST_CONSTANT = SET
 _CONSTANT_EXPRESSIONS = [Op("of", (name,)) for name in CONSTANTS]
 
 UNBOUND = -1
-BUILTINS = frozenset(name.encode() for name in keys.BUILTINS)
-MAX_SIGNATURE_BYTES = 1200  # The engine keeps 300 characters, after it has folded the indentation away.
-LINE_COMMENT = re.compile(rb"""("[^"\n]*"|'[^'\n]*')|#.*""")
+MAX_SIGNATURE = 400  # The engine keeps 300 characters, and a generated table may be one line of megabytes.
 
 
 class Variable:
@@ -47,29 +45,19 @@ class Variable:
 class Namespace:
     """A module, class or function, as something that definitions are named under."""
 
-    __slots__ = (
-        "definitions",
-        "fields",
-        "has_bases",
-        "instance",
-        "is_generic",
-        "kind",
-        "members",
-        "qualifier",
-        "type",
-        "variables",
-    )
+    type: Held = None
+    instance: Held = None
+    has_bases = False
+    is_generic = False
+    indent = 0
+    """Of the statements that it always runs."""
 
     def __init__(self, kind: str, members: str, qualifier: str) -> None:
         self.kind, self.members, self.qualifier = kind, members, qualifier
-        self.definitions: dict[str, int] = {}
-        """How often each function's or class's name has been defined."""
-        self.variables: dict[bytes, Variable] = {}
-        self.fields: list[str] = []
-        """The annotated names of a class's body, in order."""
-        self.type: Held = None
-        self.instance: Held = None
-        self.has_bases = self.is_generic = False
+        self.entries: dict[str, list[Entry]] = {}
+        """Its functions, classes and imports."""
+        self.counts: dict[str, int] = {}
+        self.variables: dict[str, Variable] = {}
 
 
 class Frame:
@@ -80,37 +68,43 @@ class Frame:
     def __init__(self, owner: Namespace | None = None) -> None:
         self.owner = owner
         """The class of the method that this is, or is nested in."""
-        self.receiver = b""
+        self.receiver = ""
         self.declared: Bindings = {}
-        self.globals: Sequence[bytes] = ()
+        self.globals: Sequence[str] = ()
         self.returns: list[Held] = []
         self.yields: list[Held] = []
         self.pending: list[Callable[[Bindings], None]] = []
         """Inner functions' bodies, which wait until every name that they may use is bound."""
 
 
-class Scopes:
-    def __init__(self, facts: Facts, text: bytes) -> None:
-        self.facts, self.text = facts, text
+class Scopes(Cursor):
+    def __init__(self, facts: Facts, text: str) -> None:
+        super().__init__(text)
+        self.facts, self.text_lines = facts, text.split("\n")
         self.shared, self.sites = facts.shared, facts.sites
         self.shared += _CONSTANT_EXPRESSIONS
+        self.inliner = Inliner(self.shared)
         self.source = facts.file_id
         self.flags = DECLARATION if keys.is_stub(facts.path) else 0
         self.module = self.namespace = Namespace("module", keys.place_of(facts.path) + ":", "")
+        self.namespaces = [self.module]
         self.frame = Frame()
         self.names: Bindings = {}
         """Locals, and dotted names such as `self.item` whose type is known better here than where it is declared."""
-        self.journal: list[tuple[bytes, Held]] = []
-        self.globals: dict[bytes, int] = {}
-        self.module_names: set[bytes] = set()
-        self.has_star_import = False
-        self.referable: set[int] = set()
+        self.closure: Bindings | None = None
+        """The enclosing function's names, while a class's body inside it is read."""
+        self.journal: list[tuple[str, Held]] = []
+        self.globals: dict[str, int] = {}
+        self.referable: set[Held] = set()
         """The expressions that may name a function or class, so that using one as a value is worth a site."""
-        self.builtins: dict[int, bytes] = {}
+        self.builtins: dict[Held, str] = {}
         self.memo: dict[tuple[Any, ...], int] = {}
         self.unnarrowed: dict[Held, Held] = {}
-        self.type_variables: set[bytes] = set()
-        self.namespaces = [self.module]
+        self.tests: dict[Held, tuple[Bindings, Bindings]] = {}
+        """What a condition says about types when it holds, and when it does not."""
+        self.is_rereading = False
+
+    # Expressions, each of which is stored once.
 
     def add(self, expression: Expr) -> int:
         self.shared.append(expression)
@@ -124,11 +118,21 @@ class Scopes:
             self.shared.append(Op(parts[0], parts[1:]))
         return index
 
-    def member(self, base: Held, name: bytes) -> int:
+    def member(self, base: Held, name: str) -> int:
         index = self.memo.get((base, name))
         if index is None:
             index = self.memo[base, name] = len(self.shared)
-            self.shared.append(Member(base, name.decode("utf-8", "replace")))
+            self.shared.append(Member(base, name))
+        return index
+
+    def called(self, callee: Held, arguments: tuple[Held, ...], line: int) -> int:
+        """A call's value, with a site unless there is no line."""
+        index = self.memo.get((callee, arguments))
+        if index is None:
+            index = self.memo[callee, arguments] = len(self.shared)
+            self.shared.append(Call(callee, arguments))
+        if line:
+            self.sites += (CALLS, self.source, line, index)
         return index
 
     def either(self, values: Iterable[Held]) -> Held:
@@ -139,39 +143,84 @@ class Scopes:
             return next(iter(options), None)
         return self.op("either", *options) if len(options) <= 2 * MAX_OPTIONS else None
 
-    def global_name(self, name: bytes) -> int:
-        index = self.globals.get(name)
-        if index is None:
-            text = name.decode("utf-8", "replace")
-            if name in BUILTINS and name not in self.module_names and not self.has_star_import:
-                index = self.add(Op("builtin", (text,)))
-                self.builtins[index] = name
-            else:
-                index = self.add(Name("", text))
-                if name not in self.module.variables:
-                    self.referable.add(index)
-            self.globals[name] = index
-        return index
-
-    def declare_global(self, name: bytes) -> None:
-        if name in BUILTINS and name not in self.module_names:
-            self.globals.pop(name, None)
-        self.module_names.add(name)
-
-    def define_global(self, name: bytes) -> None:
-        """Let a name of the module stand for whatever the file publishes under it."""
-        self.declare_global(name)
-        if name in self.names:
-            self.bind(name, self.global_name(name))
-
     def refer(self, value: Held, line: int) -> None:
         """Ask for an edge that exists only if the value turns out to be, or to run, something of the project."""
         assert value is not None
         self.sites += (REFERENCES, self.source, line, value)
 
+    def implicit(self, operation: str, base: Held, line: int, *operands: Any) -> Held:
+        """An operation that runs a special method, if its base turns out to be of the project."""
+        if base is None:
+            return None
+        value = self.op(operation, base, *operands)
+        if base > LAST_CONSTANT:
+            self.sites += (REFERENCES, self.source, line, value)
+        return value
+
+    def quietly(self, at: int, read: Callable[[], Held]) -> Held:
+        """Read something again whose sites are recorded already."""
+        count = len(self.sites)
+        try:
+            return self.read_at(at, read)
+        finally:
+            del self.sites[count:]
+
+    # Names.
+
+    def name(self, name: str) -> Held:
+        return self.names[name] if name in self.names else self.globals.get(name) or self.global_name(name)
+
+    def global_name(self, name: str) -> int:
+        module = self.module
+        entries = module.entries.get(name)
+        is_variable = name in module.variables
+        if name in keys.BUILTINS and not (entries or is_variable or keys.STAR_IMPORTS in module.entries):
+            index = self.add(Op("builtin", (name,)))
+            self.builtins[index] = name
+        else:
+            is_only_imported = entries and len(entries) == 1 and entries[0].kind == "alias" and not is_variable
+            index = self.add(entries[0].type if entries and is_only_imported else Name("", name))
+            if entries or not is_variable:
+                self.referable.add(index)
+        self.globals[name] = index
+        return index
+
+    def define(self, name: str, entry: Entry, start: int) -> None:
+        """Let a name stand for a function, class or import. One that always runs replaces those before it."""
+        namespace = self.namespace
+        entries = namespace.entries.setdefault(name, [])
+        if entries and self.layout.indents.get(start) == namespace.indent:
+            entries[:] = [earlier for earlier in entries if earlier.flags & keys.OVERLOAD]
+        entries.append(entry)
+        if namespace is self.module:
+            self.globals.pop(name, None)
+            if name in self.names:
+                self.bind(name, self.global_name(name))
+        else:
+            value = self.add(entry.type if entry.kind == "alias" else Op("own", (namespace.members + name,)))
+            self.referable.add(value)
+            self.bind(name, value)
+
+    def variable(self, namespace: Namespace, name: str, span: Span) -> Variable:
+        """A namespace's variable, which the first statement that assigns it defines."""
+        variable = namespace.variables.get(name)
+        if variable is None:
+            kind = "variable" if namespace is self.module else "field"
+            if namespace.kind == "enum" and namespace is self.namespace and name[0] != "_":
+                kind = "enumerator"
+            id_ = 0
+            if name not in namespace.entries:
+                signature = self.text_lines[span[0] - 1][:MAX_SIGNATURE].strip()
+                identity = f"variable {namespace.members}{name}"
+                id_ = self.facts.define(identity, kind, namespace.qualifier, name, *span, signature, "", self.flags)
+            variable = namespace.variables[name] = Variable(kind, id_)
+            if namespace is self.module:
+                self.globals.pop(name, None)
+        return variable
+
     # The flow of control.
 
-    def bind(self, name: bytes, value: Held) -> None:
+    def bind(self, name: str, value: Held) -> None:
         self.journal.append((name, self.names.get(name, UNBOUND)))
         self.names[name] = value
 
@@ -198,7 +247,7 @@ class Scopes:
         if len(branches) == 1:
             self.bind_all(branches[0])
             return
-        gathered: dict[bytes, list[Held]] = {}
+        gathered: dict[str, list[Held]] = {}
         for branch in branches:
             for name, value in branch.items():
                 gathered.setdefault(name, []).append(value)
@@ -209,7 +258,7 @@ class Scopes:
             if len(values) < len(branches):
                 if before != UNBOUND:
                     values.append(before)
-                elif b"." in name:
+                elif "." in name:
                     continue
             self.bind(name, self.either(values))
 
@@ -217,40 +266,3 @@ class Scopes:
         while value != original and value in self.unnarrowed:
             value = self.unnarrowed[value]
         return value == original
-
-    # Definitions.
-
-    def signature(self, start: int, end: int) -> str:
-        text = self.text[start : min(end, start + MAX_SIGNATURE_BYTES)]
-        if b"\n" in text:
-            text = LINE_COMMENT.sub(rb"\1", text) if b"#" in text else text
-            text = b" ".join(text.split()).replace(b"( ", b"(").replace(b", )", b")").replace(b" )", b")")
-        return text.decode("utf-8", "replace")
-
-    def variable(self, namespace: Namespace, name: bytes, statement: Node) -> Variable:
-        """A namespace's variable, which the first statement that assigns it defines."""
-        variable = namespace.variables.get(name)
-        if variable is None:
-            text = name.decode("utf-8", "replace")
-            kind = "variable" if namespace is self.module else "field"
-            if namespace.kind == "enum" and namespace is self.namespace and text[:1] != "_":
-                kind = "enumerator"
-            id_ = 0
-            if text not in namespace.definitions and (kind != "variable" or name not in self.module_names):
-                start = statement.start_byte
-                end = self.text.find(b"\n", start, statement.end_byte)
-                id_ = self.facts.define(
-                    f"variable {namespace.members}{text}",
-                    kind,
-                    namespace.qualifier,
-                    text,
-                    statement.start_point[0] + 1,
-                    statement.end_point[0] + 1,
-                    self.signature(start, statement.end_byte if end < 0 else end),
-                    "",
-                    self.flags,
-                )
-            variable = namespace.variables[name] = Variable(kind, id_)
-            if namespace is self.module:
-                self.declare_global(name)
-        return variable
