@@ -44,7 +44,7 @@ class Tree(NamedTuple):
     broken_line: str
 
 
-RICH = Tree("rich", "rich/rule.py", "print(missing_{})\n")
+RICH = Tree("rich", "rich/progress_bar.py", "print(missing_{})\n")
 RXJS = Tree("rxjs", "internal/operators/take.ts", "missing_{}();\n")
 LEVELDB = Tree("leveldb", "table/block.cc", "int planted = missing_{};\n")
 REGEX_SYNTAX = Tree("regex-syntax", "src/utf8.rs", "pub const PLANTED: u8 = missing_{};\n")

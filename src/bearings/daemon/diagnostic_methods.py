@@ -98,6 +98,9 @@ class _IndexGuide:
 
         return cursor, list(filter(is_edit, paths))
 
+    def left_out(self) -> list[str]:
+        return self._index.left_out()
+
     def graph(self, wait: float | None) -> GraphView:
         return self._index.current(wait=wait)
 

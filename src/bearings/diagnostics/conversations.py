@@ -5,6 +5,7 @@ is none, the session works it out from the texts before the edit. Where those ar
 """
 
 import concurrent.futures
+import itertools
 import os
 import threading
 import time
@@ -89,8 +90,8 @@ class Conversation:
 
     def before_edit(self, paths: list[str]) -> None:
         """Keep these files' texts. What has changed since the last delta was somebody else's doing."""
-        self._journal.catch_up()
         paths = self._pool.checkable(paths)
+        (self._pool if paths else self._journal).catch_up()
         texts = {path: self._journal.text(path) for path in paths}
         for session, own in self._pool.by_session(path for path in paths if isinstance(texts[path], str)).items():
             session.warm_up(own)
@@ -150,7 +151,7 @@ class Conversation:
         generation = self._journal.catch_up(also=[path for path in named if path not in self._announced])
         changed, self._generation = self._journal.since(self._generation), generation
         edits: dict[str, Text] = {}
-        for path in dict.fromkeys([*named, *changed]):
+        for path in dict.fromkeys([*named, *itertools.filterfalse(self._pool.is_by_product, changed)]):
             before = changed.get(path, NoText.UNKNOWN)
             announced = self._announced.pop(path, NoText.UNKNOWN)
             if path in original and announced is NoText.UNKNOWN:
@@ -171,7 +172,9 @@ class Conversation:
     def _gather(self, news: _News, edits: dict[str, Text], deadline: float, ttl: float) -> None:
         if not (edits or self._jobs or self._unexpanded):
             return
-        if not edits:
+        if edits:
+            self._pool.catch_up()
+        else:
             deadline = 0  # Nothing changed, so nothing is worth waiting for.
         self._earlier = edits | self._earlier
         edited = self._pool.checkable(path for path in edits if os.path.isfile(path))

@@ -15,6 +15,7 @@ from bearings.diagnostics.projects import Project
 from bearings.diagnostics.records import ServerState
 from bearings.diagnostics.servers import Language, may_include
 from bearings.diagnostics.session import Session
+from bearings.diagnostics.unindexed import Unindexed
 from bearings.diagnostics.worker import Crew
 from bearings.errors import InputError
 from bearings.workspace import state
@@ -29,6 +30,7 @@ class Pool:
     def __init__(self, guide: Guide) -> None:
         self.guide = guide
         self.journal = Journal(guide.changes_since)
+        self._unindexed = Unindexed()
         self._crew = Crew()
         self._lock = threading.Lock()
         self._sessions: dict[Project, Session] = {}
@@ -38,6 +40,16 @@ class Pool:
 
     def settings(self) -> settings.Settings:
         return settings.load(self.guide.workspace().main.path)
+
+    def catch_up(self) -> None:
+        """The journal's catch-up, and the dearer look at what the index leaves out."""
+        self.journal.catch_up()
+        if changed := self._unindexed.changes(self.guide.left_out(), self.settings().language_of):
+            self.journal.catch_up(also=changed)
+
+    def is_by_product(self, path: str) -> bool:
+        """Whether a file is ignored and nobody has named it: servers must follow it, but its changes are no edits."""
+        return path in self._unindexed.found and path not in self._seen
 
     def resolve(self, named: str) -> str:
         """The real path of a file or folder that a user or model named, which must be there, and in a root."""

@@ -68,8 +68,8 @@ class Questions:
 
     def changed(self, ask: Ask) -> Report:
         """The files seen or changed since the daemon started, and those that depend on the changed ones."""
-        self._pool.journal.catch_up()
-        changed = list(self._pool.journal.since(0))
+        self._pool.catch_up()
+        changed = [path for path in self._pool.journal.since(0) if not self._pool.is_by_product(path)]
         files = self._pool.checkable([*filter(os.path.isfile, changed), *self._pool.seen()])
         try:
             graph = self._pool.guide.graph(ask.seconds_left / 2)
@@ -94,7 +94,7 @@ class Questions:
     def hover(self, named: str, line: int, column: int | None, symbol: str | None, ask: Ask) -> Hover:
         path = self._pool.resolve(named)
         self._pool.require_language(path)
-        self._pool.journal.catch_up()
+        self._pool.catch_up()
         try:
             text = source.read(path)
         except CannotCheckError as error:
@@ -154,7 +154,7 @@ class Questions:
 
     def _gather(self, paths: list[str], ask: Ask, afresh: bool) -> tuple[dict[str, Result], dict[str, str]]:
         """The results that match the disk now, and for the other files, what they wait for."""
-        self._pool.journal.catch_up()
+        self._pool.catch_up()
         jobs = self._jobs(paths, afresh)
         while True:
             self._wait(jobs, ask)

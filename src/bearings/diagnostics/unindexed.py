@@ -24,7 +24,9 @@ class _Listing(NamedTuple):
 
 class Unindexed:
     def __init__(self) -> None:
-        self.files: dict[str, Stamp | None] = {}
+        self._files: dict[str, Stamp | None] = {}
+        self.found: set[str] = set()
+        """Every file that has been found, deleted since or not."""
         self._listings: dict[str, _Listing] = {}
         self._is_first = True
         self._lock = threading.Lock()
@@ -44,9 +46,10 @@ class Unindexed:
                     waiting += listings[path].entries
                 elif is_source(path):
                     files[path] = source.stamp(path)
-            changed = [path for path, stamp in files.items() if stamp != self.files.get(path)]
-            changed += [path for path in self.files.keys() - files.keys() if not os.path.exists(path)]
-            is_first, self._is_first, self.files, self._listings = self._is_first, False, files, listings
+            changed = [path for path, stamp in files.items() if stamp != self._files.get(path)]
+            changed += [path for path in self._files.keys() - files.keys() if not os.path.exists(path)]
+            self.found.update(files)
+            is_first, self._is_first, self._files, self._listings = self._is_first, False, files, listings
             return [] if is_first else changed
 
     def _list(self, folder: str, is_source: Callable[[str], object]) -> _Listing:
