@@ -18,9 +18,7 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
             f"{found.total_matches:,} matches, of which none fits the budget" if found.total_matches else "No match"
         )
         return "\n".join([f'{outcome} for "{query}".', *common.note_lines(found.notes)])
-    lines = [
-        f'The best {len(found.matches)} of {found.total_matches:,} matches for "{query}", {len(found.excerpts)} with source.'
-    ]
+    lines = [f'The best {len(found.matches)} of {found.total_matches:,} matches for "{query}".']
     symbols = {symbol.id: symbol for symbol in found.matches}
     by_file: dict[str, list[Excerpt]] = {}
     for excerpt in found.excerpts:

@@ -16,7 +16,7 @@ from bearings.graph.linker import Linked
 MAX_SIGNATURE = 300
 MAX_DOC = 1000
 MAX_NAME = 1000
-MAX_WORDS_PER_FIELD = 2000  # A body with more distinct words is a table, and would match every query.
+MAX_BODY_WORDS = 2000  # A body with more distinct words is a table, and would match every query.
 NAME_MARK = "\x01"  # Stands for a symbol's name in its signature; the kernel's macros alone would repeat 200 MB.
 PATH_SALT = 0x9E3779B9  # Gives the words of paths their own posting lists.
 FIELDS = ("name", "joined", "scope", "doc", "body")
@@ -109,7 +109,7 @@ def pack(header: Header, seed: int, facts: Facts, survey: Sequence[str], path_in
         texts=b"".join(texts),
         word_counts=array("H", counts).tobytes(),
         words=array("I", found).tobytes(),
-        vocabulary="".join([word + "\0" for word in vocabulary]).encode(),
+        vocabulary="\0".join(vocabulary).encode(),
         entry_keys=array("Q", [key_hash(seed, key) for key, _ in facts.entries]).tobytes(),
         entry_sizes=array("I", map(len, entries)).tobytes(),
         entries=b"".join(entries),
@@ -162,35 +162,28 @@ def _words(facts: Facts, path_in_root: str) -> tuple[list[int], list[int], set[s
     """Each symbol's searchable words, field by field, and the stems in which substrings are looked for."""
     counts: list[int] = []
     found: list[int] = []
-    path_parts = words.pieces(path_in_root.rpartition(".")[0].encode())
-    named = set(path_parts)
-    scopes: dict[str, list[int]] = {}
+    path_stems, *path_words = words.name_words(path_in_root.rpartition(".")[0])
+    vocabulary = set(path_stems)
+    scopes: dict[str, tuple[int, ...]] = {}
     for definition in facts.definitions:
-        kind, qualifier = definition.kind, definition.qualifier
-        parts = words.pieces(definition.name[:MAX_NAME].encode("utf-8", "replace"))
-        named.update(parts)
-        if kind == "file":
-            parts = parts[:-1]
-            scope = [word ^ PATH_SALT for word in {*words.name_words(path_parts), *words.joined_words(path_parts)}]
+        name, qualifier, doc, body = definition.name, definition.qualifier, definition.doc, definition.body
+        if definition.kind == "file":
+            name = name.rpartition(".")[0]
+            scope = tuple({word ^ PATH_SALT for hashes in path_words for word in hashes})
         elif qualifier in scopes:
             scope = scopes[qualifier]
         else:
             last = _LAST_SCOPE.search(qualifier[-200:])
-            scope_parts = words.pieces(last[0].encode()) if last else []
-            scope = scopes[qualifier] = [*words.name_words(scope_parts), *words.joined_words(scope_parts)]
-        start = len(found)
-        found += words.name_words(parts)
-        after_name = len(found)
-        found += words.joined_words(parts)
-        counts += (after_name - start, len(found) - after_name, len(scope))
-        found += scope
-        body = definition.body
-        if not body and kind in _SIGNATURE_SEARCHED:
+            _, own, joined = words.name_words(last[0] if last else "")
+            scope = scopes[qualifier] = own + joined
+        stems, own, joined = words.name_words(name[:MAX_NAME])
+        vocabulary.update(stems)
+        if not body and definition.kind in _SIGNATURE_SEARCHED:
             body = definition.signature.encode("utf-8", "replace")
-        for text in (definition.doc.encode("utf-8", "replace"), body):
-            if text and len(text_words := words.text_words(text)) <= MAX_WORDS_PER_FIELD:
-                found += text_words
-                counts.append(len(text_words))
-            else:
-                counts.append(0)
-    return counts, found, set(words.name_stems(named))
+        in_doc = words.text_words(doc[:MAX_DOC].encode("utf-8", "replace")) if doc else ()
+        in_body = words.text_words(body) if body else ()
+        if len(in_body) > MAX_BODY_WORDS:
+            in_body = ()
+        counts += (len(own), len(joined), len(scope), len(in_doc), len(in_body))
+        found += (*own, *joined, *scope, *in_doc, *in_body)
+    return counts, found, vocabulary

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     """One place of a symbol. Rows sort definitions first, then by path."""
 
     is_declaration: bool
+    is_unlikely: bool
     path: str
     line: int
     end_line: int
@@ -64,7 +65,7 @@ class Graph:
             for number in segment.rows_with_id(spelling)[:limit]
             if self.symbols.is_live(segment, number)
         ]
-        return sorted(found, key=lambda row: row[:4]) if len(found) > 1 else found
+        return sorted(found, key=lambda row: row[:5]) if len(found) > 1 else found
 
     def record(self, shown: Row, rows: list[Row]) -> Symbol:
         segment, number = shown.segment, shown.number
@@ -191,14 +192,16 @@ class Graph:
 
 
 def row_at(segment: SymbolSegment, number: int) -> Row:
-    is_declaration = bool(segment.flags_of(number) & kinds.DECLARATION)
-    return Row(is_declaration, segment.paths[segment.file_of(number)], *segment.span_of(number), number, segment)
+    flags, path = segment.flags_of(number), segment.paths[segment.file_of(number)]
+    return Row(
+        bool(flags & kinds.DECLARATION), bool(flags & kinds.UNLIKELY), path, *segment.span_of(number), number, segment
+    )
 
 
 def nearest(rows: list[Row], path: str, line: int = 0) -> Row:
-    def distance(row: Row) -> tuple[bool, bool, int]:
+    def distance(row: Row) -> tuple[bool, bool, bool, int]:
         holds = row.path == path and row.line <= line <= row.end_line
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(row.path, path, strict=False))
-        return not holds, row.is_declaration, -len(list(shared))
+        return not holds, row.is_declaration, row.is_unlikely, -len(list(shared))
 
     return min(rows, key=distance) if len(rows) > 1 else rows[0]

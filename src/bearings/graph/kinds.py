@@ -30,6 +30,9 @@ FUNCTION_KINDS = frozenset({"function", "method", "constructor"})
 DECLARATION = 1
 TEST = 2
 VENDORED = 4
+UNLIKELY = 8
+"""In code that an ordinary build leaves out, such as another platform's branch."""
+FLAG_COMBINATIONS = 16
 
 CALLS = 0
 MAY_CALL = 1

@@ -35,13 +35,15 @@ _KIND_PRIORS = {
     "module": 0.4,
     "namespace": 0.3,
 }
-_FLAG_PRIORS = {kinds.DECLARATION: 0.9, kinds.TEST: TEST_PRIOR, kinds.VENDORED: 0.4}
+_FLAG_PRIORS = {kinds.DECLARATION: 0.9, kinds.TEST: TEST_PRIOR, kinds.VENDORED: 0.4, kinds.UNLIKELY: 0.9}
 
 
 def _priors() -> Array:
-    table = np.array([[_KIND_PRIORS.get(kind, 0.9)] * 8 for kind in kinds.SYMBOL_KINDS], np.float32)
+    table = np.array(
+        [[_KIND_PRIORS.get(kind, 0.9)] * kinds.FLAG_COMBINATIONS for kind in kinds.SYMBOL_KINDS], np.float32
+    )
     for flag, prior in _FLAG_PRIORS.items():
-        table[:, np.arange(8) & flag != 0] *= prior
+        table[:, np.arange(kinds.FLAG_COMBINATIONS) & flag != 0] *= prior
     return table
 
 

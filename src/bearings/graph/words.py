@@ -1,14 +1,14 @@
 """Splits names and prose into stems. Indexing and queries both go through here, so they always agree."""
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import chain, pairwise
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
 
 from xxhash import xxh32_intdigest
 
 MAX_WORD = 40  # Anything longer is data, such as base64.
-MAX_CACHED = 200_000  # Bounds a worker's memory on generated headers, where few names repeat.
+MAX_CACHED = 100_000  # Bounds a worker's memory on generated headers, where few names repeat.
 FIRST_IDEOGRAPH = "\u2e80"
 
 _FILLER = """a an and any are as at be been being but by can could did do does each for from had has have how i if in
@@ -39,7 +39,10 @@ _IRREGULAR = {
     "written": "write",
 }
 
+Key = TypeVar("Key")
 Item = TypeVar("Item")
+NameWords = tuple[tuple[str, ...], tuple[int, ...], tuple[int, ...]]
+"""A name's stems, their hashes, and the hashes of neighbours joined, so that `memtable` finds `MemTable`."""
 
 
 def pieces(text: bytes) -> list[bytes]:
@@ -76,22 +79,13 @@ def word_hash(word: str) -> int:
     return xxh32_intdigest(word.encode())
 
 
-def name_words(parts: Iterable[bytes]) -> Iterable[int]:
-    return chain.from_iterable(map(_name_words.__getitem__, parts))
-
-
-def joined_words(parts: Iterable[bytes]) -> Iterable[int]:
-    """Neighbouring words as one, so that `memtable` finds `MemTable`."""
-    return chain.from_iterable(map(_joined_words.__getitem__, parts))
-
-
-def name_stems(parts: Iterable[bytes]) -> Iterable[str]:
-    return chain.from_iterable(map(_name_stems.__getitem__, parts))
+def name_words(name: str) -> NameWords:
+    return _name_words[name]
 
 
 def text_words(text: bytes) -> set[int]:
     """The words worth searching in a comment or a function's body."""
-    return set(chain.from_iterable(map(_text_words.__getitem__, set(text.translate(_SEPARATORS).split()))))
+    return set().union(*map(_text_words.__getitem__, set(text.translate(_SEPARATORS).split())))
 
 
 def _shape(character: str) -> str:
@@ -102,25 +96,43 @@ def _shape(character: str) -> str:
     return "A" if character.isupper() else "0" if character.isdigit() else "a"
 
 
-class _Cache(dict[bytes, tuple[Item, ...]], Generic[Item]):
-    def __init__(self, compute: Callable[[bytes], list[Item]]) -> None:
+class _Cache(dict[Key, Item]):
+    def __init__(self, compute: Callable[[Key], Item]) -> None:
         self._compute = compute
 
-    def __missing__(self, piece: bytes) -> tuple[Item, ...]:
+    def __missing__(self, key: Key) -> Item:
         if len(self) > MAX_CACHED:
             self.clear()
-        items = self[piece] = tuple(self._compute(piece))
-        return items
+        item = self[key] = self._compute(key)
+        return item
 
 
-def _searched_words(piece: bytes) -> list[int]:
-    if piece[:1].isdigit():
-        return []
+def _searched_words(piece: bytes) -> tuple[int, ...]:
+    words = () if piece[:1].isdigit() else split(piece)
+    return tuple(
+        [_stems[word][1] for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()]
+    )
+
+
+def _words_of_piece(piece: bytes) -> NameWords:
     words = split(piece)
-    return [word_hash(stem(word)) for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()]
+    stems, own = zip(*map(_stems.__getitem__, words), strict=True) if words else ((), ())
+    return stems, own, tuple([_stems[left + right][1] for left, right in pairwise(words)])
 
 
-_name_stems = _Cache(lambda piece: [stem(word) for word in split(piece)])
-_name_words = _Cache(lambda piece: [word_hash(word) for word in _name_stems[piece]])
-_joined_words = _Cache(lambda piece: [word_hash(stem(left + right)) for left, right in pairwise(split(piece))])
+def _words_of_name(name: str) -> NameWords:
+    found = [_piece_words[piece] for piece in pieces(name.encode("utf-8", "replace"))]
+    if len(found) == 1:
+        return found[0]
+    stems: tuple[str, ...] = ()
+    own: tuple[int, ...] = ()
+    joined: tuple[int, ...] = ()
+    for piece in found:
+        stems, own, joined = stems + piece[0], own + piece[1], joined + piece[2]
+    return stems, own, joined
+
+
+_stems: _Cache[str, tuple[str, int]] = _Cache(lambda word: (found := stem(word), word_hash(found)))
+_piece_words = _Cache(_words_of_piece)
+_name_words = _Cache(_words_of_name)
 _text_words = _Cache(_searched_words)
