@@ -1,8 +1,12 @@
-"""`check` and `hover` as users run them, through the daemon."""
+"""The commands and tools as users and hosts run them, through the daemon."""
 
+import asyncio
 import json
+import os
 
 import psutil
+from mcp import Client as McpClient
+from mcp import StdioServerParameters
 from support import write_project
 from support.daemons import BEARINGS, bearings, has_ended, wait_for
 from support.language_servers import configure
@@ -63,6 +67,27 @@ def test_check_and_hover(tmp_path):
     server = psutil.Process(Client(str(root)).ask("servers", {}).data[0]["pid"])
     run("stop")
     wait_for(lambda: has_ended(server))
+
+
+def test_a_host_with_no_language_servers_of_its_own_gets_them_over_mcp(tmp_path):
+    root = write_project(tmp_path, PROJECT).resolve()
+    configure("ty")
+    environment = {"BEARINGS_HOME": os.environ["BEARINGS_HOME"]}
+
+    async def converse():
+        async with McpClient(StdioServerParameters(command=BEARINGS, args=["mcp", str(root)], env=environment)) as host:
+            return [
+                await host.call_tool("lsp_diagnostics", {"file": "src/broken.py", "severity": "error"}),
+                await host.call_tool("lsp_workspace_errors", {"scope": "all"}),
+                await host.call_tool("lsp_hover", {"file": "src/fine.py", "line": 1, "symbol": "area"}),
+                await host.call_tool("lsp_diagnostics", {"file": "../outside.py"}),
+            ]
+
+    replies = asyncio.run(converse())
+    one, everything, hover, refusal = (reply.content[0].text for reply in replies)
+    assert one.startswith("1 error in 1 file checked.\nsrc/broken.py:1:13  error  ")
+    assert everything.startswith("1 error in 2 files checked.") and "width: int" in hover
+    assert "outside the workspace" in refusal and [reply.is_error for reply in replies] == [False, False, False, True]
 
 
 def test_inside_the_sandbox_check_says_that_it_could_not(tmp_path):

@@ -67,10 +67,10 @@ def test_typescript_and_javascript_share_a_server_and_follow_their_configuration
     for server in ("typescript-language-server", "tsc"):
         project = checked(
             f"""
-            --- web/base.json
+            --- web/tsconfig.base.json
             {json.dumps({"compilerOptions": options})}
             --- web/tsconfig.json
-            {{"extends": "./base.json", "compilerOptions": {{"strict": false}}}}
+            {{"extends": "./tsconfig.base.json", "compilerOptions": {{"strict": false}}}}
             --- web/lib/area.ts
             export function area(width: number, unit?) {{ return width; }}
             --- web/main.js
@@ -83,8 +83,20 @@ def test_typescript_and_javascript_share_a_server_and_follow_their_configuration
         report = project.check("web/main.js", "web/lib/area.ts")
         assert [(each.path, each.code) for each in report.diagnostics] == [("web/main.js", "TS2345")]
         assert [(each.project, each.detail) for each in project.servers()] == [("web", "web/tsconfig.json")]
-        delta = project.edit({"web/tsconfig.json": '{"extends": "./base.json", "compilerOptions": {"strict": true}}'})
+        delta = project.edit({"web/lib/area.ts": "export function size(width: number, unit?) { return width; }\n"})
+        assert places(delta.new) == [("web/main.js", 1)]
+        delta = project.edit(
+            {"web/tsconfig.json": '{"extends": "./tsconfig.base.json", "compilerOptions": {"strict": true}}'}
+        )
         assert [(each.path, each.code) for each in delta.new] == [("web/lib/area.ts", "TS7006")]
+
+
+def test_typescript_follows_an_extended_configuration_of_any_name(checked):
+    files = '--- tsconfig.json\n{"extends": "./shared/base"}\n--- a.ts\nexport function f(x) {}\n'
+    project = checked(files + '--- shared/base.json\n{"compilerOptions": {"strict": false}}\n', "tsc")
+    assert project.check("a.ts").status == "clean"
+    project.write({"shared/base.json": '{"compilerOptions": {"strict": true}}'})
+    assert project.check("a.ts").status == "errors"
 
 
 CPP = """
@@ -151,6 +163,8 @@ def test_rust_in_a_workspace_with_no_lock_file(checked):
         "rust-analyzer",
     )
     assert "no crate includes it" in project.check("shapes/src/stray.rs").unchecked[0].reason
+    assert places(project.edit({"shapes/src/lib.rs": "pub fn show() {}\n"}).new) == [("app/src/main.rs", 3)]
+    assert project.edit({"shapes/src/lib.rs": "pub fn show(_text: &String) {}\n"}).fixed == 1
     moved = "fn main() {\n    let text = String::new();\n    drop(text);\n    shapes::show(&text);\n}\n"
     assert [each.code for each in project.edit({"app/src/main.rs": moved}).new] == ["E0382"]
 
@@ -171,6 +185,15 @@ def test_a_build_script_cannot_write_to_the_project_and_its_failure_is_not_clean
     assert project.check("src/lib.rs").status == "could_not_check"
     assert "failed to run custom build command" in project.text and "the write was refused" in project.text
     assert not target.exists()
+
+
+def test_rust_reports_what_the_compiler_finds_beyond_the_dependents(checked):
+    files = "--- src/lib.rs\nmod a;\nmod b;\n--- src/a.rs\npub fn f() {}\n--- src/b.rs\npub fn g() { crate::a::f() }\n"
+    project = checked(
+        f"--- Cargo.toml\n{PACKAGE.format('demo')}{files}", "rust-analyzer", settings="max_dependents = 0"
+    )
+    assert places(project.edit({"src/a.rs": "pub fn f(_n: u8) {}\n"}).new) == [("src/b.rs", 1)]
+    assert project.edit({"src/a.rs": "pub fn f() {}\n"}).fixed == 1
 
 
 def test_rust_without_a_manifest_gives_the_reason(checked):

@@ -6,6 +6,7 @@ import pytest
 from support.daemons import wait_for
 from support.language_servers import places
 
+from bearings.diagnostics import questions
 from bearings.errors import InputError
 
 PROJECT = """
@@ -91,6 +92,20 @@ def test_scope_all_covers_every_file_in_batches(checked):
     assert (places(report.diagnostics), report.files_checked) == ([("many/m59.py", 2), ("old/broken.py", 1)], 63)
     assert project.text.endswith("Not checked: 0 files.")
     assert project.check("many").files_checked == 60
+
+
+def test_checks_that_nobody_returns_for_are_dropped(checked, monkeypatch):
+    monkeypatch.setattr(questions, "UNCLAIMED_SECONDS", 0)
+    project = checked("".join(f"--- m{n}.py\nx = {n}\n" for n in range(60)), "ty")
+    project.check("m0.py")
+    processes = project.server_processes()
+    for process in processes:
+        process.suspend()
+    assert project.ask("workspace_errors", scope="all", wait_ms=50).total_unchecked == 60
+    wait_for(lambda: len(project.daemon._questions._unanswered) < 60)
+    for process in processes:
+        process.resume()
+    assert project.ask("workspace_errors", scope="all").files_checked == 60
 
 
 def test_progress_is_reported_while_waiting(project):

@@ -106,7 +106,7 @@ def _header(report: Report) -> str:
         return f"Clean: no errors{f', {found}' if found else ''} in {files} checked{filtered}."
     opening = "Still checking" if report.status == "checking" else "Could not check"
     if not report.files_checked:
-        return f"{opening}: no result{' yet' if report.status == 'checking' else ''}."
+        return f"{opening} {_count(report.total_unchecked, 'file') if report.total_unchecked else 'anything'}."
     return f"{opening} some files. No errors{f', {found}' if found else ''} in the {files} checked{filtered}."
 
 

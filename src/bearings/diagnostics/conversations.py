@@ -239,8 +239,7 @@ class Conversation:
         wanted = (path for path in paths if path not in under_way and os.path.isfile(path))
         for session, batch in self._pool.batches(wanted):
             self._borrow_baselines(session, batch)
-            lacking = frozenset(batch).difference(self._baselines)
-            edit = Edit(self._generation, self._earlier, lacking)
+            edit = Edit(self._generation, self._earlier, frozenset(self._baselines))
             self._jobs.append(_Job(session, batch, session.check_edit(batch, edit)))
 
     def _borrow_baselines(self, session: Session, paths: list[str]) -> None:

@@ -1,17 +1,21 @@
 """Finds the project that a file belongs to, and what configures it. Nothing is cached, and nothing is run."""
 
+import contextlib
 import glob
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from bearings.diagnostics import source
+from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.servers import Language
 from bearings.workspace.model import is_within
 
 BUILD_FOLDERS = ("build", "out", "cmake-build", "_build", "target")
+MAX_EXTENDED = 10  # Real chains of configuration files have two or three.
 ENVIRONMENT_NAMES = (".venv", "venv", ".env", "env")
 
 
@@ -77,10 +81,24 @@ def surroundings(language: Language, project: Project) -> dict[str, source.Stamp
         # Package managers rewrite one of these files on every install; the folder changes when one is put in by hand.
         installed = ("", "@types", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
         paths += [os.path.join(level, "node_modules", name) for level in levels for name in installed]
-        paths += [os.path.join(project.folder, name) for name in language.markers]
     elif language.name == "cpp" and (database := compile_database(project.folder)):
         paths.append(database)
+    for name in language.markers:
+        if name.endswith(".json"):
+            paths += _with_those_extended(os.path.join(project.folder, name))
     return {path: source.stamp(path) for path in paths}
+
+
+def _with_those_extended(configuration: str) -> list[str]:
+    """A pattern does, as a JSON parser would refuse the comments and a file too many does no harm."""
+    found = [configuration]
+    for path in found:
+        with contextlib.suppress(CannotCheckError):
+            for value in re.findall(r'"extends"\s*:\s*("[^"]*"|\[[^]]*\])', source.read(path)):
+                for name in re.findall(r'"([^"]+)"', value):
+                    other = os.path.normpath(os.path.join(os.path.dirname(path), name.removesuffix(".json") + ".json"))
+                    found += [other] if other not in found and len(found) < MAX_EXTENDED else []
+    return found
 
 
 def _first_environment(folders: Iterator[str]) -> str | None:

@@ -1,12 +1,13 @@
 """What is broken now, and what is at a place. Work that outlasts a question's wait goes on, for the next one."""
 
 import concurrent.futures
+import contextlib
 import os
 import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from bearings.workspace.model import is_within
 MAX_DEPENDENTS = 200  # Of the files changed so far. Past this, `all` is the better question.
 MAX_LISTED_UNCHECKED = 200
 PROGRESS_SECONDS = 0.25
-UNCLAIMED_SECONDS = 60  # How long a result waits for its asker's return. Only a new check sees new packages or flags.
+UNCLAIMED_SECONDS = 120  # How long work and results wait for their asker's return: a few of an agent's turns.
 
 Progress = Callable[[dict[str, object]], None]
 
@@ -48,6 +49,8 @@ class Questions:
         self._pool = pool
         self._lock = threading.Lock()
         self._unanswered: dict[str, tuple[Session, Future[Outcome]]] = {}
+        self._asking = 0
+        self._giving_up: threading.Timer | None = None
 
     def files(self, named: list[str], ask: Ask) -> Report:
         """A folder stands for the source files in it."""
@@ -123,7 +126,8 @@ class Questions:
         skipped: dict[str, str] | None = None,
         incomplete: str | None = None,
     ) -> Report:
-        results, pending = self._gather(self._pool.checkable(files), ask, afresh)
+        with self._wanted():
+            results, pending = self._gather(self._pool.checkable(files), ask, afresh)
         failed = {path: result.found for path, result in results.items() if isinstance(result.found, str)}
         unchecked = [Unchecked(path=path, status="checking", reason=reason) for path, reason in pending.items()]
         for path, reason in (failed | (skipped or {})).items():
@@ -151,6 +155,28 @@ class Questions:
             files_out_of_scope=out_of_scope,
             notes=list(dict.fromkeys([*notes, *(note for result in results.values() for note in result.notes)])),
         )
+
+    @contextlib.contextmanager
+    def _wanted(self) -> Iterator[None]:
+        """Checks go on only while somebody asks or may return: an abandoned `all` could take the machine for hours."""
+        with self._lock:
+            self._asking += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._asking -= 1
+                if self._giving_up:
+                    self._giving_up.cancel()
+                if self._unanswered:
+                    self._giving_up = threading.Timer(UNCLAIMED_SECONDS, self._give_up)
+                    self._giving_up.daemon = True
+                    self._giving_up.start()
+
+    def _give_up(self) -> None:
+        with self._lock:
+            if not self._asking:
+                self._unanswered = {path: job for path, job in self._unanswered.items() if not job[1].cancel()}
 
     def _gather(self, paths: list[str], ask: Ask, afresh: bool) -> tuple[dict[str, Result], dict[str, str]]:
         """The results that match the disk now, and for the other files, what they wait for."""

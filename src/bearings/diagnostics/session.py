@@ -52,7 +52,7 @@ class Edit(NamedTuple):
 
     generation: int
     earlier: Mapping[str, Text]
-    without_baseline: frozenset[str]
+    with_baseline: frozenset[str]
 
 
 class Session:
@@ -142,8 +142,10 @@ class Session:
             if afresh:
                 driver.distrust(paths)
             results = self._results(driver, paths, reuse=not afresh)
-            before = self._replay(driver, results, edit) if edit else {}
-            return Outcome(results, before, time.monotonic())
+            if not edit:
+                return Outcome(results, {}, time.monotonic())
+            results |= self._results(driver, [path for path in driver.also_broken() if path not in results], reuse=True)
+            return Outcome(results, self._replay(driver, results, edit), time.monotonic())
 
         reason = "files kept changing while it was being checked"
         try:
@@ -175,7 +177,7 @@ class Session:
     def _replay(self, driver: Driver, results: dict[str, Result], edit: Edit) -> dict[str, Snapshot]:
         """Learn what was wrong before an edit, by showing the server the earlier texts."""
         checked = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
-        wanted = [path for path in checked if path in edit.without_baseline]
+        wanted = [path for path in checked if path not in edit.with_baseline]
         if not wanted:
             return {}
         earlier = self.own({**self._journal.since(edit.generation), **edit.earlier})

@@ -159,6 +159,10 @@ class Driver:
                 self._show_as_edit(path, text)
         self.show_current(list(self.documents))
 
+    def also_broken(self) -> list[str]:
+        """Files that nobody asked about, in which the last check found errors all the same."""
+        return []
+
     def is_included(self, path: str, by: list[str]) -> bool:
         """Whether a file's text may matter to these others."""
         return True

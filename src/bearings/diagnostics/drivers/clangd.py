@@ -26,8 +26,12 @@ from bearings.errors import BearingsError
 # The comments and directives that open a file, which clangd compiles once and reuses.
 _PREAMBLE = re.compile(r"(?:\s++|/\*.*?\*/|(?://|\#)(?:\\\n|/\*.*?\*/|[^\n])*+)*+", re.DOTALL)
 
-# No cut after 20 errors, and no work that only completion needs.
-_CONFIGURATION = "CompileFlags:\n  Add: [-ferror-limit=0]\nIndex:\n  StandardLibrary: false\n"
+# No cut after 20 errors, no advice that a compiler would not give, and no work that only completion needs.
+_CONFIGURATION = """\
+CompileFlags: {Add: [-ferror-limit=0]}
+Diagnostics: {UnusedIncludes: None}
+Index: {StandardLibrary: false}
+"""
 
 
 class _Entry(msgspec.Struct):

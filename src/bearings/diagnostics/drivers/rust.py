@@ -10,6 +10,7 @@ from bearings.diagnostics.drivers.cargo import Cargo, Verdict, cargo_variables
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.records import Diagnostic, Position
 from bearings.diagnostics.source import Text
+from bearings.workspace.model import is_within
 
 
 class RustDriver(Driver):
@@ -65,6 +66,11 @@ class RustDriver(Driver):
             self._verdict = None
             self.cargo.mirror.copy(path)
         super().absorb(changes)
+
+    def also_broken(self) -> list[str]:
+        found = self._verdict.diagnostics if self._verdict else {}
+        own = (path for path in found if path.endswith(".rs") and is_within(path, self.project.root))
+        return [path for path in own if _has_errors(list(found[path]))]
 
     def distrust(self, paths: list[str]) -> None:
         self._verdict = None
