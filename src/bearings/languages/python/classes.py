@@ -39,11 +39,16 @@ class Classes(Functions):
         header = self.tokens[self.at : self.find(self.at, (":",))]
         kind = "enum" if any(token.endswith(ENUM_BASES) for token in header) and "[" not in header else "class"
         identity = self.identity(name, bool(self.flags))
-        id_, colon = self.define_block(identity, kind, keyword, keyword, decorators, self.flags)
+        is_test = any(token.endswith("TestCase") for token in header) and not name.endswith("TestCase")
+        flags = self.flags | kinds.TEST * is_test
+        id_, colon = self.define_block(identity, kind, keyword, keyword, decorators, flags)
         namespace = Namespace(kind, identity + ".", f"{outer.qualifier}{name}.")
-        namespace.type = self.op("class", outer.members + name, namespace.members)
+        namespace.type = self.op(
+            "class", identity if outer.kind == "function" else outer.members + name, namespace.members
+        )
         namespace.instance = self.op("instance", namespace.type)
         self.inliner.add_class(namespace.type, namespace.instance)
+        namespace.is_test = is_test
         self.namespaces.append(namespace)
         entry = Entry(kind, id_, members=namespace.members)
 
@@ -64,7 +69,7 @@ class Classes(Functions):
         namespace.has_bases, namespace.is_generic = bool(entry.bases), bool(entry.generics)
         self.undo(mark)
         if outer.kind == "function":
-            self.closure = self.names.copy()
+            self.closure = self.closure_now()
         if type_parameters:
             self.closure = (self.closure or {}) | type_parameters
         self.namespace, self.names, self.journal = namespace, dict(self.closure or ()), []
@@ -72,7 +77,7 @@ class Classes(Functions):
         entry.data = [field for field, variable in namespace.variables.items() if variable.declared != UNBOUND] or None
         self.namespace = outer
         self.source, self.names, self.journal, self.closure = saved
-        self.define(name, entry, keyword)
+        self.define(name, entry, keyword, identity)
         self.at = self.layout.ends[keyword]
 
     def _bases(self, namespace: Namespace) -> tuple[Expr, ...]:

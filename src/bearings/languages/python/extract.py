@@ -43,8 +43,7 @@ def _publish_members(reader: Classes, namespace: Namespace) -> None:
     publish, members = reader.facts.publish, namespace.members
     for name, entries in namespace.entries.items():
         for entry in entries:
-            if entry.kind != "alias" or namespace.kind != "function":
-                publish(members + name, entry)
+            publish(members + name, entry)
     for name, variable in namespace.variables.items():
         flags = variable.flags
         if variable.kind == "enumerator":

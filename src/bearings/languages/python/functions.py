@@ -19,6 +19,7 @@ from bearings.languages.python.tokens import END
 
 MAX_DOC = 2000  # The engine keeps 1,000 characters, which may be indented.
 PROPERTY = re.compile(r"(?i:\w*property)|reify|lazy_?attr\w*|declared_attr|cached_attr\w*|getter").fullmatch
+TEST_FILE = re.compile(r"(?:^|/)test[^/]*$|_test\.py$").search
 ACCESSORS = ("setter", "deleter")
 DECORATOR_FLAGS = {
     "overload": keys.OVERLOAD,
@@ -71,6 +72,9 @@ class Functions(Imports):
                 kind = "property"
         symbol_flags = kinds.DECLARATION if flags & keys.OVERLOAD else self.flags
         identity = self.identity(published, bool(symbol_flags))
+        is_test = name.startswith("test")
+        if namespace.is_test or flags & keys.FIXTURE or (is_test and TEST_FILE(self.facts.path)):
+            symbol_flags |= kinds.TEST
         id_, colon = self.define_block(identity, kind, start, keyword, decorators, symbol_flags)
         entry = Entry(kind, id_, flags=flags)
         if namespace.has_bases and published == name and kind != "constructor" and not flags & keys.OVERLOAD:
@@ -84,15 +88,15 @@ class Functions(Imports):
         try:
             self.decorate(decorators)
             self.at = keyword + 2
-            self._header(function, is_method, name.startswith("test") or bool(flags & keys.FIXTURE))
+            self._header(function, is_method, is_test or bool(flags & keys.FIXTURE))
         except BrokenError:
             self.mark_broken(start, colon)
         finally:
             self.source = source
         if len(self.journal) > mark:
             self.undo(mark)
-        self.define(published, entry, start)
-        enclosing = self.names.copy() if namespace.kind == "function" else self.closure
+        self.define(published, entry, start, identity)
+        enclosing = self.closure_now() if namespace.kind == "function" else self.closure
         self.frame.pending.append(partial(self._function_body, function, enclosing))
         self.at = self.layout.ends[keyword]
 
@@ -155,11 +159,9 @@ class Functions(Imports):
             self.names = finally_bound | known | function.names
             if not frame.receiver and outer.receiver not in function.names and frame.owner is outer.owner:
                 frame.receiver = outer.receiver
-        namespace = self.namespace = function.namespace
+        self.namespace = function.namespace
         self.source = entry.id
         self.definition_body(function.body, function.indent)
-        if namespace.entries:
-            self.namespaces.append(namespace)
         if not entry.flags & keys.DECLARED:
             if frame.yields:
                 function.set_result(self.inliner.inline(self.op("of", "Iterator", self.either(frame.yields))))
@@ -197,7 +199,7 @@ class Functions(Imports):
         else:
             signature = self.spelled(start, colon)
         body = b""
-        if tokens[keyword] == "def" and not name.startswith("test"):
+        if tokens[keyword] == "def" and not flags & kinds.TEST:
             body = "\n".join(self.text_lines[lines[colon + 2] - 1 : last]).encode()
         doc = self.docstring(colon + 1 + (tokens[colon + 1] == END))
         first = lines[decorators[0]] if decorators else first

@@ -19,6 +19,8 @@ SETTABLE = "settable "
 STAR_IMPORTS = "*"
 EXPORTS = "<all>"
 METACLASS = "<metaclass>"
+REPLACED = "#replaced"
+"""Follows the key of a class that a later definition has taken the name of."""
 SETTER = ".setter"
 
 # An entry's flags.

@@ -77,16 +77,14 @@ class Members(Modules):
         lineage = self.lineage(start)
         for owner in lineage[1:] if start.marks & SUPER else lineage:
             if isinstance(owner.type, str):
-                if (name == "__init__" and not owner.type.lower().endswith("mixin")) or hasattr(
-                    getattr(builtins, owner.type, object), name
-                ):
+                if outside_has(owner.type, name):
                     yield owner, ()
             elif entries := self.lookup(owner.type.members + name):
                 yield owner, entries if len(entries) == 1 else preferred(entries)
 
     def _attribute(self, entries: Sequence[Entry], base: Instance | Static, owner: Instance) -> Value:
         first = entries[0]
-        receiver = Instance(base.type, base.arguments) if isinstance(base, Instance) and base.marks else base
+        receiver = Variable("Self", (Instance(base.type),)) if isinstance(base, Instance) and base.marks else base
         if first.kind == "property":
             if isinstance(base, Static) and not first.flags & keys.CLASS_METHOD:
                 return None
@@ -206,3 +204,10 @@ def same_class(value: Instance, type_: Entry | str) -> bool:
     if isinstance(value.type, str) or isinstance(type_, str):
         return value.type == type_
     return value.type.id == type_.id
+
+
+def outside_has(class_: str, name: str) -> bool:
+    """Whether an outside base surely has a member, which then hides that of a base further to the right."""
+    if class_ in keys.BUILTINS:
+        return hasattr(getattr(builtins, class_), name)
+    return name == "__init__" and not class_.lower().endswith("mixin")

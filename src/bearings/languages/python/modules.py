@@ -137,7 +137,7 @@ class Modules(Linker):
         candidates = self.lookup(keys.IMPORTABLE + top)
         if not candidates:
             return not is_standard(top)
-        return any(entry.data or not keys.is_package(entry.path) for entry in candidates)
+        return is_standard(top) or any(entry.data or not keys.is_package(entry.path) for entry in candidates)
 
     def _import_module(self, folder: str, dotted: str) -> Value:
         if dotted.startswith("."):

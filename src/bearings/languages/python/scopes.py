@@ -27,6 +27,7 @@ LAST_CONSTANT = SET
 _CONSTANT_EXPRESSIONS = [Op("of", (name,)) for name in CONSTANTS]
 
 UNBOUND = -1
+MAX_CLOSURE = 500  # Names. Only generated code has more, and a copy for each inner function takes quadratic memory.
 MAX_SIGNATURE = 400  # The engine keeps 300 characters, and a generated table may be one line of megabytes.
 
 
@@ -49,6 +50,7 @@ class Namespace:
     instance: Held = None
     has_bases = False
     is_generic = False
+    is_test = False
     indent = 0
     """Of the statements that it always runs."""
 
@@ -185,11 +187,19 @@ class Scopes(Cursor):
         self.globals[name] = index
         return index
 
-    def define(self, name: str, entry: Entry, start: int) -> None:
+    def define(self, name: str, entry: Entry, start: int, identity: str = "") -> None:
         """Let a name stand for a function, class or import. One that always runs replaces those before it."""
         namespace = self.namespace
+        if namespace.kind == "function":
+            if identity:
+                self.facts.publish(identity, entry)
+            self._bind_referable(name, self.op("own", identity) if identity else self.add(entry.type))
+            return
         entries = namespace.entries.setdefault(name, [])
         if entries and self.layout.indents.get(start) == namespace.indent:
+            for earlier in entries:
+                if earlier.members:
+                    self.facts.publish(namespace.members + name + keys.REPLACED, earlier)
             entries[:] = [earlier for earlier in entries if earlier.flags & keys.OVERLOAD]
         entries.append(entry)
         if namespace is self.module:
@@ -197,9 +207,15 @@ class Scopes(Cursor):
             if name in self.names:
                 self.bind(name, self.global_name(name))
         else:
-            value = self.add(entry.type if entry.kind == "alias" else Op("own", (namespace.members + name,)))
-            self.referable.add(value)
-            self.bind(name, value)
+            self._bind_referable(name, self.op("own", namespace.members + name))
+
+    def _bind_referable(self, name: str, value: int) -> None:
+        self.referable.add(value)
+        self.bind(name, value)
+
+    def closure_now(self) -> Bindings:
+        """What a definition here sees of the enclosing function, besides what that has bound by its end."""
+        return self.names.copy() if len(self.names) <= MAX_CLOSURE else {}
 
     def variable(self, namespace: Namespace, name: str, span: Span) -> Variable:
         """A namespace's variable, which the first statement that assigns it defines."""
@@ -260,7 +276,9 @@ class Scopes(Cursor):
                     values.append(before)
                 elif "." in name:
                     continue
-            self.bind(name, self.either(values))
+            self.bind(name, merged := self.either(values))
+            if merged is not None and self.referable.issuperset(values):
+                self.referable.add(merged)
 
     def _narrows(self, value: Held, original: Held) -> bool:
         while value != original and value in self.unnarrowed:

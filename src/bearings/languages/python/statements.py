@@ -28,7 +28,7 @@ class Statements(Displays):
         while (indent := indents[start := self.at]) > outer_indent:
             if indent != expected and expected >= 0:
                 self.mark_broken(start, start)
-            expected = indent
+                expected = -1
             try:
                 if tokens[start] in COMPOUND:
                     ends = COMPOUND[tokens[start]](self, indent) or ends
@@ -55,13 +55,15 @@ class Statements(Displays):
                 return ends
 
     def skip_broken_line(self, start: int) -> None:
-        """Go on after the line that the cursor is in. A body below it is read as part of the enclosing block."""
+        """Go on after the line that the cursor is in. The body of an `if` or the like is read as part of the block."""
         indents = self.layout.indents
         first = max(self.at, start)
         while first not in indents and first > start:
             first -= 1
         if indents.get(first) == -1:
             self.at = first
+        elif self.tokens[first] in ("def", "class"):
+            self.at = self.layout.ends[first]
         else:
             self.at = self.tokens.index(END, first) + 1
         self.mark_broken(first, self.at - 1)

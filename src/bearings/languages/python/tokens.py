@@ -15,8 +15,9 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # Anything beyond ASCII counts as a letter. Written as what is left out, since a wide range is slow to compile.
 _WORD = r"[^\x00-/:-@\[-^`{-\x7f]"
 _LETTER = r"[^\x00-@\[-^`{-\x7f]"
-FIELD = r"""\{(?:[^{}"']++|"[^"\n]*+"|'[^'\n]*+'|\{[^{}]*+\})*\}"""
-"""A formatted string's replacement field, which may hold the string's own kind of quote."""
+FIELD = r"""\{(?:[^{}"']++|"[^"\n]*+"|'[^'\n]*+'|\{[^{}]*+\}){0,50}\}"""
+"""A formatted string's replacement field, which may hold the string's own kind of quote. It has few parts, which
+keeps a line full of unclosed fields from taking quadratic time."""
 
 
 def _strings(quote: str) -> str:

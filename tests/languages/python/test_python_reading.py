@@ -1,0 +1,270 @@
+import ast
+import inspect
+import random
+import sys
+from pathlib import Path
+
+import pytest
+
+from bearings.answers.export import export_lines
+from bearings.graph.facts import Facts
+from bearings.graph.kinds import CALLS, TEST
+from bearings.index.live import Index
+from bearings.languages.language import SourceFile
+from bearings.languages.python import Python
+from support import parse_project, write_project
+from support.graph import check, export, rows_of, symbols
+
+SYNTAX = """
+from . import a as b, c
+from ...x.y import *
+import a.b as c, d.e
+@d.e(1)
+class A(B, metaclass=M, **options):
+    "doc"; x: a.B[int] | None = 3
+    async def f(self, a, /, b: int, c=1, *d: "int", e: str = 2, **k) -> Optional[List[X]]:
+        a, (b, *c), [] = d = [one(i) async for i in z if q if r for j, in w]
+        with (a as b, c() as (d, e),): pass
+        with (a, b) as c, d as e.f[0]: pass
+        try: pass
+        except* (A, B) as e: raise two() from e
+        finally: del a[1:2, ::3], b.c
+        match a, b:
+            case A(1, y=b) | B() as c if three(): pass
+            case [a, *r], (-1 | 1 + 2j | None | "s" "t" | m.C): pass
+            case {"a": b, **r}: pass
+        match = type = four(match)[0]
+        match(type(x)).y = 1.e5 + .5 ** -1e-3 + 0x1f
+        print(f"{five(b)!r:{c}}", rb'\\'', *x, **y, k=lambda q=1, *r: (z := 3))
+        x: int = a if not b else await c if d is not e else (yield)
+        x //= \\
+            six(
+        1)
+        while x: break
+        else: return *a . b(), {1: 2, **c}, {*d}, {k: v for k, v in e}, ..., \'\'\'
+        seven()\'\'\'
+        größe = eight()
+"""
+
+
+def facts_of(text, path="module.py"):
+    facts = Facts(0, path, text.count("\n"))
+    Python().extract(SourceFile(path, text.encode(), "python", {}), facts)
+    return facts
+
+
+def call_lines(facts):
+    return {line for kind, line in zip(facts.sites[::4], facts.sites[2::4], strict=True) if kind == CALLS}
+
+
+@pytest.mark.parametrize(
+    "module", [None, ast, inspect, random, pytest.importorskip("typing"), pytest.importorskip("enum")]
+)
+def test_it_agrees_with_the_compiler(module):
+    text = Path(module.__file__).read_text() if module else SYNTAX
+    facts, nodes = facts_of(text), list(ast.walk(ast.parse(text)))
+    assert facts.unparsed == []
+    blocks = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)]
+    wanted = {(node.name, (node.decorator_list or [node])[0].lineno, node.end_lineno) for node in blocks}
+    others = ("file", "variable", "field", "enumerator")
+    assert {
+        (found.name, found.line, found.end_line) for found in facts.definitions if found.kind not in others
+    } == wanted
+    own = {node.name for node in blocks if node.col_offset == 0} | {
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "six",
+        "eight",
+    }
+    calls = [node.func for node in nodes if isinstance(node, ast.Call)]
+    assert {callee.lineno for callee in calls if getattr(callee, "id", "") in own} <= call_lines(facts)
+
+
+def test_syntax_newer_than_the_interpreter():
+    facts = facts_of('type A[T] = list[T]\ndef f[T: int = bool, *U](): g(f"{h("}")}", t"{\n i()}")\n')
+    assert (facts.unparsed, call_lines(facts)) == ([], {2, 3})
+
+
+def test_symbols(tmp_path):
+    rows = symbols(
+        tmp_path,
+        '''
+        --- shop.py
+        LIMIT = 3
+        @decorated
+        class Cart(Base):  # A remark.
+            """Holds items.
+
+            And sums them.
+            """
+            def __init__(self):
+                self.items = []
+            async def add(
+                self,
+                item: "Item" = None,  # Why.
+                *rest, count=1,
+            ) -> dict[str, int]:
+                r'Adds one.'
+                local = 1
+
+            # Not part of it.
+        class Size(Enum):
+            BIG = 1
+    ''',
+    )
+    assert sorted((row["line"], row["end_line"], row["type"], row["name"], row["signature"]) for row in rows) == [
+        (1, 1, "variable", "LIMIT", "LIMIT = 3"),
+        (2, 16, "class", "Cart", "class Cart(Base)"),
+        (8, 9, "constructor", "Cart.__init__", "def __init__(self)"),
+        (9, 9, "field", "Cart.items", "self.items = []"),
+        (10, 16, "method", "Cart.add", 'async def add(self, item: "Item" = None, *rest, count=1) -> dict[str, int]'),
+        (19, 20, "enum", "Size", "class Size(Enum)"),
+        (20, 20, "enumerator", "Size.BIG", "BIG = 1"),
+    ]
+    docs = {row["name"]: " ".join(row["doc"].split()) for row in rows if row.get("doc")}
+    assert docs == {"Cart": "Holds items. And sums them.", "Cart.add": "Adds one."}
+
+
+def test_test_cases_are_flagged_anywhere():
+    facts = facts_of("def test_connection(): ...\nclass Checks(unittest.TestCase):\n  def test_it(self): ...\n")
+    assert [found.name for found in facts.definitions if found.flags & TEST] == ["Checks", "test_it"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "helper(1,",
+        "x = [{(",
+        "self.",
+        'x = "open',
+        "if x ==:",
+        "x = ))",
+        "def",
+        "def half(a, ",
+        "class (",
+        "for x in",
+        "@",
+        "$",
+    ],
+)
+def test_a_broken_line_loses_nothing_else(tmp_path, line):
+    project = f"""
+        --- edit.py
+        def helper(): ...
+        class Editor:
+            def typing(self):
+                helper()  # @calls helper
+                {line}
+                self.later()  # @calls Editor.later
+            def later(self):
+                last()  # @calls last
+        def last(): ...
+    """
+    check(tmp_path, project)
+    assert facts_of(parse_project(project)["edit.py"]).unparsed[0] == (5, 5)
+
+
+def test_a_broken_header_keeps_its_body(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- edit.py
+        def helper(): ...
+        def unclosed(a, b:
+            helper()  # @calls helper
+        class Bare
+            def method(self)
+                unclosed()  # @calls unclosed
+        Bare().method()  # @calls Bare, Bare.method
+    """,
+    )
+
+
+def test_long_chains_are_ordinary_code(tmp_path):
+    count = 3000
+    lines = ["class B:", " def m(self): return self", " def end(self): ...", "def use(x, b: B):"]
+    lines += [" b" + ".m()" * count + ".end()  # @calls B.m, B.end"]
+    lines += [
+        " " + "x + " * count + "b.end()  # @calls B.end",
+        " " + "x if x else " * count + "b.end()  # @calls B.end",
+    ]
+    lines += [" if x: pass", *[" elif x == 1: x = 2"] * count, " else: b.end()  # @calls B.end"]
+    lines += [*[" b = b.m()"] * count, " b.end()  # @calls B.end", " return b"]
+    check(tmp_path, "--- long.py\n" + "\n".join(lines) + "\n")
+
+
+def test_nesting_past_the_stack_loses_one_line():
+    depth = sys.getrecursionlimit()
+    facts = facts_of(f"x = {'(' * depth}{')' * depth}\ndef after(): ...\n")
+    assert (facts.unparsed, facts.definitions[-1].name) == ([(1, 1)], "after")
+
+
+def test_mutated_source_never_fails(tmp_path):
+    generator = random.Random(0)
+    words = SYNTAX.replace("(", " ( ").replace(")", " ) ").split(" ")
+    for number in range(300):
+        mutated = list(words)
+        for _ in range(generator.randint(1, 12)):
+            at = generator.randrange(len(mutated))
+            mutated[at : at + generator.randint(0, 2)] = generator.choices(words, k=generator.randint(0, 2))
+        text = " ".join(mutated)
+        assert all(1 <= found.line <= found.end_line <= text.count("\n") + 1 for found in facts_of(text).definitions)
+        if number % 5 == 0:
+            (tmp_path / f"m{number}.py").write_text(text)
+    assert sum(row.get("type") == "file" for row in export(tmp_path)) == 60
+
+
+def test_editing_a_body_changes_no_entry():
+    before, after = (
+        facts_of(f"class A:\n def f(self) -> int:\n  {body}\n") for body in ("pass", "g(1)\n\n  return h()")
+    )
+    assert repr(before.entries) == repr(after.entries)
+
+
+VERSIONS = {
+    "pyproject.toml": ["", '[tool.pytest.ini_options]\npythonpath = ["code"]\n', "[broken"],
+    "code/extra.py": ["def more(): ...\n"],
+    "pkg/__init__.py": ["", "from .core import *\n", "from .other import make\n"],
+    "pkg/core.py": [
+        "class A:\n def run(self): ...\ndef make(): return A()\n",
+        "from .other import B\nclass A(B): ...\ndef make(): return A()\n",
+        "__all__ = []\nfrom .other import make\n",
+    ],
+    "pkg/core.pyi": ["from .other import B\ndef make() -> B: ...\n"],
+    "pkg/other.py": [
+        "class B:\n def run(self): ...\n @property\n def p(self): ...\n @p.setter\n def p(self, v): ...\n",
+        "from .core import A\nclass B(A):\n def run(self): ...\ndef make(): return B(\n",
+        "from . import core\ndef make(): return core.make()\n",
+    ],
+    "json.py": ["def loads(): ...\n"],
+    "main.py": [
+        "import extra, json, pkg\nextra.more()\njson.loads()\npkg.make().run()\n",
+        "from pkg.core import make\nx = make()\nx.run()\nx.p = x.p\n",
+    ],
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_edits_give_the_same_graph_as_a_fresh_build(tmp_path, seed):
+    generator = random.Random(seed)
+    root = write_project(
+        tmp_path.resolve() / "project", "".join(f"--- {p}\n{texts[0]}" for p, texts in VERSIONS.items())
+    )
+    index = Index(str(root), watch=False, save=False, isolate=False)
+    seen = set()
+    try:
+        for _ in range(30):
+            path = generator.choice(list(VERSIONS))
+            text = generator.choice([*VERSIONS[path], None])
+            (root / path).unlink(missing_ok=True)
+            if text is not None:
+                (root / path).write_text(text)
+            view = index.current()
+            assert rows_of(view) == export(root)
+            seen.add(b"".join(export_lines(view)))
+    finally:
+        index.close()
+    assert len(seen) > 10

@@ -1,0 +1,264 @@
+from support.graph import check
+
+PETS = """
+        --- pets.py
+        class Cat:
+            def speak(self): ...
+        class Dog:
+            def speak(self): ...
+        --- use.py
+        from pets import Cat, Dog
+        from typing import *
+"""
+
+
+def test_annotations(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        import pets, typing as t
+        Pet = Union["Cat", Dog]
+        Kennel: TypeAlias = "list[Dog]"
+        type Basket = Cat | None
+
+        def plain(a: Cat, b: "pets.Dog", c: t.Optional["Cat"], d: Dog | None, e: Annotated[Cat, len("")], f: Any, g):
+            a.speak()  # @calls Cat.speak
+            b.speak()  # @calls Dog.speak
+            c.speak()  # @calls Cat.speak
+            d.speak()  # @calls Dog.speak
+            e.speak()  # @calls Cat.speak
+            f.speak()  # @calls none @may_call Cat.speak, Dog.speak
+            g.speak()  # @calls none @may_call Cat.speak, Dog.speak
+            cast("Dog", g).speak()  # @calls Dog.speak
+
+        def aliases(a: Pet, b: Kennel, c: Basket, d: Type[Cat], e: Callable[[int], Dog], f: str, *g: Cat, **h: Dog):
+            a.speak()  # @calls Cat.speak, Dog.speak
+            b[0].speak()  # @calls Dog.speak
+            c.speak()  # @calls Cat.speak
+            d().speak()  # @calls Cat, Cat.speak
+            e(1).speak()  # @calls Dog.speak
+            f.strip().speak()  # @calls none @may_call none
+            g[0].speak()  # @calls Cat.speak
+            h["x"].speak()  # @calls Dog.speak
+
+        def mentions(a: list[Cat]) -> "Dog": ...  # @references Cat, Dog
+    """,
+    )
+
+
+def test_containers(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        class Pair(NamedTuple):
+            cat: Cat
+            dog: Dog
+        class Home(TypedDict):
+            guard: Dog
+
+        def use(cats: List[Cat], owners: Mapping[Cat, Dog], both: tuple[Cat, Dog], pair: Pair, home: Home, bare: list):
+            for number, cat in enumerate(sorted(cats[1:])):
+                cat.speak()  # @calls Cat.speak
+            for key, value in owners.items():
+                value.speak()  # @calls Dog.speak
+            owners.get(cat).speak()  # @calls Dog.speak
+            first, second = both
+            second.speak()  # @calls Dog.speak
+            _, dog = pair
+            dog.speak()  # @calls Dog.speak
+            home["guard"].speak()  # @calls Dog.speak
+            [each.speak() for each in owners]  # @calls Cat.speak
+            {1: Dog()}[1].speak()  # @calls Dog, Dog.speak
+            found = []
+            found.append(Cat())
+            found.pop().speak()  # @calls Cat.speak
+            bare[0].speak()  # @calls none
+    """,
+    )
+
+
+def test_a_local_follows_the_flow(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        def use(flag, unknown):
+            pet = Cat()
+            pet.speak()  # @calls Cat.speak
+            pet = Dog()
+            pet.speak()  # @calls Dog.speak
+            if flag:
+                pet = Cat()
+                return
+            pet.speak()  # @calls Dog.speak
+            try:
+                pet = Cat()
+            except OSError:
+                pass
+            pet.speak()  # @calls Cat.speak, Dog.speak
+            pet = unknown
+            pet.speak()  # @calls none
+            (unknown or "").speak()  # @may_call Cat.speak, Dog.speak
+            if (pet := Dog()) and flag:
+                speak = pet.speak  # @references Dog.speak
+                speak()  # @calls Dog.speak
+            print(f"{pet.speak()!r:>{Cat().speak()}} {{Dog()}}")  # @calls Dog.speak, Cat, Cat.speak
+
+        def shadowed(Cat):
+            Cat()  # @calls none
+            [Dog() for Dog in Cat]  # @calls none
+            lambda Dog: Dog()  # @calls none
+            lambda: Dog()  # @calls Dog
+    """,
+    )
+
+
+def test_narrowing(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        def use(pet: Cat | Dog, thing):
+            if isinstance(pet, Cat):
+                pet.speak()  # @calls Cat.speak
+            else:
+                pet.speak()  # @calls Dog.speak
+            pet.speak()  # @calls Cat.speak, Dog.speak
+            isinstance(thing, Dog) and thing.speak()  # @calls Dog.speak
+            thing.speak() if isinstance(thing, Cat) else None  # @calls Cat.speak
+            if isinstance(thing, Cat) or isinstance(thing, Dog):
+                thing.speak()  # @calls Cat.speak, Dog.speak
+            thing.speak()  # @calls none
+            match thing:
+                case Dog() as dog if dog:
+                    thing.speak()  # @calls Dog.speak
+                case [Cat() as cat, *rest]:
+                    cat.speak()  # @calls Cat.speak
+                case _:
+                    thing.speak()  # @calls none
+            assert isinstance(thing.friend, Dog)
+            thing.friend.speak()  # @calls Dog.speak
+            if not isinstance(thing, Cat):
+                raise TypeError
+            thing.speak()  # @calls Cat.speak
+    """,
+    )
+
+
+def test_results(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        import contextlib
+        def inferred(flag):
+            if flag:
+                return None
+            return Cat()
+        def endless():
+            return endless()
+        def litter():
+            yield Dog()
+        async def fetch() -> Dog: ...
+        @contextlib.contextmanager
+        def borrowed() -> Iterator[Cat]: ...
+        @overload
+        def pick(key: int) -> Cat: ...
+        @overload
+        def pick(key: str) -> Dog: ...
+        def pick(key): ...  #body
+
+        async def use():
+            inferred(1).speak()  # @calls inferred, Cat.speak
+            endless().speak()  # @calls endless
+            next(litter()).speak()  # @calls litter, Dog.speak
+            (await fetch()).speak()  # @calls fetch, Dog.speak
+            fetch().speak()  # @calls fetch
+            with borrowed() as cat:
+                cat.speak()  # @calls Cat.speak
+            pick(1).speak()  # @calls pick#body, Cat.speak
+            pick("").speak()  # @calls pick#body, Dog.speak
+    """,
+    )
+
+
+def test_type_variables(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        T = TypeVar("T")
+        Feline = TypeVar("Feline", bound="Cat")
+        class Box(Generic[T]):
+            def __init__(self, item: T):
+                self.item = item
+            def get(self) -> T: ...
+        class DogBox(Box[Dog]): ...
+        def first[U](items: Iterable[U]) -> U: ...
+        def make(kind: type[T]) -> T: ...
+
+        def use(box: Box[Cat], dogs: DogBox, bare: Box, bounded: Feline):
+            box.get().speak()  # @calls Box.get, Cat.speak
+            dogs.item.speak()  # @calls Dog.speak
+            Box(Dog()).item.speak()  # @calls Box.__init__, Dog, Dog.speak
+            first([box]).item.speak()  # @calls first, Cat.speak
+            make(Dog).speak()  # @calls make, Dog.speak
+            bounded.speak()  # @calls Cat.speak
+            bare.item.speak()  # @calls none
+    """,
+    )
+
+
+def test_fields(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        class Base:
+            declared: Dog
+        class Home(Base):
+            kind = Cat
+            def early(self):
+                self.cat.speak()  # @calls Cat.speak
+                self.dog.speak()  # @calls Dog.speak
+                self.declared.speak()  # @calls Dog.speak
+                self.kind().speak()  # @calls Cat, Cat.speak
+                self.loose.speak()  # @calls none
+                shared.speak()  # @calls Dog.speak
+            def __init__(self, dog: Dog, loose):
+                self.cat = None
+                self.dog, self.loose, self.declared = dog, loose, loose
+            def speak(self):
+                self.cat = Cat()
+                self.dog.speak()  # @calls Dog.speak
+
+        shared = None
+        def set_up():
+            global shared
+            shared = Dog()
+    """,
+    )
+
+
+def test_pytest_fixtures(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        --- tests/conftest.py
+        import pytest, pets
+        @pytest.fixture
+        def cat():
+            yield pets.Cat()
+        def dog():
+            return pets.Dog()
+        --- tests/unit/test_pets.py
+        def test_both(cat, dog):  # @references cat
+            cat.speak()  # @calls Cat.speak
+            dog.speak()  # @calls none
+        def helper(cat):
+            cat.speak()  # @calls none
+    """,
+    )
