@@ -73,6 +73,8 @@ def test_patterns(tmp_path):
             while let [first, rest @ ..] = all { first.go(); rest.len(); } // @calls A::go
             let (a, (b, _)) = (A, (B, 1));
             b.go(); // @calls B::go
+            let (&_, &ref c) = (&A, &B);
+            c.go(); // @calls B::go
             let chosen = match 1 { 0 => return, 1 => None, _ => Some(B) };
             chosen.unwrap().go(); // @calls B::go
         }
@@ -312,3 +314,64 @@ def test_an_impl_in_another_file_inherits_from_its_type(tmp_path):
         """,
     )
     assert [row["source"]["name"] for row in rows if row["kind"] == "inherits"] == ["Square"]
+
+
+def test_what_macros_define(tmp_path):
+    check_crate(
+        tmp_path,
+        """
+        macro_rules! id {
+            ($name:ident) => {
+                pub struct $name(u32);
+                impl $name { pub fn first() -> $name { $name(0) } pub fn owner(&self) -> A { A } }
+            }
+        }
+        macro_rules! register { ($name:ident) => { const _: u8 = 0; } }
+        trait Zero { fn zero(&self) -> B; fn len(&self); }
+        macro_rules! zero { ($t:ty) => { impl Zero for $t { fn zero(&self) -> B { B } } } }
+        id!(NodeId);
+        zero!(u8);
+        impl NodeId { fn written(&self) {} }
+        bitflags! { pub struct Flags: u8 { const ON = 1; } }
+        impl Flags { fn describe(&self) {} }
+        delegated! {
+            trait Store {
+                @section types
+                type Key: Zero;
+                fn key(self: &Self) -> Self::Key;
+            }
+        }
+        mod user {
+            use super::*;
+            register!(A);
+            fn run(flags: Flags, store: impl Store, text: &str) {
+                NodeId::first().owner().go(); // @calls id::first, id::owner, A::go
+                NodeId::first().written(); // @calls id::first, written
+                A.owner(); // @calls none
+                A.go(); // @calls A::go
+                flags.describe(); // @calls describe
+                1u8.zero().go(); // @calls Zero::zero, B::go
+                text.len(); // @calls none
+                store.key().zero(); // @calls Store::key, Zero::zero
+            }
+        }
+        """,
+    )
+
+
+def test_an_impl_in_doubt_leaves_the_trait_certain(tmp_path):
+    check_crate(
+        tmp_path,
+        """
+        trait Put<T> { fn put(&self, value: T); }
+        impl Put<A> for B { fn put(&self, value: A) {} } // #a
+        impl Put<B> for B { fn put(&self, value: B) {} } // #b
+        impl Put<A> for std::ops::Range<u8> { fn put(&self, value: A) {} } // #open
+        impl Put<A> for std::ops::RangeInclusive<u8> { fn put(&self, value: A) {} } // #closed
+        fn run() {
+            B.put(B); // @calls put#b
+            B.put(mystery()); // @calls Put::put @may_call put#a, put#b
+            (0..=9).put(A); // @calls put#closed
+        }
+        """,
+    )

@@ -275,6 +275,11 @@ def test_the_default_build_chooses_among_conditional_definitions(tmp_path):
         if #[cfg(target_os = "macos")] { fn poll() {} } // #kqueue
         else { fn poll() {} } // #epoll
     }
+    #[cfg(windows)]
+    mod imp { pub fn start() {} }
+    #[cfg(not(windows))]
+    mod imp { pub fn start() {} } // #portable
+    fn start() { imp::start() } // @calls start#portable
     include!("generated.rs");
     fn main() {
         hash(); // @calls hash#fast @may_call hash#slow

@@ -23,6 +23,8 @@ EXPLICIT_PATH = 128
 """A module declaration with `#[path]`."""
 BESIDE = 256
 """A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
+GENERATES = 512
+"""A macro that defines a type of a given name; or such a type, which exists only if the macro in `members` does."""
 
 GLOB = "*"
 """The name under which a scope's glob imports are published."""
@@ -30,6 +32,8 @@ RENAMED_IMPORT = "_"
 """The name under which a scope also publishes what it imports under another name, as that may be a trait."""
 ANY_TYPE = "*"
 """Stands for the type's name in the keys of a blanket impl."""
+MACRO_TYPE = "$"
+"""The same for the impls that some macro writes, for types that are not known."""
 
 OPERATOR_METHODS = {
     "+": "add",
@@ -71,8 +75,13 @@ def member(type_name: str, name: str) -> str:
     return f"{type_name}::{name}"
 
 
-def trait_impls(type_name: str) -> str:
-    return f"impl {type_name}"
+def impls(trait_name: str, type_name: str) -> str:
+    return f"{trait_name} for {type_name}"
+
+
+def derives(type_name: str) -> str:
+    """Its entries list the traits' names in `members`."""
+    return f"derive {type_name}"
 
 
 def trait_member(name: str) -> str:
@@ -92,6 +101,11 @@ def operator(method: str) -> str:
 
 def macro(name: str) -> str:
     return f"{name}!"
+
+
+def expansions(type_name: str) -> str:
+    """The macros that are given a type where items stand. Their `impl $name` has the macro's key for a type name."""
+    return f"expand {type_name}"
 
 
 def manifest(folder: str) -> str:

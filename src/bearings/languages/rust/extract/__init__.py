@@ -1,1 +1,1 @@
-"""From a file to its facts. Each reader extends the last: types, patterns, bodies, macros, symbols, modules, items."""
+"""From a file to its facts, by a chain of readers that runs from `types.TypeReader` to `items.ItemReader`."""

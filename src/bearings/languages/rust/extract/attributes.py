@@ -23,7 +23,7 @@ _TEST_ATTRIBUTES = frozenset({"test", "bench", "rstest", "test_case", "quickchec
 class Preamble(Struct, gc=False):
     doc: str = ""
     first: Node | None = None
-    """The first attribute, where the item's span starts."""
+    """The first attribute after the doc comment, where the item's span starts."""
     condition: str = ""
     derives: tuple[str, ...] = ()
     paths: tuple[tuple[str, str], ...] = ()
@@ -45,8 +45,10 @@ def read_preamble(nodes: Sequence[Node]) -> Preamble:
         text = source_of(node).decode("utf-8", "replace")
         if text.startswith("///"):
             docs.append(text[3:].strip())
+            preamble.first = None
         elif text.startswith("/**"):
             docs.append(_block_text(text))
+            preamble.first = None
         elif text.startswith(("//!", "/*!")):
             comments.clear()
         elif text.startswith("//"):

@@ -13,7 +13,7 @@ from bearings.graph.facts import Facts
 from bearings.graph.kinds import CALLS, INSTANTIATES, REFERENCES
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
-from bearings.languages.rust.extract.grammar import name_of, parts_of, source_of
+from bearings.languages.rust.extract.grammar import first_of, name_of, parts_of, source_of
 from bearings.languages.rust.extract.patterns import PatternReader
 from bearings.languages.rust.extract.types import future_of
 
@@ -81,7 +81,7 @@ class BodyReader(PatternReader, ABC):
             "struct_expression": self._struct,
             "tuple_expression": lambda node: self.share(Op("tuple", tuple(self.values(node)))),
             "array_expression": self._array,
-            "range_expression": lambda node: self.share(outside("Range", *self.values(node)[:1])),
+            "range_expression": self._range,
         }
 
     @abstractmethod
@@ -122,18 +122,19 @@ class BodyReader(PatternReader, ABC):
         while True:
             kind = node.type
             if kind == "call_expression":
-                callee = function = node.children[0]
-                type_arguments = None
-                if function.type == "generic_function":
-                    function, type_arguments = function.children[0], function.child_by_field_id(grammar.TYPE_ARGUMENTS)
-                if function.type != "field_expression":
+                callee = function = first_of(node)
+                type_arguments, form = None, function.type
+                if form == "generic_function":
+                    function, type_arguments = first_of(callee), callee.child_by_field_id(grammar.TYPE_ARGUMENTS)
+                    form = function.type
+                if form != "field_expression":
                     value = self._call(callee, function, node.child_by_field_id(grammar.ARGUMENTS))
                     break
                 links.append((kind, function, node.child_by_field_id(grammar.ARGUMENTS), type_arguments))
-                node = function.children[0]
+                node = first_of(function)
             elif kind == "field_expression" or kind == "try_expression" or kind == "await_expression":
                 links.append((kind, node, None, None))
-                node = node.children[0]
+                node = first_of(node)
             else:
                 value = self.value(node)
                 break
@@ -238,9 +239,8 @@ class BodyReader(PatternReader, ABC):
         value = None
         for kind, statement in zip(kinds, statements, strict=True):
             if kind == "expression_statement":
-                children = statement.children
-                value = self.value(children[0])
-                if len(children) > 1:
+                value = self.value(first_of(statement))
+                if statement.child_count > 1:
                     value = None
             elif kind not in IGNORED:
                 value = self.value(statement)
@@ -341,7 +341,7 @@ class BodyReader(PatternReader, ABC):
 
     def _binary(self, node: Node) -> Expr:
         links = [node]
-        while (node := node.children[0]).type == "binary_expression":
+        while (node := first_of(node)).type == "binary_expression":
             links.append(node)
         value = self.value(node)
         for link in reversed(links):
@@ -377,6 +377,12 @@ class BodyReader(PatternReader, ABC):
             return None
         return self._operator(node, "index", values[0], values[-1])
 
+    def _range(self, node: Node) -> Expr:
+        children = node.children
+        is_inclusive = any(child.type == "..=" for child in children)
+        name = "RangeInclusive" if is_inclusive else "RangeFrom" if children[-1].type == ".." else "Range"
+        return self.share(outside(name, self.any_of(self.values(node))))
+
     def _cast(self, node: Node) -> Expr:
         self.value(node.child_by_field_id(grammar.VALUE))
         return self.share(self.type(node.child_by_field_id(grammar.TYPE)))
@@ -389,7 +395,7 @@ class BodyReader(PatternReader, ABC):
         return self.share(Op("array", (values[0] if values else None,)))
 
     def _struct(self, node: Node) -> Expr:
-        path = node.children[0]
+        path = first_of(node)
         constructor = self.site(INSTANTIATES, path, self.value_path(path))
         fields: list[Expr] = []
         for initializer in parts_of(node.child_by_field_id(grammar.BODY)):

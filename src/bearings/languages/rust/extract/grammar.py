@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from operator import methodcaller
+from typing import cast
+
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser
 
@@ -39,6 +43,9 @@ TYPE = _field("type")
 TYPE_ARGUMENTS = _field("type_arguments")
 TYPE_PARAMETERS = _field("type_parameters")
 VALUE = _field("value")
+
+first_of = cast("Callable[[Node], Node]", methodcaller("child", 0))
+"""For the kinds of node that always have a child. It spares making an object of each bracket and comma."""
 
 
 def new_parser() -> Parser:

@@ -21,14 +21,16 @@ from bearings.languages.rust.extract.attributes import (
 )
 from bearings.languages.rust.extract.bodies import ITEMS
 from bearings.languages.rust.extract.grammar import children_of, name_of, source_of, squeezed
-from bearings.languages.rust.extract.modules import ModuleReader
+from bearings.languages.rust.extract.item_macros import ItemMacroReader
 from bearings.languages.rust.extract.recovery import without_broken_bodies
 from bearings.languages.rust.extract.symbols import Holder
 from bearings.languages.rust.extract.types import UNIT_TYPE, Context, future_of
 from bearings.languages.syntax import unparsed_ranges
 
+BUILT_IN_DERIVES = frozenset({"Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"})
 
-class ItemReader(ModuleReader):
+
+class ItemReader(ItemMacroReader):
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
         self._blocks: dict[str, int] = {}
@@ -134,7 +136,9 @@ class ItemReader(ModuleReader):
                 pattern = parameter.child_by_field_id(grammar.PATTERN)
                 type_ = self.type(parameter.child_by_field_id(grammar.TYPE))
                 if not parameters and source_of(pattern) == b"self":
-                    entry.flags |= keys.BOXED
+                    is_borrowed = isinstance(type_, Op) and type_.name in ("&", "&mut")
+                    is_plain = type_ == self.context.self_type
+                    entry.flags |= keys.BY_REFERENCE if is_borrowed else keys.BY_VALUE if is_plain else keys.BOXED
                 self.bind(pattern, type_)
             elif kind in PREAMBLE_NODES:
                 continue
@@ -161,14 +165,12 @@ class ItemReader(ModuleReader):
         self_type = entry.type = Op("type", (scope, name, *map(self.variable, entry.generics)))
         self.context = self.context.changed(self_type=self_type)
         self.publish(node, name, entry, scope)
-        for derived in preamble.derives:
-            trait = Op("type", (scope, derived))
-            self.site(kinds.INHERITS, preamble.first or node, trait)
         if preamble.derives:
-            derives = Entry(
-                "derive", self.source, self_type, bases=tuple([Op("type", (scope, path)) for path in preamble.derives])
-            )
-            self.facts.publish(keys.trait_impls(name), derives)
+            traits = " ".join([path.rpartition(":")[2] for path in preamble.derives])
+            self.facts.publish(keys.derives(name), Entry("derive", self.source, members=traits))
+        for path in preamble.derives:
+            if path not in BUILT_IN_DERIVES:
+                self.site(kinds.INHERITS, preamble.first or node, Op("type", (scope, path)))
         self.holder = self.inside(name)
         if kind != "enum":
             self._fields(body, entry)
@@ -243,7 +245,7 @@ class ItemReader(ModuleReader):
         entry = Entry("impl", type=self.context.self_type, bases=tuple(self.predicates(bounded)), generics=generics)
         if trait is not None:
             entry.parameters = (Parameter(self.type(trait)),)
-            self.facts.publish(keys.trait_impls(type_name), Entry("impl", members=owner))
+            self.facts.publish(keys.impls(self.type_name(trait), type_name), Entry("impl", members=owner))
             self.site(kinds.INHERITS, node, Op("impl", (owner,)))
         self.publish_owner(entry)
         is_named = type_name[:1].isalpha()

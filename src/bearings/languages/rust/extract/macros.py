@@ -65,7 +65,9 @@ class MacroReader(BodyReader):
 
     def read_tokens(self, tokens: Node, inner: bytes) -> Expr:
         """Read a group of tokens as a list of expressions, as statements, or piece by piece. Gives the first value."""
-        for opening, closing in ((b"[", b"];"), (b"{", b"}")):
+        forms = [(b"[", b"];"), (b"{", b"}")]
+        # The likelier one goes first, since the parser is slow on mistakes.
+        for opening, closing in reversed(forms) if b";\n" in inner else forms:
             with self.parsed(tokens, opening + inner + closing) as root:
                 if root is None:
                     return None
@@ -81,7 +83,7 @@ class MacroReader(BodyReader):
         outer = self.locals, self.shadowed, self.context, self.in_template
         self.locals, self.shadowed, self.in_template = {}, [], True
         self.context = self.context.changed(self_type=None)
-        self.read_tokens(tokens, _REPETITION.sub(rb"\1", inner))
+        self.read_tokens(tokens, without_repetitions(inner))
         self.locals, self.shadowed, self.context, self.in_template = outer
 
     @contextmanager
@@ -135,6 +137,11 @@ class MacroReader(BodyReader):
                 if token.type in GROUPS:
                     self._read_pieces(token)
             self.depth -= 1
+
+
+def without_repetitions(template: bytes) -> bytes:
+    """`$(..),*` as if it were written once."""
+    return _REPETITION.sub(rb"\1", template)
 
 
 def may_call(code: bytes) -> bool:

@@ -72,9 +72,9 @@ class PatternReader(TypeReader):
         elif kind == "struct_pattern":
             self._bind_fields(pattern, value)
         elif kind == "reference_pattern":
-            self.bind(pattern.named_children[-1], Op("*", (value,)))
+            self.bind(pattern.children[-1], Op("*", (value,)))
         elif kind == "ref_pattern":
-            self.bind(pattern.named_children[-1], Op("&", (value,)))
+            self.bind(pattern.children[-1], Op("&", (value,)))
         elif kind == "slice_pattern":
             element = self.share(Op("element", (value,)))
             for part in pattern.named_children:

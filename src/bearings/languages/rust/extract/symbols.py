@@ -18,7 +18,7 @@ from bearings.languages.rust.extract.attributes import (
     is_test_only,
     read_preamble,
 )
-from bearings.languages.rust.extract.grammar import source_of
+from bearings.languages.rust.extract.grammar import first_of, source_of
 from bearings.languages.rust.extract.macros import MacroReader
 
 MAX_SIGNATURE_BYTES = 1000  # More than is shown; a table's whole text need not be decoded.
@@ -97,7 +97,7 @@ class SymbolReader(MacroReader):
             key = keys.trait_member(name)
         else:
             key = keys.item(self.facts.path, scope, name)
-            if node.children[0].type == "visibility_modifier":
+            if first_of(node).type == "visibility_modifier":
                 entry.flags |= keys.PUBLIC
         self.facts.publish(key, entry)
 

@@ -19,6 +19,7 @@ from bearings.languages.rust.link.generics import (
     has_variables,
     is_a,
     is_projection,
+    is_range,
     limited,
     matches,
     merged,
@@ -72,7 +73,7 @@ class Calls(Methods):
     def through_trait(self, callee: Value, values: Sequence[Value], expected: Value) -> Value:
         """For `Trait::name(..)`: the function of the type that the arguments, or the result's use, make `Self`."""
         if isinstance(callee, Functions) and callee.owner and argument(callee.owner) is None:
-            trait, name = argument(callee.owner, 1), name_of(callee.entries[0]).lstrip(".")
+            trait, name = argument(callee.owner, 1), name_of(callee.entries[0])
             signature = self.signature(callee)
             assert signature is not None
             self.infer(signature, values)
@@ -100,7 +101,7 @@ class Calls(Methods):
             if not has_variables(result):
                 return self.concrete(result)
         sliced = argument(callee.receiver) if isinstance(callee, Outside) and callee.name in SLICING else None
-        if is_a(sliced, "[]") and arguments and is_a(self.evaluate(arguments[0]), "Range"):
+        if is_a(sliced, "[]") and arguments and is_range(self.evaluate(arguments[0])):
             return Instance("Option", (borrowed(sliced),))
         signature = self.signature(callee)
         if signature is None:

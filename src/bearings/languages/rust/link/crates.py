@@ -67,16 +67,20 @@ class Crates(Linker):
         return self.remember(self._ancestry, module) or (module,)
 
     def crate_root(self, path: str) -> str:
-        return self.ancestry((path, ""))[-1][0]
+        return (self.remember(self._crate_of, path) or (path, None))[0]
 
     def manifest_of(self, path: str) -> Entry | None:
-        return self.remember(self._nearest_manifest, posixpath.dirname(self.crate_root(path)))
+        return (self.remember(self._crate_of, path) or (path, None))[1]
 
     def dependency(self, path: str, name: str) -> Entry | str | None:
         """The root file of the crate that a file knows by this name, or the name itself for one outside the project."""
         if manifest := self.manifest_of(path):
             return self.remember(self._dependency, manifest, name)
         return name if name in BUILT_IN_CRATES else None
+
+    def _crate_of(self, path: str) -> tuple[str, Entry | None]:
+        root = self.ancestry((path, ""))[-1][0]
+        return root, self.remember(self._nearest_manifest, posixpath.dirname(root))
 
     def _unmet_conditions(self, path: str, condition: str | None) -> int:
         if condition:

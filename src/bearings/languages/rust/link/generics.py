@@ -28,6 +28,10 @@ def is_a(value: Value, name: str) -> bool:
     return type(value) is Instance and value.type == name
 
 
+def is_range(value: Value) -> bool:
+    return type(value) is Instance and value.type in ("Range", "RangeInclusive", "RangeFrom")
+
+
 def argument(value: Value, position: int = 0) -> Value:
     return value.arguments[position] if type(value) is Instance and position < len(value.arguments) else None
 
@@ -46,7 +50,7 @@ def referent(value: Value) -> Value:
 
 def name_of(type_: Entry | str) -> str:
     """The name under which a type or trait was defined."""
-    return type_ if isinstance(type_, str) else type_.key[max(map(type_.key.rfind, "#:/")) + 1 :]
+    return type_ if isinstance(type_, str) else type_.key[max(map(type_.key.rfind, "#:/.")) + 1 :]
 
 
 def is_projection(value: Value) -> bool:

@@ -23,9 +23,12 @@ from bearings.languages.rust.link.generics import (
     spelling,
     substitute,
 )
-from bearings.languages.rust.link.traits import Header, Traits
+from bearings.languages.rust.link.traits import Traits
 
 MAX_DEREFS = 8  # `&Arc<Mutex<Box<..>>>` needs five.
+
+NEEDS_PLACE = Outside("the traits in scope decide")
+NO_TRAIT = Outside("no trait in scope has the name")
 
 Place: TypeAlias = tuple[str, str, str]
 """A file, a scope in it, and the enclosing trait or trait impl."""
@@ -60,6 +63,10 @@ class Methods(Traits):
             return own
         if candidates:
             return self.chosen(candidates, None)
+        if place is not None and trait is None and not spelling(type_) and self.lookup(keys.trait_member(name)):
+            found = self._declared_only(type_, name, None, place)
+            if found is not NO_TRAIT:
+                return found
         common = standard.member_of(standard.ROWS[standard.ALL_TYPES], f"::{name}")
         if common or trait is not None or self._is_outside(type_) or self._standard(type_, name, None):
             return Outside(f"::{name}", Instance("as", (type_, Instance(standard.ALL_TYPES))))
@@ -72,6 +79,11 @@ class Methods(Traits):
     def _candidates(self, type_: Value, name: str) -> Sequence[Candidate]:
         declared = self.lookup(keys.trait_member(name))
         found = self._defined(type_, name, self.type_names(type_))
+        if not found and isinstance(type_, Instance) and isinstance(type_.type, Entry):
+            macros = dict.fromkeys(
+                keys.macro(entry.members) for entry in self.lookup(keys.expansions(name_of(type_.type)))
+            )
+            found = self._defined(type_, name, list(macros))
         if declared:
             holders = {
                 holder.trait.type: entry for entry in declared if (holder := self.holder_of(entry)) and holder.trait
@@ -113,7 +125,7 @@ class Methods(Traits):
         return found
 
     def as_implemented(self, type_: Value, trait: Entry | str) -> Instance:
-        impls: list[Header] = [impl for impl in self.impls(type_) if impl.trait and impl.trait.type == trait]
+        impls = [impl for impl in self.impls(trait, self.type_names(type_)) if matches(impl.type, type_, {})]
         bindings: Bindings = {}
         is_certain = len(impls) == 1 and matches(impls[0].type, type_, bindings)
         if is_certain and isinstance(found := substitute(impls[0].trait, bindings), Instance):
@@ -220,8 +232,8 @@ class Methods(Traits):
         holders: list[Instance] = []
         if isinstance(type_, Instance) and isinstance(type_.type, str) and (row := standard.row_of(type_)):
             holders = [type_, *map(Instance, () if rival else row.traits)]
-        if rival is None and not name.startswith("::"):
-            holders += self.outside_traits(type_)
+        if rival is None:
+            holders += filter(None, [self.outside_trait(type_, trait) for trait in standard.TRAITS_WITH.get(name, ())])
         for holder in holders:
             row = standard.row_of(holder)
             if row and name in row.members:
@@ -234,20 +246,33 @@ class Methods(Traits):
             return not any(isinstance(bound.type, Entry) for bound in self.bounds(type_))
         return isinstance(type_, Instance) and isinstance(type_.type, str)
 
+    def _declared_only(self, type_: Value, name: str, receiver: Value, place: Place) -> Value:
+        """The one trait in scope that can supply a method, where the impl or what it needs may come from a macro."""
+        found: list[Candidate] = []
+        for entry in self.lookup(keys.trait_member(name)):
+            holder = self.holder_of(entry)
+            if holder and holder.trait and (receiver is None or entry.flags & keys.HAS_SELF):
+                found += self._visible([Candidate(entry, type_, Instance(holder.trait.type))], place)
+        if len(found) != 1 or (trait := found[0].trait) is None:
+            return None if found else NO_TRAIT
+        impls = self.impls(trait.type, (*self.type_names(type_), keys.ANY_TYPE))
+        is_likely = self.has_hidden_impls(trait.type) or any(
+            isinstance(bound.type, Entry) and self._is_outside(type_) for impl in impls for _, bound in impl.predicates
+        )
+        is_taken = self._is_outside(type_) and name in standard.METHOD_NAMES
+        return self.chosen(found, receiver) if is_likely and not is_taken else None
+
     def _unlisted(self, last: Value, name: str, receiver: Value, place: Place | None) -> Value:
         """A method that was not found. `last` is the type at which dereferencing ended."""
-        if not self._is_outside(last) or not isinstance(last, Instance) or last.type == "&":
+        if referent(last) is None:
             return None
-        if self.lookup(keys.trait_member(name)):  # A macro may have written the impl.
+        if self.lookup(keys.trait_member(name)) and not spelling(last):
             if place is None:
                 return NEEDS_PLACE
-            for entry in self.lookup(keys.trait_member(name)):
-                holder = self.holder_of(entry)
-                if holder and holder.trait and self._visible([Candidate(entry, last, holder.trait)], place):
-                    return None
+            if (found := self._declared_only(self.concrete(referent(receiver)), name, receiver, place)) is not NO_TRAIT:
+                return found
+        if not self._is_outside(last) or not isinstance(last, Instance):
+            return None
         row = standard.row_of(last)
         may_dereference = "Target" in row.members if row else last.type != "()" and last.type != "dyn"
         return None if may_dereference and any(map(mentions_project, last.arguments)) else Outside(name)
-
-
-NEEDS_PLACE = Outside("the traits in scope decide")

@@ -23,20 +23,22 @@ class Names(Crates):
         """What a path that is written in a scope names."""
         return self.remember(self._resolve, module, path, kinds, None, True)
 
-    def item_of(self, container: Entry, name: str, kinds: frozenset[str]) -> Found:
-        return self.remember(self._member, (container.path, container.members), name, kinds, None, True)
+    def variant(self, enum: Entry, name: str) -> Found:
+        return self.lookup(keys.item(enum.path, enum.members, name))
 
     def imported(self, alias: Entry, kinds: frozenset[str]) -> Found:
-        return self.remember(self._resolve, (alias.path, alias.members), str(alias.type), kinds, alias, True)
+        if (path := str(alias.type)).startswith("std::") and not self.lookup(
+            keys.item(alias.path, alias.members, "std")
+        ):
+            return path.rpartition(":")[2]  # Half of all imports, and so worth a short cut.
+        return self.remember(self._resolve, (alias.path, alias.members), path, kinds, alias, True)
 
-    def imported_file(self, module: Module, path: str) -> Entry | None:
-        """The file that defines what a `use` names."""
-        while path:
-            for kinds in (TYPES, VALUES):
-                if found := self.resolve(module, path, kinds):
-                    return None if isinstance(found, str) else self.file_entry(found[0].path)
-            path = path.rpartition("::")[0]
-        return None
+    def imported_file(self, alias: Entry) -> Entry | None:
+        """The file that defines what a `use` names, or else the nearest module on its path."""
+        found, path = self.imported(alias, TYPES) or self.imported(alias, VALUES), str(alias.type)
+        while not found and (path := path.rpartition("::")[0]):
+            found = self.resolve((alias.path, alias.members), path, TYPES)
+        return next(iter(self.lookup(keys.file(found[0].path))), None) if isinstance(found, tuple) else None
 
     def is_in_scope(self, module: Module, trait: Entry | str, name: str) -> bool:
         """Whether a trait's methods can be called in a scope."""
@@ -158,7 +160,10 @@ class Names(Crates):
 
     def _own(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, private: bool) -> Found:
         found: list[Entry] = []
-        for entry in self.active_first(self.lookup(keys.item(*module, name))):
+        entries = self.lookup(keys.item(*module, name))
+        if len(entries) > 1:
+            entries = tuple([entry for entry in entries if not entry.flags & keys.GENERATES]) or entries
+        for entry in self.active_first(entries):
             if entry is alias or not (private or entry.flags & keys.PUBLIC):
                 continue
             meaning: Found = None
@@ -166,6 +171,9 @@ class Names(Crates):
                 meaning = self.imported(entry, kinds)
             elif entry.kind not in kinds or (kinds is VALUES and entry.flags & keys.BRACED):
                 continue
+            elif entry.flags & keys.GENERATES:
+                macro = self.remember(self.find_macro, module, entry.members)
+                meaning = (entry,) if macro and macro.flags & keys.GENERATES else None
             elif entry.kind == "mod":
                 meaning = (file,) if (file := self.module_file(entry)) else None
             else:
@@ -182,7 +190,7 @@ class Names(Crates):
 
     def _has_item(self, alias: Entry, kinds: frozenset[str]) -> bool:
         """An outside import is of unknown kind, so a definition of the same name wins: `use std::env; fn env()`."""
-        return alias.kind == "alias" and any(entry.kind in kinds for entry in self.lookup(alias.key))
+        return alias.kind == "alias" and any(entry.kind in kinds and entry.id for entry in self.lookup(alias.key))
 
     def _glob_target(self, glob: Entry) -> Module | None:
         if glob.kind == "include":

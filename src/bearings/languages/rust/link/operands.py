@@ -19,6 +19,7 @@ from bearings.languages.rust.link.generics import (
     borrowed,
     is_a,
     is_complete,
+    is_range,
     limited,
     merged,
     name_of,
@@ -95,7 +96,7 @@ class Operands(Paths):
             if value is None:
                 break
             if isinstance(value, Instance) and (row := standard.row_of(value)) and "index" in row.members:
-                if value.type == "str" or (value.type == "[]" and is_a(self.evaluate(position), "Range")):
+                if value.type == "str" or (value.type == "[]" and is_range(self.evaluate(position))):
                     return Instance(value.type, value.arguments)
                 return self.projection(value, "index")
             value = self.dereferenced(value)

@@ -17,7 +17,7 @@ from bearings.languages.rust.link.generics import (
     substitute,
 )
 from bearings.languages.rust.link.methods import Place
-from bearings.languages.rust.link.names import HAS_ITEMS, TYPES, VALUES, Found
+from bearings.languages.rust.link.names import TYPES, VALUES, Found
 
 NO_EDGE = Outside("")
 
@@ -118,11 +118,7 @@ class Paths(Calls):
             type_ = holder.type
             if type_ == "":
                 return self._value(self.resolve((self.path, ""), f"::{name}", VALUES))
-            if (
-                isinstance(type_, Entry)
-                and type_.kind in HAS_ITEMS
-                and (found := self.item_of(type_, name, VALUES) or self.item_of(type_, name, TYPES))
-            ):
+            if isinstance(type_, Entry) and type_.kind == "enum" and (found := self.variant(type_, name)):
                 return self._value(found, holder.arguments)
             if type_ in standard.TRAITS or (isinstance(type_, Entry) and type_.kind == "trait"):
                 holder, trait = None, holder

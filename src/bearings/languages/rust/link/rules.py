@@ -14,9 +14,12 @@ from bearings.languages.rust import keys
 from bearings.languages.rust.link.generics import (
     argument,
     is_a,
+    name_of,
     referent,
 )
+from bearings.languages.rust.link.names import TYPES
 from bearings.languages.rust.link.operands import Operands
+from bearings.languages.rust.link.traits import Header
 
 
 class Rules(Operands):
@@ -49,26 +52,27 @@ class Rules(Operands):
         if isinstance(callee, Functions):
             first, *others = callee.entries
             kind = kinds.CALLS if callee.certain else kinds.MAY_CALL
-            return [(kind, first.id), *[(kinds.MAY_CALL, entry.id) for entry in others if entry.id != first.id]]
-        if isinstance(callee, Static) and callee.entry.kind in ("struct", "enumerator", "macro"):
+            declared = [] if callee.certain else self._shared_declaration(callee.entries)
+            return [
+                *declared,
+                (kind, first.id),
+                *[(kinds.MAY_CALL, entry.id) for entry in others if entry.id != first.id],
+            ]
+        if isinstance(callee, Static) and callee.entry.kind in ("struct", "enumerator", "macro") and callee.entry.id:
             return [(kinds.CALLS, callee.entry.id)]
         return ()
 
     def site_targets(self, kind: int, source: int, expression: Expr) -> Targets:
         if kind == kinds.REFERENCES or kind == kinds.INSTANTIATES:
-            return [(kind, entry.id) for entry in self._named(self.evaluate(expression), expression)]
+            return [(kind, entry.id) for entry in self._named(self.evaluate(expression)) if entry.id]
         if not isinstance(expression, Op):
             return ()
         if kind == kinds.IMPORTS:
-            return [(kind, file.id) for file in self._imported_files(expression) if file.path != self.path]
+            files = dict.fromkeys(self._imported_files(expression))
+            return [(kind, file.id) for file in files if file and file.path != self.path]
         if kind == kinds.OVERRIDES:
             owner, name = map(str, expression.operands)
-            impl = self.header(self.path, owner)
-            declared = [(entry, self.holder_of(entry)) for entry in self.lookup(keys.trait_member(name))]
-            trait = impl.trait.type if impl and impl.trait else None
-            return [
-                (kind, entry.id) for entry, holder in declared if holder and holder.trait and holder.trait.type is trait
-            ]
+            return [(kind, entry.id) for entry in self._declarations(self.header(self.path, owner), name)]
         if expression.name == "impl":
             impl = self.header(self.path, str(expression.operands[0]))
             type_, base = (referent(impl.type), impl.trait) if impl else (None, None)
@@ -88,22 +92,40 @@ class Rules(Operands):
             return super()._unresolved(Call(Member(None, str(callee.operands[1]))))
         return super()._unresolved(Call(callee))
 
-    def _named(self, value: Value, expression: Expr) -> Sequence[Entry]:
+    def _declarations(self, impl: Header | None, name: str) -> list[Entry]:
+        """What the trait of an impl declares under a name."""
+        trait = impl.trait.type if impl and impl.trait else None
+        if not isinstance(trait, Entry):
+            return []
+        return [
+            entry
+            for entry in self.lookup(keys.trait_member(name))
+            if (holder := self.holder_of(entry)) and holder.entry.id == trait.id
+        ]
+
+    def _shared_declaration(self, functions: Sequence[Entry]) -> Targets:
+        """Where the impl is in doubt and the trait is not, the trait's function is certainly called."""
+        found = {tuple(self._declarations(self.holder_of(entry), name_of(entry))) for entry in functions}
+        return [(kinds.CALLS, entry.id) for entry in found.pop()[:1]] if len(found) == 1 else ()
+
+    def _named(self, value: Value) -> Sequence[Entry]:
         """The functions and types that a path names, when it is not called."""
         if isinstance(value, Functions):
             return value.entries
-        if isinstance(value, Static):
-            return (value.entry,) if value.entry.kind in ("struct", "union", "enumerator") else ()
-        is_own = isinstance(value, Instance) and isinstance(value.type, Entry) and value.type.kind != "trait"
-        return (value.type,) if isinstance(value, Instance) and isinstance(value.type, Entry) and is_own else ()
+        named = value.entry if isinstance(value, Static) else value.type if isinstance(value, Instance) else None
+        return (named,) if isinstance(named, Entry) and named.kind in ("struct", "union", "enum", "enumerator") else ()
 
-    def _imported_files(self, site: Op) -> list[Entry]:
-        first, *rest = map(str, site.operands)
+    def _imported_files(self, site: Op) -> list[Entry | None]:
+        if site.name == "file":
+            return [self.file_entry(str(site.operands[0]))]
+        scope, name, *path = map(str, site.operands)
+        declared = self.lookup(keys.item(self.path, scope, name))
         if site.name == "mod":
-            declared = [entry for entry in self.lookup(keys.item(self.path, first, rest[0])) if entry.kind == "mod"]
-            return list(dict.fromkeys(filter(None, map(self.module_file, declared))))
-        file = self.imported_file((self.path, first), rest[0]) if rest else self.file_entry(first)
-        return [file] if file else []
+            return [self.module_file(entry) for entry in declared if entry.kind == "mod"]
+        if site.name == "use":
+            return [self.imported_file(entry) for entry in declared if entry.kind == "alias" and entry.type == path[0]]
+        found = self.resolve((self.path, scope), name, TYPES)
+        return list(found) if isinstance(found, tuple) else []
 
 
 def _is_trait_path(callee: Value) -> bool:

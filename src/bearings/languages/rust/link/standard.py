@@ -119,7 +119,17 @@ def _rows() -> dict[str, Row]:
     return rows
 
 
+def _traits_by_method() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for trait in sorted(TRAITS & ROWS.keys()):
+        for name in ROWS[trait].members:
+            found.setdefault(name, []).append(trait)
+    return found
+
+
 ROWS = _rows()
+METHOD_NAMES = frozenset(name for row in ROWS.values() for name in row.members)
+TRAITS_WITH = _traits_by_method()
 PRELUDE = (
     PRELUDE_TRAITS
     | PRIMITIVES

@@ -220,7 +220,7 @@ Receiver<T>
     recv try_recv recv_timeout -> Result<T, _>
     iter try_iter into_iter -> Items<T>
 
-[] Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet FxHashSet IndexSet ThinVec ArrayVec<T>: Collection
+[] Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet FxHashSet IndexSet ThinVec ArrayVec<T>
     Item -> T
     iter iter_mut -> Items<&T>
     into_iter -> Items<T>
@@ -278,7 +278,7 @@ HashSet BTreeSet FxHashSet IndexSet<T>
     starts_with ends_with -> bool
     sort sort_unstable reverse swap fill copy_from_slice join concat repeat strip_prefix strip_suffix
 
-HashMap BTreeMap FxHashMap IndexMap FxIndexMap AHashMap<K, V>: Collection
+HashMap BTreeMap FxHashMap IndexMap FxIndexMap AHashMap<K, V>
     Item -> (K, V)
     ::new ::with_capacity -> Self
     index -> V
@@ -439,7 +439,23 @@ u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 {integer} {float}
     saturating_add saturating_sub saturating_mul wrapping_add wrapping_sub wrapping_mul wrapping_neg -> Self
     abs signum pow powi powf sqrt exp ln floor ceil round trunc fract recip sin cos rotate_left rotate_right -> Self
     count_ones count_zeros leading_zeros trailing_zeros -> u32
-    is_nan is_finite is_infinite -> bool
+    is_nan is_finite is_infinite is_positive is_negative is_power_of_two is_sign_negative is_sign_positive -> bool
+    checked_rem checked_neg checked_pow checked_shl checked_shr checked_abs -> Option<Self>
+    overflowing_add overflowing_sub overflowing_mul -> (Self, bool)
+    div_euclid rem_euclid swap_bytes reverse_bits to_be to_le next_power_of_two wrapping_shl wrapping_shr -> Self
+    tan asin acos atan atan2 sinh cosh tanh log log2 log10 cbrt hypot mul_add copysign to_degrees to_radians -> Self
+    to_bits to_be_bytes to_le_bytes to_ne_bytes unsigned_abs abs_diff classify total_cmp
+    ::from_be_bytes ::from_le_bytes ::from_ne_bytes ::from_bits -> Self
+    ::from_str_radix -> Result<Self, _>
+
+char u8
+    is_alphabetic is_alphanumeric is_numeric is_whitespace is_lowercase is_uppercase is_control is_digit -> bool
+    is_ascii is_ascii_digit is_ascii_hexdigit is_ascii_alphabetic is_ascii_alphanumeric is_ascii_whitespace -> bool
+    to_ascii_lowercase to_ascii_uppercase -> Self
+
+char
+    len_utf8 len_utf16 -> usize
+    to_digit to_lowercase to_uppercase encode_utf8
 
 Formatter
     write_str write_fmt write_char pad -> Result<(), _>

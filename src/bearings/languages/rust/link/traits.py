@@ -97,16 +97,23 @@ class Traits(Names):
             return None
         return self.remember(self._implements, type_, trait, depth)
 
-    def impls(self, type_: Value) -> Iterator[Header]:
-        """The trait impls for types of this one's name, which need not apply."""
-        for name in self.type_names(type_):
-            yield from self.remember(self._impls, name) or ()
+    def impls(self, trait: Entry | str, type_names: Sequence[str]) -> Iterator[Header]:
+        """A trait's impls for types of these names, which need not apply."""
+        for trait_name in self.remember(self._type_names, trait) or ():
+            for type_name in type_names:
+                for entry in self.lookup(keys.impls(trait_name, type_name)):
+                    impl = self.header(entry.path, entry.members)
+                    if impl and impl.type is not None and impl.trait and impl.trait.type == trait:
+                        yield impl
 
-    def outside_traits(self, type_: Value) -> Sequence[Instance]:
-        """The outside traits that the project says a type has."""
-        traits = [*self.bounds(type_)]
-        traits += [impl.trait for impl in self.impls(type_) if impl.trait and matches(impl.type, type_, {})]
-        return [trait for trait in traits if isinstance(trait.type, str)]
+    def has_hidden_impls(self, trait: Entry | str) -> bool:
+        return bool(self.lookup(keys.impls(name_of(trait), keys.MACRO_TYPE)))
+
+    def outside_trait(self, type_: Value, trait: str) -> Instance | None:
+        """An outside trait with its arguments, if the project says that a type has it."""
+        stated = [bound for bound in self.bounds(type_) if bound.type == trait]
+        impls = (impl.trait for impl in self.impls(trait, self.type_names(type_)) if matches(impl.type, type_, {}))
+        return stated[0] if stated else next(impls, None)
 
     def concrete(self, value: Value) -> Value:
         """A type, or what it stands for if it is an associated one."""
@@ -156,17 +163,6 @@ class Traits(Names):
                     names.append(other.members)
         return names
 
-    def _impls(self, name: str) -> Sequence[Header]:
-        found: list[Header] = []
-        for entry in self.lookup(keys.trait_impls(name)):
-            if entry.kind == "derive":
-                type_ = self.type_of(entry)
-                traits = [self.evaluate_in(entry.path, trait) for trait in entry.bases]
-                found += [Header(entry, type_, trait, ()) for trait in traits if isinstance(trait, Instance)]
-            elif header := self.header(entry.path, entry.members):
-                found.append(header)
-        return [header for header in found if header.type is not None]
-
     def _bounds(self, value: Value) -> tuple[Instance, ...]:
         found: list[Value] = list(value.arguments) if isinstance(value, Instance) and value.type == "dyn" else []
         name, root = spelling(value), value
@@ -202,13 +198,19 @@ class Traits(Names):
     def _implements(self, type_: Value, trait: Entry | str, depth: int) -> bool | None:
         if any(bound.type == trait for bound in self.bounds(type_)):
             return True
+        if isinstance(type_, Instance) and isinstance(own := type_.type, Entry):
+            derives = [entry for entry in self.lookup(keys.derives(name_of(own))) if entry.id == own.id]
+            if derives and name_of(trait) in derives[0].members.split():
+                return True
         verdict: bool | None = False
-        for impl in (*self.impls(type_), *(self.remember(self._impls, keys.ANY_TYPE) or ())):
-            if impl.trait and trait in (impl.trait.type, IMPLIED_TRAITS.get(name_of(impl.trait.type))):
-                met = self.applies(impl, type_, {}, depth)
-                if met:
-                    return True
-                verdict = None if met is None else verdict
+        for impl in self.impls(trait, (*self.type_names(type_), keys.ANY_TYPE)):
+            met = self.applies(impl, type_, {}, depth)
+            if met:
+                return True
+            verdict = None if met is None else verdict
+        if trait == "IntoIterator" and verdict is False:
+            is_outside = isinstance(type_, Instance) and isinstance(type_.type, str)
+            return None if is_outside else self.implements(type_, "Iterator", depth)
         if not isinstance(trait, str):
             return verdict
         if trait in standard.COMMON_TRAITS or trait not in standard.TRAITS:
