@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from bearings.graph import kinds
 from bearings.graph.expressions import Op
 from bearings.graph.facts import Entry, Facts
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
-from bearings.languages.rust.extract.attributes import NO_PREAMBLE, (
+from bearings.languages.rust.extract.attributes import (
+    NO_PREAMBLE,
     Preamble,
     both,
-    inner_preamble,
 )
 from bearings.languages.rust.extract.bodies import ITEMS
-from bearings.languages.rust.extract.grammar import first_of, children_of, name_of, parts_of, source_of, squeezed
-from bearings.languages.rust.extract.macros import QUOTING_MACROS, may_call
+from bearings.languages.rust.extract.grammar import children_of, first_of, name_of, source_of, squeezed
+from bearings.languages.rust.extract.macros import QUOTING_MACROS, may_call, without_repetitions
 from bearings.languages.rust.extract.modules import ModuleReader
-from bearings.languages.rust.extract.macros import without_repetitions
-from bearings.languages.rust.extract.types import Context
 from bearings.languages.rust.extract.types import Context
 
 MAX_NAMED_TYPES = 32  # Of one invocation; a longer list is a table of something else.
@@ -67,7 +62,7 @@ class ItemMacroReader(ModuleReader):
         self._template_impls(node, name)
 
     def _template_impls(self, node: Node, name: str) -> None:
-        """The methods in `impl $name { .. }` are symbols of the macro, which stand for those of each type it is given."""
+        """The methods in `impl $name {..}` are the macro's symbols, and stand for those of each type given to it."""
         holder, context, start = self.holder, self.context, node.start_byte
         for number, header in enumerate(_INHERENT_IMPL.finditer(source_of(node))):
             brace = node.descendant_for_byte_range(start + header.end() - 1, start + header.end())
@@ -149,7 +144,6 @@ class ItemMacroReader(ModuleReader):
                 self._wrapped_items(group, text[1:-1])
                 earlier.append(condition)
                 condition = ""
-
 
 
 def _is_plainly_named(member: Node) -> bool:
