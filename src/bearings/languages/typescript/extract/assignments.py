@@ -78,7 +78,7 @@ def _assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
     elif path:
         value = _assign_member(walker, node, left, path, right)
     else:
-        value = walker.value(right, walker.visit(left))
+        value = walker.value(right, _expected_of(walker.visit(left), right))
     if walker.narrowed:
         walker.forget(path)
     return value
@@ -119,7 +119,7 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         return walker.value(right)
     holder = _holder(walker, owner)
     if holder is None or (walker.typed and owner == "this" and not _is_open(walker, holder[0].scope + name)):
-        target = walker.visit(left)
+        target = _expected_of(walker.visit(left), right)
         if kind in FUNCTION_VALUES and walker.frame.returns is None:
             place = walker.fresh(name)
             define_function(walker, right, node, place, expected=target, qualifier=owner + ".")
@@ -143,6 +143,14 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
     if (stated or value) is not NOTHING and len(walker.entries.get(place.scope + name, ())) < MAX_OPTIONS:
         walker.publish(place, Entry("field", 0, stated or Op("widen", (value,)), flags=0 if stated else ASSIGNED))
     return value
+
+
+def _expected_of(target: Expr, right: Node) -> Expr:
+    """A function that is assigned to a property is a method of the object that has it."""
+    if right.type != "function_expression":
+        return target
+    owner = target.base if type(target) is Member else target.operands[0] if type(target) is Op else None
+    return Op("with this", (target, owner))
 
 
 def _export_member(walker: Walker, node: Node, name: str, right: Node) -> Expr:

@@ -11,7 +11,6 @@ from bearings.graph.expressions import Call, Expr, Member, Op, outside
 from bearings.languages.syntax import line_of, text_of
 from bearings.languages.typescript.extract.assignments import adopt_prototype
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, walk_body
-from bearings.languages.typescript.extract.types import type_arguments
 from bearings.languages.typescript.extract.walker import Frame, Handler, Walker, first_part, parts_of, unquoted
 
 MAX_TYPED_ARGUMENTS = 16  # Past these, a callback gets no type from its call, which would take quadratic space.
@@ -35,70 +34,64 @@ PENDING_FUNCTION = Op("function", ("", None))
 ELEMENT = outside("Element")
 
 
-def import_module(walker: Walker, specifier: Node) -> Op:
-    module = Op("module", (unquoted(specifier),))
-    if not walker.in_comment:
-        walker.facts.site(kinds.IMPORTS, walker.facts.file_id, line_of(specifier), module)
-    return module
-
-
 def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
     """Builder chains are as deep as they are long, so they are walked from the inside without recursion."""
     chain = []
-    receiver: Expr = None
     while True:
-        callee = node.child_by_field_name("function")
-        if callee is None:
-            return None
-        if callee.type != "member_expression":
-            receiver = _named_call(walker, node, callee, None if chain else expected)
+        parts = node.children
+        if parts[0].type != "member_expression":
+            receiver = _named_call(walker, node, parts, None if chain else expected)
             break
-        chain.append((node, callee))
-        inner = callee.child_by_field_name("object")
-        if inner is None or inner.type != "call_expression":
-            if len(chain) == 1 and _is_test(walker, node, callee):
-                return _test(walker, node, walker.visit(callee), callee.end_point[0] + 1)
+        callee = parts[0].children
+        inner = callee[0]
+        if inner.type != "call_expression":
             receiver = walker.visit(inner)
+            if type(receiver) is not int and _is_test(walker, node, parts[0]):
+                receiver = _test(walker, node, Member(receiver, text_of(callee[-1])), line_of(callee[-1]))
+            else:
+                chain.append((node, parts, callee[-1]))
             break
+        chain.append((node, parts, callee[-1]))
         node = inner
     while chain:
-        node, callee = chain.pop()
-        name = text_of(callee.child_by_field_name("property"))
+        node, parts, member = chain.pop()
+        name = walker.source[member.start_byte : member.end_byte].decode("utf-8", "replace")
+        line = member.start_point[0] + 1
         if name in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, name):
             receiver = None
             continue
         if name == "bind" and receiver is not None:
-            walker.facts.site(kinds.REFERENCES, walker.frame.owner, callee.end_point[0] + 1, receiver)
-        member = Member(receiver, name)
-        receiver = _finish(walker, node, member, callee.end_point[0] + 1, None if chain else expected)
+            walker.facts.site(kinds.REFERENCES, walker.frame.owner, line, receiver)
+        receiver = _finish(walker, parts, Member(receiver, name), line, None if chain else expected)
     return receiver
 
 
-def _named_call(walker: Walker, node: Node, callee: Node, expected: Expr) -> Expr:
+def _named_call(walker: Walker, node: Node, parts: list[Node], expected: Expr) -> Expr:
+    callee = parts[0]
     kind, line = callee.type, callee.end_point[0] + 1
     if kind == "identifier":
-        text = text_of(callee)
+        text = walker.source[callee.start_byte : callee.end_byte].decode("utf-8", "replace")
         value = walker.named(text)
         if text == "require" and (specifier := _specifier(node)):
             walker.is_module = True
-            return import_module(walker, specifier)
+            return walker.import_module(unquoted(specifier), line_of(specifier))
         if text in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, text):
             return None
     elif kind == "import":
         specifier = _specifier(node)
-        walker.visit(node.child_by_field_name("arguments"))
-        return Op("built", ("Promise", import_module(walker, specifier) if specifier else None))
+        walker.visit(parts[-1])
+        return Op("built", ("Promise", specifier and walker.import_module(unquoted(specifier), line_of(specifier))))
     elif kind == "super":
         base = walker.frame.base
         value = Op("super", (base.operands[0] if isinstance(base, Op) and base.name == "prototype" else base,))
     elif kind in ("await_expression", "unary_expression") and (inner := first_part(callee)):
         # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
-        return Op("await", (_finish(walker, node, walker.visit(inner), line, None),))
+        return Op("await", (_finish(walker, parts, walker.visit(inner), line, None),))
     else:
         value = walker.visit(callee)
     if _is_test(walker, node, callee):
         return _test(walker, node, value, line)
-    return _finish(walker, node, value, line, expected)
+    return _finish(walker, parts, value, line, expected)
 
 
 def _specifier(call: Node) -> Node | None:
@@ -108,15 +101,19 @@ def _specifier(call: Node) -> Node | None:
     return first if is_plain else None
 
 
-def _finish(walker: Walker, node: Node, callee: Expr, line: int, expected: Expr) -> int:
-    if walker.typed and (written := type_arguments(walker, node)):
-        callee = Op("apply", (callee, *written))
-    listed = node.child_by_field_name("arguments")
+def _finish(walker: Walker, parts: list[Node], callee: Expr, line: int, expected: Expr) -> int:
+    """Record a call, given its children."""
+    if len(parts) > 2 and parts[-2].type == "type_arguments":
+        callee = Op("apply", (callee, *map(walker.type, parts_of(parts[-2]))))
+    listed = parts[-1]
+    kind = listed.type
     arguments: tuple[Expr, ...] = ()
-    if listed is not None and listed.type == "arguments":
-        arguments = _arguments(walker, listed.named_children, callee, expected)
-    elif listed is not None:
-        arguments = (walker.visit(listed) and None, Op("spread", (None,)))
+    if kind == "arguments":
+        if listed.named_child_count:
+            arguments = _arguments(walker, listed.named_children, callee, expected)
+    elif kind == "template_string":
+        walker.visit(listed)
+        arguments = (None, Op("spread", (None,)))
     call = Call(callee, arguments)
     return walker.share(call) if walker.in_comment else walker.facts.site(kinds.CALLS, walker.frame.owner, line, call)
 
@@ -146,7 +143,9 @@ def _new(walker: Walker, node: Node, expected: Expr) -> Expr:
     callee = node.child_by_field_name("constructor")
     if callee is None:
         return None
-    return walker.share(Op("new", (_finish(walker, node, walker.visit(callee), callee.end_point[0] + 1, expected),)))
+    return walker.share(
+        Op("new", (_finish(walker, node.children, walker.visit(callee), callee.end_point[0] + 1, expected),))
+    )
 
 
 def _decorator(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -158,7 +157,8 @@ def _decorator(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _is_test(walker: Walker, node: Node, callee: Node) -> bool:
-    match = TEST_CALLEE.match(walker.source, node.start_byte, node.start_byte + MAX_TEST_CALLEE_BYTES)
+    start = node.start_byte
+    match = TEST_CALLEE.match(walker.source, start, start + MAX_TEST_CALLEE_BYTES)
     if match is None or (callee.type == "call_expression") != bool(match["table"]):
         return False
     arguments = parts_of(node.child_by_field_name("arguments"))

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Call, Expr, Member, Op, outside
+from bearings.graph.expressions import Call, Expr, Member, Name, Op, outside
 from bearings.languages.syntax import text_of
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES
 from bearings.languages.typescript.extract.statements import hoist
@@ -125,13 +125,13 @@ def _equality(
     walker: Walker, left: Node | None, value: Expr, others: list[tuple[Node | None, Expr]]
 ) -> tuple[Narrowed, Narrowed]:
     """What follows from `typeof x` or `x.kind` being equal to one of some values."""
-    if left is not None and walker.typed:
-        if type(value) is Member:
-            tags = [other for _, other in others]
+    if left and type(value) is Member:
+        tags = [other for _, other in others]
+        if all(type(tag) in (Member, Name) or (type(tag) is Op and tag.name == "text") for tag in tags):
             return _narrow(walker, left.child_by_field_name("object"), value.base, "tagged", value.name, *tags)
-        if type(value) is Op and value.name == "typeof" and len(others) == 1:
-            if type_ := TYPEOF.get(unquoted(others[0][0])):
-                return _narrow(walker, left.child_by_field_name("argument"), value.operands[0], "narrow", type_)
+    is_typeof = type(value) is Op and value.name == "typeof" and len(others) == 1
+    if left and is_typeof and isinstance(value, Op) and (type_ := TYPEOF.get(unquoted(others[0][0]))):
+        return _narrow(walker, left.child_by_field_name("argument"), value.operands[0], "narrow", type_)
     return walker.narrowed, walker.narrowed
 
 

@@ -26,14 +26,19 @@ from bearings.languages.typescript.extract.walker import (
 
 def _identifier(walker: Walker, node: Node, expected: Expr) -> Expr:
     text = walker.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+    found = walker.names.get(text)
+    if (type(found) is int or type(found) is Name) and text not in walker.narrowed and text != "exports":
+        return found
     return MODULE_ITSELF if text == "exports" and not walker.typed else walker.named(text)
 
 
 def _member(walker: Walker, node: Node, expected: Expr) -> Expr:
-    if walker.narrowed and node.end_byte - node.start_byte <= MAX_PATH_BYTES:
-        if known := walker.narrowed.get(text_of(node)):
-            return known
-    base, name = walker.visit(node.child_by_field_name("object")), text_of(node.child_by_field_name("property"))
+    if walker.narrowed and node.end_byte - node.start_byte <= MAX_PATH_BYTES and text_of(node) in walker.narrowed:
+        return walker.narrowed[text_of(node)]
+    parts = node.children
+    first, last = parts[0], parts[-1]
+    base = walker.handlers.get(first.type, visit_children)(walker, first, None)
+    name = walker.source[last.start_byte : last.end_byte].decode("utf-8", "replace")
     if name == "exports" and type(base) is Name and base.text == "module":
         return MODULE_ITSELF
     return Member(base, name)

@@ -180,7 +180,10 @@ def _parameters(
         if pattern is None:
             continue
         form = pattern.type
-        declared = walker.type(annotation) if annotation else stated.get(text_of(pattern)) if stated else None
+        declared = walker.type(annotation) if annotation else None
+        if stated:
+            declared = stated.get(text_of(pattern) if form == "identifier" else str(len(found)))
+            declared = Op("array", (declared,)) if form == "rest_pattern" else declared
         if form == "this":
             walker.frame.this = declared
             continue
@@ -191,7 +194,7 @@ def _parameters(
                 value = declared = Op("widen", (given,))
         if annotation is None and expected is not None and form != "rest_pattern":
             contextual = Op("parameter", (expected, str(len(found))))
-            value = contextual if value is None else Op("first", (contextual, value))
+            value = contextual if value is None else Op("first", (value, contextual) if stated else (contextual, value))
         if form == "identifier":
             walker.bind(text_of(pattern), walker.share(value))
         else:

@@ -8,32 +8,41 @@ from collections.abc import Iterator
 from bearings.graph.expressions import Expr, Name, Op
 from bearings.graph.facts import Entry
 from bearings.languages.typescript.extract.parsing import parse_type
+from bearings.languages.typescript.extract.types import PREDEFINED
 from bearings.languages.typescript.extract.walker import Walker
 from bearings.languages.typescript.vocabulary import DEFAULT_IMPORTED, EXPORTED, IMPORTED, OWN
 
 MAX_TYPE_BYTES = 2000  # Room for an object type over dozens of lines; it bounds the search for a closing brace.
 BRACED = rb"\{((?:[^{}@]|@(?<=[\"']@)|\{(?:[^{}@]|\{[^{}@]*+\})*+\})++)\}"
 TAG = re.compile(
-    rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this)\s*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$.]*)"
+    rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this)\b\s*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$.]*)"
 )
 TEMPLATE = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(?:, *[\w$]+)*)")
 IMPORT = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
 IMPORTED_NAME = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
 DEFINING_COMMENT = re.compile(rb"@(?:typedef|callback|import)\b")
-WHOLE_MODULE = re.compile(rb"(?<!typeof )import\([^()]*+\)(?!\.)")
-"""As a type, this is the class that a CommonJS module exports, which the grammar does not know."""
 MARGIN = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
 
 
 def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
-    """What the comment before an offset says: the types of parameters by name, and `@type`, `@return` and `@this`."""
+    """What the comment before an offset says: `@type`, `@return`, `@this`, and parameters by name and by position."""
     comment = b"" if walker.typed else walker.comment_before(start)
     if b"{" not in comment or DEFINING_COMMENT.search(comment):
         return {}
-    return {
-        name if tag == "param" else "@" + tag.replace("returns", "return"): _type(walker, text)
-        for tag, text, name in _tags(comment)
-    }
+    stated: dict[str, Expr] = {}
+    position = -1
+    for tag, text, name in _tags(comment):
+        type_ = _type(walker, text)
+        if tag != "param":
+            stated["@" + tag.replace("returns", "return")] = type_
+            continue
+        name, _, inner = name.partition(".")
+        if inner:  # `options.size`
+            type_ = Op("intersection", (Op("record", (inner, type_)), stated.get(name)))
+        else:
+            position += 1
+        stated[name] = stated[str(position)] = type_
+    return stated
 
 
 def bind_templates(walker: Walker, start: int) -> tuple[str, ...]:
@@ -114,11 +123,11 @@ def _tags(comment: bytes) -> Iterator[tuple[str, bytes, str]]:
 
 
 def _type(walker: Walker, text: bytes) -> Expr:
-    parsed = (
-        parse_type(WHOLE_MODULE.sub(rb"\g<0>.default", MARGIN.sub(b" ", text)))
-        if 0 < len(text) <= MAX_TYPE_BYTES
-        else None
-    )
+    if text.isalnum() and (known := walker.types.get(text.decode())) and type(known) is Name:
+        return Op("type", (known,))
+    if text in PREDEFINED:
+        return PREDEFINED[text]
+    parsed = parse_type(MARGIN.sub(b" ", text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
     if parsed is None:
         return None
     outer = walker.source, walker.comment, walker.in_comment

@@ -6,9 +6,8 @@ from tree_sitter import Node
 
 from bearings.graph.expressions import Expr, Name
 from bearings.graph.facts import Entry
-from bearings.languages.syntax import text_of
+from bearings.languages.syntax import line_of, text_of
 from bearings.languages.typescript.extract.assignments import define_value, export
-from bearings.languages.typescript.extract.calls import import_module
 from bearings.languages.typescript.extract.jsdoc import declare_types
 from bearings.languages.typescript.extract.statements import hoist
 from bearings.languages.typescript.extract.types import type_name
@@ -78,7 +77,7 @@ def _bind_imports(walker: Walker, statement: Node) -> None:
     if source is None or clause is None:
         return
     walker.is_module |= walker.frame.scope == OWN
-    module, specifier = import_module(walker, source), unquoted(source)
+    module, specifier = walker.import_module(unquoted(source), line_of(source)), unquoted(source)
     for part in clause.named_children if clause.type.startswith("import_") else ():
         if part.type == "named_imports":
             for item in part.named_children:
@@ -136,7 +135,7 @@ def _local(walker: Walker, text: str) -> Expr:
 
 def _export_names(walker: Walker, node: Node) -> None:
     scope, source = walker.frame.scope, node.child_by_field_name("source")
-    module = import_module(walker, source) if source else None
+    module = walker.import_module(unquoted(source), line_of(source)) if source else None
     clause = next((part for part in node.named_children if part.type in ("export_clause", "namespace_export")), None)
     if clause is None:
         export(walker, STAR_EXPORT, module, scope)

@@ -30,6 +30,13 @@ GRAMMAR_GAPS = re.compile(
     rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])] in )"  # Variance.
     rb"|(?<=['\"]) (?:with|assert) \{[^{}\n]{1,100}\}"  # Attributes of a re-export.
 )
+IMPORT_TYPE = re.compile(rb"import\(\s*+[\"'][^()\n]*+\)")
+"""The grammar allows neither type arguments nor `[]` after `import("a").B`, so it is shown a name instead."""
+APPLIED_IMPORT_TYPE = re.compile(IMPORT_TYPE.pattern + rb"(?=\.[\w.]++[<\[])")
+NAMED_LIKE_A_TYPE = re.compile(rb"(?<=\()(?:any|string|number|boolean|object)(?=\) =>)")
+GENERIC_SIGNATURE = re.compile(rb"[ \t]++<(?:[A-Z]\w*+(?: extends | = |,|>\()|const |$)")
+"""After a member that ends with no semicolon, the grammar takes a generic call signature for type arguments."""
+TYPE_END = re.compile(rb"(?:[\w)\]}]|(?<!=)>)$")
 FLOW = re.compile(rb"@flow\b|^import type ", re.MULTILINE)
 
 
@@ -45,7 +52,7 @@ def parse(source: bytes, dialect: str) -> tuple[list[Node], str, list[tuple[int,
     root = parser_for(dialect).parse(source).root_node
     if root.has_error and dialect == "javascript" and FLOW.search(source):
         return parse(source, "tsx")  # Its grammar knows most of Flow's annotations too.
-    if root.has_error and (masked := GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), source)) != source:
+    if root.has_error and (masked := _mask_gaps(source)) != source:
         source, root = masked, parser_for(dialect).parse(masked).root_node
     if not root.has_error:
         return root.named_children, dialect, []
@@ -56,6 +63,23 @@ def parse(source: bytes, dialect: str) -> tuple[list[Node], str, list[tuple[int,
 @lru_cache(CACHED_TYPES)
 def parse_type(text: bytes) -> tuple[bytes, Node] | None:
     source = b"type T=" + text
-    root = parser_for("typescript").parse(source).root_node
+    root = parser_for("typescript").parse(IMPORT_TYPE.sub(_as_name, source)).root_node
     node = None if root.has_error else root.children[0].child_by_field_name("value")
     return (source, node) if node else None
+
+
+def _mask_gaps(source: bytes) -> bytes:
+    source = APPLIED_IMPORT_TYPE.sub(_as_name, GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), source))
+    source = NAMED_LIKE_A_TYPE.sub(_as_name, source)
+    lines, previous = source.split(b"\n"), b""
+    for at, line in enumerate(lines):
+        text = line.strip()
+        if GENERIC_SIGNATURE.match(line) and TYPE_END.search(previous[-2:]):
+            lines[at] = b";" + line[1:]
+        if text and not text.startswith((b"//", b"/*", b"*")):
+            previous = text
+    return b"\n".join(lines)
+
+
+def _as_name(match: re.Match[bytes]) -> bytes:
+    return b"_" * len(match[0])

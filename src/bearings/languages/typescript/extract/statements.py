@@ -44,7 +44,8 @@ def hoist(walker: Walker, statements: list[Node], published: dict[str, Name] | N
         meaning = DECLARES.get(statement.type)
         if meaning == VARIABLE:
             for declarator in statement.named_children:
-                for name in names_in(declarator.child_by_field_name("name")):
+                pattern = declarator.child(0) if declarator.child_count else None
+                for name in (pattern,) if pattern and pattern.type == "identifier" else names_in(pattern):
                     if published is not None:
                         _hoist_name(walker, name, VALUE, places)
                     elif statement.type == "variable_declaration":
@@ -238,7 +239,7 @@ def _catch(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _expression_statement(walker: Walker, node: Node, expected: Expr) -> Expr:
-    inner = first_part(node)
+    inner = node.child(0)
     if inner is not None and walker.source.startswith((b"using ", b"await using "), node.start_byte):
         # The grammar reads these declarations as assignments.
         assignment = first_part(inner) or inner if inner.type == "await_expression" else inner
@@ -246,9 +247,9 @@ def _expression_statement(walker: Walker, node: Node, expected: Expr) -> Expr:
             value = walker.visit(assignment.child_by_field_name("right"))
             bind_pattern(walker, assignment.child_by_field_name("left"), value)
             return None
-    if node.named_child_count > 1:
+    if inner is None or node.named_child_count > 1:
         return visit_children(walker, node, None)
-    return walker.visit(inner)
+    return walker.handlers.get(inner.type, visit_children)(walker, inner, None)
 
 
 HANDLERS: dict[str, Handler] = {

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from bearings.graph.expressions import Expr, Member, Name, Op, outside
 from bearings.graph.facts import Parameter
-from bearings.languages.syntax import text_of
+from bearings.languages.syntax import line_of, text_of
+from bearings.languages.typescript.extract.parsing import IMPORT_TYPE
 from bearings.languages.typescript.extract.walker import (
     BOOLEAN,
     NOTHING,
@@ -59,12 +60,12 @@ def type_name(walker: Walker, node: Node | None) -> Expr:
     """A possibly qualified name, which may start with `import("...")`."""
     if node is None:
         return None
-    if not node.named_child_count:
+    if node.type == "call_expression" or not node.named_child_count:
+        if found := IMPORT_TYPE.match(walker.source, node.start_byte):
+            return walker.import_module(found[0][7:-1].strip()[1:-1].decode("utf-8", "replace"), line_of(node))
         text = text_of(node)
         return _first_name(walker, text)
     parts = parts_of(node)
-    if node.type == "call_expression":
-        return walker.visit(node) and Op("module", (unquoted(first_part(parts[-1])),))
     return Member(type_name(walker, parts[0]), text_of(parts[-1]))
 
 
@@ -83,7 +84,7 @@ def _first_name(walker: Walker, text: str) -> Expr:
 
 
 def _reference(walker: Walker, node: Node, expected: Expr) -> Expr:
-    name = type_name(walker, node)
+    name = walker.types.get(text_of(node)) or type_name(walker, node)
     return name if type(name) is Op and name.name == "variable" else Op("type", (name,))
 
 
@@ -128,8 +129,9 @@ def _tuple(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 def _query(walker: Walker, node: Node, expected: Expr) -> Expr:
     inner = first_part(node)
-    value = walker.visit(inner)
-    return Op("await", (value,)) if inner and inner.type == "call_expression" else value
+    if inner is None or walker.source.startswith(b"import(", inner.start_byte):
+        return type_name(walker, inner)
+    return walker.inline(walker.visit(inner))
 
 
 def _conditional(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -160,12 +162,12 @@ def _predicate(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _this(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return walker.frame.this
+    return walker.inline(walker.frame.this)
 
 
 TYPE_HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("type_identifier", "nested_type_identifier", "member_expression"), _reference),
-    **dict.fromkeys(("type_annotation", "opting_type_annotation", "omitting_type_annotation"), _inner),
+    **dict.fromkeys(("opting_type_annotation", "omitting_type_annotation"), _inner),
     **dict.fromkeys(("adding_type_annotation", "type_predicate_annotation", "constraint", "default_type"), _inner),
     **dict.fromkeys(("parenthesized_type", "readonly_type", "optional_type", "rest_type", "flow_maybe_type"), _inner),
     "generic_type": _generic,

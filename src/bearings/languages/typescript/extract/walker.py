@@ -14,11 +14,12 @@ from bearings.graph.expressions import Expr, Member, Name, Op, outside
 from bearings.graph.facts import Entry, Facts, Parameter
 from bearings.graph.values import MAX_OPTIONS
 from bearings.languages.syntax import text_of
+from bearings.languages.typescript.extract.inlining import Inliner
 from bearings.languages.typescript.vocabulary import EXPORTED, GLOBAL, OWN
 
 MAX_SIGNATURE_BYTES = 600  # The engine keeps 300 characters, after folding white space.
 MAX_DOC_BYTES = 1500  # It keeps 1000 of these.
-COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//+|\*+(?!/)) ?|\*+/\Z", re.MULTILINE)
+COMMENT_MARKS = re.compile(rb"\n[ \t]*+(?://++|\*++) ?")
 
 STRING = outside("string")
 NUMBER = outside("number")
@@ -69,6 +70,7 @@ class Walker:
         self.source = source
         self.facts = facts
         self.share = facts.share
+        self.inline = Inliner(facts.shared).inline
         self.handlers = handlers
         self.type_handlers = type_handlers
         self.typed = True
@@ -113,7 +115,8 @@ class Walker:
             return None
         kind = node.type
         value = self.handlers.get(kind, visit_children)(self, node, expected)
-        if type(value) is Member or (kind == "identifier" and may_name_function(value)):
+        form = type(value)
+        if form is Member or (kind == "identifier" and form is not int and may_name_function(value)):
             return self.facts.site(kinds.REFERENCES, self.frame.owner, node.end_point[0] + 1, value)
         return value
 
@@ -121,8 +124,18 @@ class Walker:
         """A value of the type that a node spells."""
         if node is None:
             return None
-        handler = self.type_handlers.get(node.type)
+        kind = node.type
+        if kind == "type_annotation":
+            node = node.children[-1]
+            kind = node.type
+        handler = self.type_handlers.get(kind)
         return handler(self, node, None) if handler else None
+
+    def import_module(self, specifier: str, line: int) -> Op:
+        module = Op("module", (specifier,))
+        if not self.in_comment:
+            self.facts.site(kinds.IMPORTS, self.facts.file_id, line, module)
+        return module
 
     # Names.
 
@@ -242,11 +255,11 @@ class Walker:
         self.entries.setdefault(place.scope + place.text, []).append(entry)
 
     def flush(self) -> None:
-        inline, path = self.facts.inline, self.facts.path
+        inline, path = self.inline, self.facts.path
         for key, entries in self.entries.items():
             for entry in entries:
                 entry.type = inline(entry.type)
-                if entry.parameters:
+                if entry.parameters and any(inline(each.type) is not each.type for each in entry.parameters):
                     entry.parameters = tuple(
                         [Parameter(inline(each.type), each.optional, each.variadic) for each in entry.parameters]
                     )
@@ -290,7 +303,8 @@ def visit_comment(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def doc_text(comment: bytes) -> str:
-    return COMMENT_MARKS.sub("", comment[:MAX_DOC_BYTES].decode("utf-8", "replace")).strip()
+    inside = comment[2:-2].strip(b"*") if comment.startswith(b"/*") else comment.lstrip(b"/")
+    return COMMENT_MARKS.sub(b"\n", inside[:MAX_DOC_BYTES]).strip().decode("utf-8", "replace")
 
 
 def constant(value: Expr) -> Handler:

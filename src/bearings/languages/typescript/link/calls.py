@@ -159,6 +159,8 @@ class Calls(Types):
         if isinstance(wanted, Variable):
             if wanted.name in bindings and bindings[wanted.name] is None:
                 bindings[wanted.name] = given
+                for bound in wanted.bounds:
+                    self.infer(bound, given, bindings, depth + 1)
         elif isinstance(wanted, Either):
             self._infer_union(wanted, given, bindings, depth)
         elif isinstance(wanted, Instance) and is_generic(wanted):

@@ -165,10 +165,7 @@ class Names(Modules):
         if container.kind in ALIASES:
             value = self.type_of(container)
             return self.static_members(value.entry, name) if isinstance(value, Static) else ()
-        if container.flags & IN_GLOBAL_SCOPE and container.kind != "file":
-            if found := self.lookup(f"{GLOBAL_KEY}{global_name(container.key[len(container.path) :])}.{name}"):
-                return self.followed(found)
-        if found := self._exported(container, name):
+        if found := self._global_members(container, name) or self._exported(container, name):
             return self.followed(found)
         if container.kind not in ("file", "namespace") or name == WHOLE_EXPORT:
             return ()
@@ -178,6 +175,12 @@ class Names(Modules):
                     return self.followed(found)
         whole = self.static_members(container, WHOLE_EXPORT)
         return self.static_members(whole[0], name) if whole else ()
+
+    def _global_members(self, container: Entry, name: str) -> Entries:
+        """Any script may add to a global namespace."""
+        if container.kind == "file" or not container.flags & IN_GLOBAL_SCOPE:
+            return ()
+        return self.lookup(f"{GLOBAL_KEY}{global_name(container.key[len(container.path) :])}.{name}")
 
     def _exported(self, container: Entry, name: str) -> Entries:
         found = self.lookup(_member_key(container, name))

@@ -113,13 +113,13 @@ class Rules(Narrowing):
         return targets
 
     def site_targets(self, kind: int, source: int, expression: Expr) -> Targets:
-        if kind == kinds.OVERRIDES and isinstance(expression, Member):
-            if isinstance(expression.base, Op) and expression.base.name == "stated":
-                # A method of an object literal implements the member of the type that the literal is given as.
-                options = options_of(self.apparent(self.evaluate(expression.base)))
-                members = [entry.id for each in options for entry in self.declared_member(each, expression.name)[0]]
-                return [(kind, id_) for id_ in dict.fromkeys(members) if id_ and id_ != source]
-        return super().site_targets(kind, source, expression)
+        base = expression.base if kind == kinds.OVERRIDES and isinstance(expression, Member) else None
+        if not (isinstance(expression, Member) and isinstance(base, Op) and base.name == "stated"):
+            return super().site_targets(kind, source, expression)
+        # A method of an object literal implements the member of the type that the literal is given as.
+        options = options_of(self.apparent(self.evaluate(base)))
+        members = [entry.id for option in options for entry in self.declared_member(option, expression.name)[0]]
+        return [(kind, id_) for id_ in dict.fromkeys(members) if id_ and id_ != source]
 
     def overrides(self, method: Entry, inherited: Entry) -> bool:
         return True
@@ -146,8 +146,10 @@ class Rules(Narrowing):
 
     def _with_this(self, function: Expr, this: Expr) -> Value:
         value = self.evaluate(function)
-        if not isinstance(value, Instance):
-            return None
+        if value is None:
+            value = Instance(FUNCTION, (None,))
+        if not isinstance(value, Instance) or value.type != FUNCTION or value.marks & WITH_THIS:
+            return value
         return built(FUNCTION, (*value.arguments, self.evaluate(this)), value.marks | WITH_THIS)
 
     def _this_of(self, function: Expr) -> Value:

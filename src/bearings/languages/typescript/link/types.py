@@ -98,7 +98,9 @@ class Types(Members):
         if isinstance(value, Instance) and value.type in COMPUTED:
             first, *rest = value.arguments
             if value.type == "conditional":
-                return union([self.apparent(branch) for branch in rest[1:]])
+                checked = self.apparent(first)
+                branches = [self.conditional(each, *rest) for each in options_of(checked)] if checked else rest[1:]
+                return union([self.apparent(branch) for branch in branches])
             parts = (self.apparent(first), *map(self.apparent, rest))
             return self.apparent(self.index(*parts) if value.type == "lookup" else self.awaited(parts[0]))
         return value
