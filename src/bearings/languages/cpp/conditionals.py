@@ -1,4 +1,4 @@
-"""Decides which branches of `#if` are read together. Only a literal 0 or 1 rules a branch out."""
+"""Decides which branches of `#if` are read together. Only a literal 0 or 1, or a test for assembly, rules a branch out."""
 
 from __future__ import annotations
 
@@ -12,6 +12,11 @@ USUALLY_TRUE = re.compile(
     r"[1-9]|CONFIG_|IS_ENABLED|HAVE_|__has_|__cpp_|__cplusplus|__STDC|__GNUC__|__GLIBC__|__KERNEL__|__x86_64__"
     r"|.*(?:_HAS_|_HAVE_|(?i:linux|unix|posix))"
 )
+KNOWN_CONDITIONS = {
+    form.format(name): value
+    for name in ("__ASSEMBLY__", "__ASSEMBLER__")
+    for form, value in (("{}", "0"), ("defined({})", "0"), ("!{}", "1"), ("!defined({})", "1"))
+}
 MAX_DEPTH = 64  # The standard asks for 63. Deeper groups are kept whole, so that the work stays linear.
 COMPLETE_ENDINGS = frozenset(";},:")
 
@@ -31,7 +36,7 @@ class Conditionals:
                 open_groups.append([])
             if open_groups:
                 condition = "1" if match[1] == "else" else "!" * (match[2] == "ndef") + match[3].strip()
-                open_groups[-1].append((row, condition))
+                open_groups[-1].append((row, KNOWN_CONDITIONS.get(condition, condition)))
                 if match[1] == "endif" and (marks := open_groups.pop()) and len(open_groups) < MAX_DEPTH:
                     self._close(marks)
 

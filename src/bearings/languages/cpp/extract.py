@@ -12,7 +12,7 @@ from bearings.languages.cpp.conditionals import Conditionals
 from bearings.languages.cpp.declarations import DeclarationReader
 from bearings.languages.cpp.macros import expand
 from bearings.languages.cpp.source import Source, comment_text, directive_rows, without_comments
-from bearings.languages.cpp.symbols import UNLIKELY, Owner
+from bearings.languages.cpp.symbols import Owner
 from bearings.languages.cpp.tokens import Tokens, repaired
 from bearings.languages.cpp.words import is_name
 from bearings.languages.language import SourceFile
@@ -113,7 +113,7 @@ def _directives(reader: DeclarationReader, dead_rows: set[int]) -> None:
             directive = code
         signature = directive.replace("\\\n", " ") if last > row else directive
         reader.is_unlikely = row in reader.unlikely
-        flags = UNLIKELY * reader.is_unlikely
+        flags = kinds.UNLIKELY * reader.is_unlikely
         id_ = facts.define(f"{path} macro {name}", "macro", "", name, row + 1, last + 1, signature, doc, flags)
         is_code = "(" in value and MAY_CALL.search(value) is not None
         if parameters or is_code:

@@ -204,6 +204,8 @@ class FunctionReader(SymbolWriter):
         tokens = self.tokens
         if declarator.name_end == declarator.name + 1:
             return tokens[declarator.name], ""
+        if tokens[declarator.name + 1] == "(" and tokens[declarator.name] != "operator":
+            return "".join(tokens[declarator.name : declarator.name_end]), ""
         *parts, (name, _) = self.name_parts(declarator.name, declarator.name_end)
         written = [part + (self.specialisation(angle) if angle else "") for part, angle in parts]
         return name, "::".join(written) if written != [""] else ""

@@ -24,7 +24,7 @@ MAX_ARGUMENT_ROWS = 50  # A wrapped list of parameters fits; an unclosed bracket
 
 # Numbers and bracketed values are most of all definitions, and never matter.
 DEFINITION = re.compile(
-    rb"define[ \t]+([A-Za-z_]\w*(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
+    rb"#[ \t]*define[ \t]+([A-Za-z_]\w*(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
 )
 NAMESPACE_NAME = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
 HEAD = re.compile(r"([^\W\d]\w*)(?:\(([^()]*)\))?(.*)", re.DOTALL)
@@ -40,6 +40,8 @@ def survey(text: bytes) -> list[str]:
             b";" in definition and definition.count(b"{") == definition.count(b"}")
         ):
             continue
+        if definition.rfind(b"/*") > definition.rfind(b"*/") and b"{" in definition:
+            continue  # It goes on after a comment of several lines.
         name, (parameters, body) = _read(definition.decode("utf-8", "replace"))
         is_guard = not body and name.rstrip("_").endswith(("_H", "_HPP", "_INCLUDED"))
         if not is_guard and (_braces(body) or _may_decorate(body) or "namespace" in body or body[-1:] == (":",)):
@@ -174,10 +176,12 @@ def _class_of(
     # Of an opening macro and its closing one, this picks the variants that belong together.
     parameters, body = max(expanded, key=lambda variant: (abs(_braces(variant[1])), "namespace" in variant[1]))
     if braces := _braces(body):
-        if body[0] in ("namespace", "inline", "extern") or "namespace" in body:
+        if body[0] in ("namespace", "inline", "extern", "struct", "union") or "namespace" in body:
             return _replacement(parameters, body)
+        if set(body) - {"}", ";"} and not any(_braces(written) == braces for _, written in variants):
+            return ""
         call = [name] if parameters is None else [name, "(", *" , ".join(parameters).split(), ")"]
-        return _replacement(parameters, [*call, *"{" * braces] if braces > 0 else ["}"] * -braces)
+        return _replacement(parameters, [*call, *"{" * braces] if braces > 0 else [*"}" * -braces, ";"])
     if body[:2] == ["using", "namespace"]:
         return _replacement(parameters, body)
     if names_namespace:
@@ -201,6 +205,7 @@ def _expanded(
     name: str, body: Sequence[str], classes: Mapping[str, str], definitions: Mapping[str, list[Definition]]
 ) -> list[str]:
     used = {token: classes[token] for token in body if token in classes and token != name}
+    used = {token: class_ for token, class_ in used.items() if token not in class_.partition("=")[2].split()}
     result = expand([list(body)], used)[0] if used else list(body)
     for index, token in enumerate(result[1:], 1):
         if result[index - 1] == "namespace" and token in definitions:

@@ -174,8 +174,10 @@ class NameReader(ABC):
         arguments: list[Expr] = []
         i = angle + 1
         while i < end:
-            argument = None
-            if tokens[i].isidentifier() or tokens[i] not in ROLES:
+            argument: Expr = None
+            if tokens[i].isdigit():
+                argument = Op("builtin", (tokens[i],))
+            elif tokens[i].isidentifier() or tokens[i] not in ROLES:
                 i, argument = self.type_at(i)
             arguments.append(argument)
             i = self.next_comma(i, end) + 1

@@ -209,7 +209,7 @@ class ScopeRules(IncludeRules):
         entries = self.own_members(type_, name)
         if entries := _types(entries) if types_only and entries else entries:
             return entries, None
-        if name == type_.data[0] and type_.kind != "struct" or name == type_.data[0] and (types_only or type_.generics):
+        if name == type_.data[0]:
             return (), None
         for base in self.bases(type_):
             if type(base.type) is Entry and (found := self.remember(self.declared_in, base.type, name, types_only)):

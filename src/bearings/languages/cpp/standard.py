@@ -43,7 +43,9 @@ SEQUENCES = words(
 MAPS = words("map multimap unordered_map unordered_multimap flat_hash_map node_hash_map btree_map flat_map")
 QT_MAPS = words("QMap QHash QMultiMap QMultiHash TMap")
 SMART_POINTERS = words("unique_ptr shared_ptr weak_ptr auto_ptr")
-KNOWN_TYPES = NUMBERS | STRINGS | SEQUENCES | MAPS | SMART_POINTERS | words("pair tuple optional atomic va_list void * ()")
+KNOWN_TYPES = (
+    NUMBERS | STRINGS | SEQUENCES | MAPS | SMART_POINTERS | words("pair tuple optional atomic va_list void * ()")
+)
 ITERATOR_METHODS = words("begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase")
 ELEMENT_METHODS = words("front back top at emplace_back emplace_front first last takeFirst takeLast value")
 HELD_METHODS = words("load exchange value value_or fetch_add fetch_sub")

@@ -9,12 +9,12 @@ from collections.abc import Set
 from msgspec import Struct
 
 from bearings.graph.facts import Entry, Facts, Parameter
+from bearings.graph.kinds import UNLIKELY
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.source import Source
 from bearings.languages.cpp.statements import StatementReader
 from bearings.languages.language import SourceFile
 
-UNLIKELY = 0
 MAX_SIGNATURE_TOKENS = 150  # They fill the 300 characters that are kept.
 MAX_SIGNATURE_ROW = 400  # Characters. A longer row is generated, and may hold thousands of declarations.
 NEEDLESS_SPACE = re.compile(r"(?<=[(\[<~.]) | (?=[)\]>,(\[<*&.])| (?=::)|(?<=::) ")
@@ -79,7 +79,7 @@ class SymbolWriter(StatementReader):
         """Add the current declaration, whose signature ends before the token `stop` and whose span ends at `last`."""
         text, starts, start = self.text, self.starts, self.start
         line = bisect_right(starts, start)
-        end_line = line if last < starts[line] else bisect_right(starts, last)
+        end_line = line if last < starts[line] else bisect_right(starts, min(last, starts[-1] - 1))
         self.is_unlikely = line - 1 in self.unlikely
         flags |= UNLIKELY * self.is_unlikely
         doc = ""
@@ -103,7 +103,7 @@ class SymbolWriter(StatementReader):
             self.facts.definitions[-1].body = b"\n".join(lines[first - 1 : last])
 
     def fault(self, first: int, last: int) -> None:
-        self.facts.unparsed.append((self.line(first), self.line(last)))
+        self.facts.unparsed.append((self.line(first), self.line(min(last, self.starts[-1] - 1))))
 
     def _signature(self, start: int, stop: int, row: int) -> str:
         tokens, starts, code = self.tokens, self.starts, self.text.code

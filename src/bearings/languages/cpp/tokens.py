@@ -67,9 +67,6 @@ def repaired(rows: Sequence[list[str]], lines: Sequence[bytes]) -> tuple[list[li
         if tokens[0] == "}":
             while stack and (stack[-1][0] != "}" or (missing > 0 and braces > 1 and stack[-1][2] > own_indent)):
                 close_unclosed(previous, last_filled)
-            if missing < 0 and stack and stack[-1][2] < own_indent:
-                tokens, missing = tokens[1:], missing + 1
-                faults.append((row, row))
         elif missing > 0 and own_indent == 0 and _leaves_indented_block(stack, rows, lines, last_filled, tokens):
             close_unclosed(previous, last_filled)
         for token in tokens:
@@ -79,8 +76,10 @@ def repaired(rows: Sequence[list[str]], lines: Sequence[bytes]) -> tuple[list[li
             elif token in CLOSERS:
                 while token == "}" and stack and stack[-1][0] != "}":
                     close_unclosed(kept, row)
-                if not stack or stack[-1][0] != token:
+                is_extra = token == "}" and missing < 0 and (not stack or stack[-1][2] < own_indent)
+                if is_extra or not stack or stack[-1][0] != token:
                     faults.append((row, row))
+                    missing += is_extra
                     continue
                 stack.pop()
                 braces -= token == "}"

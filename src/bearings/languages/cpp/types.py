@@ -35,6 +35,7 @@ from bearings.languages.cpp.words import (
 
 AUTO = Op("builtin", ("auto",))
 AFTER_NAME = words.words("; , ) = [ { : ] } > ...")
+NAMES_IN_C = words.words("class typename virtual explicit friend mutable")
 MAX_DECORATIONS = 16  # In a row. It bounds the look-ahead from each word of a long run of macros.
 
 
@@ -90,7 +91,7 @@ class TypeReader(NameReader):
         base: Expr = None
         spelling = shape = keywords = ""
         flags = 0
-        doubtful = False  # The type so far may be a macro.
+        doubtful = False  # The type so far is one word, which may be a macro.
         while True:
             token = tokens[i]
             role = ROLES.get(token)
@@ -111,14 +112,18 @@ class TypeReader(NameReader):
                 if spelling:
                     if self._is_declared_name(i, end):
                         break
-                    if tokens[end] == "(" or not doubtful:
+                    if (
+                        tokens[end] == "("
+                        or not doubtful
+                        or (looks_like_macro(token) and not looks_like_macro(spelling))
+                    ):
                         i = self.skip_word(end - 1)
                         continue
                 elif named and tokens[end] == "(" and not self._opens_declarator(end):
                     break
                 base = self.named(i, end)
                 spelling = token if plain else "".join(tokens[i:end])
-                doubtful = plain and looks_like_macro(token)
+                doubtful = plain
                 i = end
             elif role == OTHER:
                 if token == "[" and tokens[i + 1] == "[":
@@ -127,7 +132,7 @@ class TypeReader(NameReader):
                     break
                 i += 1
             elif role == BUILTIN:
-                if spelling and not keywords and not doubtful and token != "auto":
+                if spelling and flags & words.IS_ELABORATED:
                     break
                 keywords = f"{keywords} {token}"
                 base, spelling = builtin(keywords)
@@ -137,11 +142,13 @@ class TypeReader(NameReader):
                 shape = "c"
                 i += 1
             elif role == SPECIFIER:
+                if token in NAMES_IN_C and tokens[i + 1] in AFTER_NAME:
+                    break
                 flags |= SPECIFIERS[token]
                 i = self.skip_word(i) if token == "explicit" else i + 1
             elif role == ATTRIBUTE:
                 i = self.skip_word(i)
-            elif spelling and not doubtful:
+            elif spelling and (not doubtful or tokens[i + 1] in AFTER_NAME and token == "class"):
                 break
             elif role == CLASS_KEY:
                 i, base, spelling = self.class_specifier(i, flags)
@@ -219,7 +226,7 @@ class TypeReader(NameReader):
             if token in POINTERS:
                 shape += POINTERS[token]
                 i += 1
-            elif role is None or token == "~" or (token in ("class", "typename") and tokens[i + 1] in AFTER_NAME):
+            elif role is None or token == "~" or (token in NAMES_IN_C and tokens[i + 1] in AFTER_NAME):
                 if tokens[i + 1] in AFTER_NAME and token != "operator":
                     end = i + token.isidentifier()
                 else:
@@ -246,7 +253,10 @@ class TypeReader(NameReader):
                 name = name_end = i
                 break
         if tokens[i] == "(":
-            return Declarator(self.closers[i] + 1, shape, name, name_end, i)
+            after = self.closers[i] + 1
+            if tokens[after] == "(" and name_end == name + 1:  # `int PREFIXED(name)(void)`
+                return Declarator(self.closers[after] + 1, shape, name, after, after)
+            return Declarator(after, shape, name, name_end, i)
         while tokens[i] == "[":
             shape += "" if tokens[i + 1] == "[" else "*"
             i = self.closers[i] + 1
