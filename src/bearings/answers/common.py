@@ -9,7 +9,7 @@ from bearings.graph import kinds, names
 from bearings.graph.graph import Graph
 from bearings.graph.hashing import ID_MASK
 from bearings.graph.traversal import Step
-from bearings.index.view import View, unparsed_text
+from bearings.index.view import Source, View, unparsed_text
 from bearings.records import Excerpt, Link, Symbol
 
 DEFAULT_BUDGET = 9000  # Characters. Some hosts cut a tool's reply at 10,000.
@@ -52,7 +52,7 @@ def meanings(view: View, wanted: int | str) -> list[int]:
                 f"No symbol has the id {digits:.20}. If it once did, that symbol is gone: deleted, renamed or moved. "
                 "Look it up by name."
             )
-        return [graph.canonical(int(digits))]
+        return [graph.aliases.canonical(int(digits))]
     if found := names.find(graph, view.workspace.shown(text).removeprefix("./")):
         return found
     lines = [f"No symbol is named {text:.{MAX_SHOWN_NAME}}."]
@@ -82,17 +82,19 @@ def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
     )
 
 
-def excerpt_of(symbol: Symbol, lines: Sequence[bytes], first: int, room: int, widest: int) -> Excerpt:
-    """As many lines from `first` on as fit in `room` characters once numbered, and always one."""
+def excerpt_of(symbol: Symbol, source: Source, first: int, room: int, widest: int, most: int | None = None) -> Excerpt:
+    """As many lines from `first` on as fit in `room` characters once numbered, and always one; `most` not blank."""
     taken: list[str] = []
-    for number in range(first, min(symbol.end_line, len(lines)) + 1):
-        line = lines[number - 1].decode("utf-8", "replace")
+    per_line = len(str(symbol.end_line)) + 2
+    most = most or room
+    for line in source.lines(first, min(symbol.end_line, first + max(room, 0) // per_line)):
         if len(line) > widest:
             line = f"{line[:widest]}… [{len(line) - widest:,} characters cut]"
-        room -= len(line) + len(str(number)) + 2
-        if room < 0 and taken:
+        room -= len(line) + per_line
+        if (room < 0 or not most) and taken:
             break
         taken.append(line)
+        most -= line != ""
     last = first + len(taken) - 1
     text = "\n".join(taken)
     return Excerpt(
@@ -102,6 +104,11 @@ def excerpt_of(symbol: Symbol, lines: Sequence[bytes], first: int, room: int, wi
 
 def numbered(excerpt: Excerpt) -> str:
     return "\n".join([f"{number}\t{line}" for number, line in enumerate(excerpt.text.split("\n"), excerpt.line)])
+
+
+def numbered_size(excerpt: Excerpt) -> int:
+    """At most."""
+    return len(excerpt.text) + (excerpt.end_line - excerpt.line + 1) * (len(str(excerpt.end_line)) + 1)
 
 
 def name_of(symbol: Symbol) -> str:

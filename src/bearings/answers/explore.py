@@ -2,50 +2,49 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 from bearings.answers import common, explore_text
 from bearings.answers.matching import Matching, match
 from bearings.answers.neighbourhood import neighbourhood
 from bearings.graph import kinds, names
-from bearings.index.view import View
+from bearings.index.view import Source, View
 from bearings.records import Excerpt, Exploration, Symbol
 
 MAX_LINE = 400  # Characters. A longer line is generated.
-OPENING_LINES = 24  # Enough to see what a function does; every excerpt gets these before any gets more.
+OPENING_LINES = 22  # Enough to see what a function does; every excerpt gets these before any gets more.
 OPENING_CHARACTERS = 1700
 OUTLINE_CHARACTERS = 700  # For a class that merely matches, whose methods say more.
 # Shares of the budget. What one part leaves goes to the source.
-NEIGHBOURHOOD_SHARE, LIST_SHARE = 0.13, 0.09
-BEST_MATCH_SHARE = 0.25
-WEAKEST_WITH_SOURCE = 0.4
+NEIGHBOURHOOD_SHARE, LIST_SHARE = 0.11, 0.07
+NAMED_SHARE, BEST_MATCH_SHARE = 0.8, 0.35
+CLEAR_LEAD = 0.7  # The best match gets that share only if the next scores less than this of it.
+WEAKEST_WITH_SOURCE = 0.3
 MAX_SEEDS = 3
+MAX_PASSED_OVER = 3
+SMALLEST_EXCERPT = 150
 
 
 def explore(view: View, query: str, path: str | None = None, budget: int | None = None) -> Exploration:
     query, budget = common.checked_text(query, "query"), common.checked_budget(budget)
     graph = view.graph
     matching = match(view, query, path)
-    symbols = common.symbols_of(graph, matching.ids)
+    best = common.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
     notes = matching.notes + common.gap_notes(view)
-    if not symbols and (similar := common.symbols_of(graph, names.suggest(graph, query))):
+    if best:
+        notes += [f"{common.name_of(best[0])}: {note}" for note in common.symbol_notes(view, best[0])]
+    elif similar := common.symbols_of(graph, names.suggest(graph, query)):
         notes.append(f"Similar names: {', '.join(common.name_of(symbol) for symbol in similar)}.")
-    if symbols:
-        notes += [f"{common.name_of(symbols[0])}: {note}" for note in common.symbol_notes(view, symbols[0])]
     room = budget - sum(len(note) + 7 for note in notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
 
-    seeds = [symbol for symbol in symbols[: matching.named or 6] if symbol.kind != "file"][:MAX_SEEDS]
-    around = neighbourhood(graph, seeds, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
+    around = neighbourhood(graph, best, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
     room -= around.size
-    reserve = min(int(budget * LIST_SHARE), sum(len(common.mention(symbol)) + 4 for symbol in symbols[:20]))
-    excerpts, spent = _excerpts(view, symbols, matching, room - reserve)
+    excerpts, spent = _excerpts(view, matching, room - min(int(budget * LIST_SHARE), 100 * len(matching.ids[1:])))
     room -= spent
     shown = {excerpt.symbol_id for excerpt in excerpts}
     listed = []
-    for symbol in symbols:
-        room -= 0 if symbol.id in shown else len(explore_text.match_line(symbol)) + 1
-        if symbol.id in shown or room >= 0:
-            listed.append(symbol)
+    for id_ in matching.ids:
+        if (id_ in shown or room > 0) and (symbol := graph.symbol(id_)):
+            room -= 0 if id_ in shown else len(explore_text.match_line(symbol)) + 1
+            listed += [symbol] * (id_ in shown or room >= 0)
     return Exploration(
         query=query,
         matches=listed,
@@ -58,51 +57,49 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
     )
 
 
-def _excerpts(view: View, symbols: list[Symbol], matching: Matching, room: int) -> tuple[list[Excerpt], int]:
+def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt], int]:
     """First the opening of each good match, then as much more of the best ones as still fits."""
-    files: dict[str, list[bytes]] = {}
     chosen: list[tuple[Symbol, Excerpt]] = []
-    left = room
-
-    def cut(symbol: Symbol, size: int, lines: int | None = None) -> Excerpt:
-        if symbol.path not in files:
-            files[symbol.path] = view.lines(symbol.path)
-        source = files[symbol.path]
-        if lines is not None:
-            filled = (at for at in range(symbol.line, len(source) + 1) if source[at - 1].strip())
-            source = source[: next(islice(filled, lines - 1, None), len(source))]
-        return common.excerpt_of(symbol, source, symbol.line, size, MAX_LINE)
-
-    for rank, (symbol, score) in enumerate(zip(symbols, matching.scores, strict=True)):
-        if score < WEAKEST_WITH_SOURCE or left < 200:
+    sources: dict[str, Source] = {}
+    left, passed_over = room, 0
+    for rank, (id_, score) in enumerate(zip(matching.ids, matching.scores, strict=True)):
+        if score < WEAKEST_WITH_SOURCE or left < SMALLEST_EXCERPT or passed_over > MAX_PASSED_OVER:
             break
-        is_named = rank < matching.named
-        is_container = symbol.kind in kinds.CONTAINER_KINDS
-        if not is_named and symbol.kind in ("file", "namespace", "module"):
+        symbol = view.graph.symbol(id_)
+        assert symbol is not None
+        if rank >= matching.named and symbol.kind in ("file", "namespace", "module"):
             continue
         if any(shown.path == symbol.path and shown.line <= symbol.line <= shown.end_line for _, shown in chosen):
             continue
-        if is_named:
-            excerpt = cut(symbol, max(int(room * 0.8 / matching.named), min(OPENING_CHARACTERS, left - 300)))
-        elif is_container:
-            excerpt = cut(symbol, OUTLINE_CHARACTERS, OPENING_LINES // 2)
-        elif not chosen:
-            excerpt = cut(symbol, max(int(room * BEST_MATCH_SHARE), min(OPENING_CHARACTERS, left - 300)))
-        else:
-            excerpt = cut(symbol, OPENING_CHARACTERS, OPENING_LINES)
+        if symbol.path not in sources:
+            sources[symbol.path] = view.source(symbol.path)
+        size, lines = _allowance(matching, rank, symbol, room, left)
+        excerpt = common.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE, lines)
         if (cost := explore_text.excerpt_cost(symbol, excerpt)) <= left and not _overlaps(excerpt, chosen):
             chosen.append((symbol, excerpt))
             left -= cost
-        elif rank > 12:
-            break
+        else:
+            passed_over += 1
     for at, (symbol, excerpt) in enumerate(chosen):
-        if excerpt.lines_cut and left > 100:
-            before = explore_text.excerpt_cost(symbol, excerpt)
-            longer = cut(symbol, len(common.numbered(excerpt)) + left)
+        if excerpt.lines_cut and left > SMALLEST_EXCERPT:
+            size = common.numbered_size(excerpt) + left - 10
+            longer = common.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE)
             if not _overlaps(longer, chosen[:at] + chosen[at + 1 :]):
                 chosen[at] = symbol, longer
-                left -= explore_text.excerpt_cost(symbol, longer) - before
+                left -= explore_text.excerpt_cost(symbol, longer) - explore_text.excerpt_cost(symbol, excerpt)
     return [excerpt for _, excerpt in chosen], room - left
+
+
+def _allowance(matching: Matching, rank: int, symbol: Symbol, room: int, left: int) -> tuple[int, int | None]:
+    """The characters of a match's opening, and its lines that are not blank."""
+    least = min(OPENING_CHARACTERS, left - 2 * SMALLEST_EXCERPT)
+    if rank < matching.named:
+        return max(int(room * NAMED_SHARE / matching.named), least), None
+    if symbol.kind in kinds.CONTAINER_KINDS:
+        return OUTLINE_CHARACTERS, OPENING_LINES // 2
+    if not rank and max(matching.scores[1:], default=0) < CLEAR_LEAD:
+        return max(int(room * BEST_MATCH_SHARE), least), None
+    return OPENING_CHARACTERS if rank else least, OPENING_LINES
 
 
 def _overlaps(excerpt: Excerpt, others: list[tuple[Symbol, Excerpt]]) -> bool:

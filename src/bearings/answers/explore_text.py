@@ -4,7 +4,7 @@ from bearings.answers import common
 from bearings.graph.graph import Graph
 from bearings.records import Excerpt, Exploration, Link, Symbol
 
-FRAME = 330  # Characters of headings and counts.
+FRAME = 180  # Characters of headings and counts.
 MAX_QUERY = 100
 MAX_DOC = 160
 _VERBS = {"calls": "calls", "may_call": "may call", "references": "refers to", "instantiates": "constructs"}
@@ -25,7 +25,9 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
         by_file.setdefault(excerpt.path, []).append(excerpt)
     for path, excerpts in by_file.items():
         lines.append(f"\n## {path}")
-        lines += [_excerpt_text(symbols.pop(excerpt.symbol_id), excerpt) for excerpt in excerpts]
+        lines += [
+            _excerpt_text(symbols.pop(excerpt.symbol_id), excerpt, common.numbered(excerpt)) for excerpt in excerpts
+        ]
     if symbols:
         lines += ["\n## Further matches", *map(match_line, symbols.values())]
     if found.total_related:
@@ -37,7 +39,7 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
 
 
 def excerpt_cost(symbol: Symbol, excerpt: Excerpt) -> int:
-    return len(_excerpt_text(symbol, excerpt)) + len(excerpt.path) + 6
+    return len(_excerpt_text(symbol, excerpt, "")) + common.numbered_size(excerpt) + len(excerpt.path) + 6
 
 
 def match_line(symbol: Symbol) -> str:
@@ -61,13 +63,13 @@ def _brief(symbol: Symbol | None) -> str:
     return "::".join(common.name_of(symbol).split("::")[-2:]) if symbol else ""
 
 
-def _excerpt_text(symbol: Symbol, excerpt: Excerpt) -> str:
+def _excerpt_text(symbol: Symbol, excerpt: Excerpt, source: str) -> str:
     declared = f", declared at {symbol.declared.path}:{symbol.declared.line}" if symbol.declared else ""
     lines = [f"### {common.name_of(symbol)} ({symbol.kind}) id={symbol.id}{declared}"]
     if symbol.doc and symbol.doc.partition("\n")[0] not in excerpt.text:
         doc = " ".join(symbol.doc.split())
         lines.append(f"Doc: {doc[:MAX_DOC]}{'…' * (len(doc) > MAX_DOC)}")
-    lines.append(common.numbered(excerpt))
+    lines.append(source)
     if excerpt.lines_cut:
         lines.append(f"… {excerpt.lines_cut} more lines: read_node with offset={excerpt.end_line - symbol.line + 1}")
     return "\n".join(lines)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from bearings.answers import common, explore_text
 from bearings.graph import kinds
-from bearings.graph.arrays import contains
+from bearings.graph.arrays import Array, contains
 from bearings.graph.graph import Graph
 from bearings.graph.traversal import Level, Route, path_to, walk
 from bearings.records import Link, Symbol
@@ -18,8 +18,8 @@ from bearings.records import Link, Symbol
 DEPTH = 3
 WIDEST = 150  # Symbols followed from each level; a hub's thousands of callers say nothing about the question.
 MAX_PATHS = 3
+MATCHES_JOINED = 20
 PATHS_SHARE = 0.35
-SHORTEST_LINE = 60
 _ROUTES = (
     Route(True, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES), dispatch=True),
     Route(False, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES)),
@@ -47,40 +47,44 @@ def neighbourhood(graph: Graph, seeds: Sequence[Symbol], matches: Sequence[int],
             paths.append(path)
             left -= cost
     links: list[Link] = []
-    wanted = np.sort(np.array(matches, np.int64))
-    for depth, pair in enumerate(zip_longest(callers, callees), 1):
-        ranked = [_ranked(graph, level, wanted, left // SHORTEST_LINE + 1) if level else [] for level in pair]
-        for positions in zip_longest(*ranked):
-            for level, at, inward in zip(pair, positions, (True, False), strict=True):
-                if at is not None and left > 0:
-                    link = common.link_of(graph, level.step(at), depth, inward=inward)
-                    cost = len(explore_text.related_line(graph, link)) + 1
-                    links += [link] * (cost <= left)
-                    room -= 0 if cost <= left else left
-                    left = left - cost if cost <= left else 0
+    for link in _links(graph, callers, callees, np.sort(np.array(matches, np.int64))):
+        if (cost := len(explore_text.related_line(graph, link)) + 1) > left:
+            break
+        links.append(link)
+        left -= cost
     total = sum(len(level.ids) for level in callers + callees)
     return Neighbourhood(links, total, paths, notes, room - left + sum(len(note) + 7 for note in notes))
 
 
-def _ranked(graph: Graph, level: Level, matches: np.ndarray, most: int) -> list[int]:
-    """Those that match the query themselves come first, and tests last."""
-    if most <= 1:
-        return []
-    order = level.in_source_order(2 * graph.are_tests(level.ids) + ~contains(matches, level.ids))
-    return order[:most].tolist()  # type: ignore[no-any-return]
+def _links(graph: Graph, callers: list[Level], callees: list[Level], matches: Array) -> Iterator[Link]:
+    """Nearest first, callers and callees in turn; of each, those that match the query first, and tests last."""
+    for depth, pair in enumerate(zip_longest(callers, callees), 1):
+        ranked = [
+            level.in_source_order(2 * graph.are_tests(level.ids) + ~contains(matches, level.ids)) if level else ()
+            for level in pair
+        ]
+        for positions in zip_longest(*ranked):
+            for level, at, inward in zip(pair, positions, (True, False), strict=True):
+                if at is not None:
+                    yield common.link_of(graph, level.step(at), depth, inward=inward)
 
 
 def _paths(graph: Graph, callers: list[Level], callees: list[Level], matches: Sequence[int]) -> list[list[Symbol]]:
     """Chains of certain calls that join a seed to another match, and then one that leads to a seed from afar."""
     chains: list[list[int]] = []
-    ends = [(id_, levels) for id_ in matches[:20] for levels in (callers, callees)]
-    if callers:
+    ends: list[tuple[int, int, list[Level]]] = []
+    wanted = np.array(matches[:MATCHES_JOINED], np.int64)
+    for levels in (callers, callees):
+        for depth, level in enumerate(levels[1:], 2):
+            ends += [(rank, depth, levels) for rank in contains(level.ids, wanted).nonzero()[0].tolist()]
+    ends = [(matches[rank], depth, levels) for rank, depth, levels in sorted(ends, key=lambda end: end[0])]
+    if len(callers) > 1:
         far = callers[-1].ids[:WIDEST]
-        ends += [(id_, callers) for id_ in far[callers[-1].certain[:WIDEST] & ~graph.are_tests(far)][:1].tolist()]
-    for id_, levels in ends:
-        depth = next((depth for depth, level in enumerate(levels, 1) if level.find(id_) is not None), 0)
-        steps = path_to(levels[:depth], id_) if depth > 1 else []
-        if steps and all(step.certain and step.kind == kinds.CALLS for step in steps):
+        far = far[callers[-1].certain[:WIDEST] & ~graph.are_tests(far)]
+        ends += [(id_, len(callers), callers) for id_ in far[:1].tolist()]
+    for id_, depth, levels in ends:
+        steps = path_to(levels[:depth], id_)
+        if all(step.certain and step.kind == kinds.CALLS for step in steps):
             chain = [steps[0].origin, *(step.id for step in steps)]
             if not any(set(chain) <= set(other) for other in chains):
                 chains = [other for other in chains if not set(other) <= set(chain)]

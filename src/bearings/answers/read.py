@@ -31,7 +31,7 @@ def read(view: View, node_id: int | str, offset: int = 0, budget: int | None = N
     notes = common.symbol_notes(view, symbol)
     empty = Reading(symbol=symbol, excerpt=None, next_offset=None, candidates=[], total_candidates=0, notes=notes)
     room = budget - len(reading_text(empty, offset)) - 100
-    excerpt = common.excerpt_of(symbol, view.lines(symbol.path), symbol.line + offset, room, max(room - 50, 200))
+    excerpt = common.excerpt_of(symbol, view.source(symbol.path), symbol.line + offset, room, max(room - 50, 200))
     following = excerpt.end_line - symbol.line + 1 if excerpt.lines_cut else None
     return Reading(
         symbol=symbol, excerpt=excerpt, next_offset=following, candidates=[], total_candidates=0, notes=notes

@@ -178,10 +178,10 @@ def _words(facts: Facts, path_in_root: str) -> tuple[list[int], list[int], set[s
             scope = scopes[qualifier] = own + joined
         stems, own, joined = words.name_words(name[:MAX_NAME])
         vocabulary.update(stems)
-        if not body and definition.kind in _SIGNATURE_SEARCHED:
-            body = definition.signature.encode("utf-8", "replace")
+        if definition.kind in _SIGNATURE_SEARCHED:
+            doc = f"{definition.signature[:MAX_SIGNATURE].replace(name, '', 1)} {doc[:MAX_DOC]}"
         in_doc = words.text_words(doc[:MAX_DOC].encode("utf-8", "replace")) if doc else ()
-        in_body = words.text_words(body) if body else ()
+        in_body = words.text_words(body).difference(own, in_doc) if body else ()
         if len(in_body) > MAX_BODY_WORDS:
             in_body = ()
         counts += (len(own), len(joined), len(scope), len(in_doc), len(in_body))

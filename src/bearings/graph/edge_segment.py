@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains, expand, run_starts, starts_of
+from bearings.graph.arrays import Array, among, expand, run_starts, sieve, starts_of
 from bearings.graph.block import FILE_SHIFT, LINE_SHIFT, Links
 from bearings.graph.columns import Columns, Writer
 
@@ -87,6 +87,11 @@ class EdgeSegment:
         at = at[ids.take(at, mode="clip") == wanted]
         return self.edges.take(self._order[end][expand(starts[at], starts[at + 1])[0]], axis=0)
 
+    def counts_into(self, wanted: Array) -> Array:
+        ids, starts = self._ids[TARGET], self._starts[TARGET]
+        counts: Array = starts[ids.searchsorted(wanted, "right")] - starts[ids.searchsorted(wanted)]
+        return counts
+
     def of_file(self, number: int) -> Array:
         return self.edges[self._edge_starts[number] : self._edge_starts[number + 1]]
 
@@ -98,9 +103,5 @@ class EdgeSegment:
 
     def files_using(self, keys: Array) -> list[int]:
         """The files whose linking looked up any of the keys."""
-        # A table over the keys' low bits passes over nearly all of the column at memory speed.
-        likely = np.zeros(1 << 16, bool)
-        likely[keys.astype(np.uint16)] = True
-        found = likely[self._used.view(np.uint16)[::2]].nonzero()[0]
-        found = found[contains(np.sort(keys), self._used[found])]
+        found = among(np.sort(keys), sieve(keys), self._used)
         return list(dict.fromkeys((self._used_starts.searchsorted(found, "right") - 1).tolist()))

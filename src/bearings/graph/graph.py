@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains, matches, run_starts
-from bearings.graph.edge_segment import SOURCE, TARGET
+from bearings.graph.aliases import Aliases
+from bearings.graph.arrays import Array, matches
 from bearings.graph.hashing import language_seed, name_hash, unresolved_id
 from bearings.graph.layers import EdgeLayers, SymbolLayers
 from bearings.graph.symbol_segment import SymbolSegment
@@ -57,10 +57,10 @@ class Graph:
         return self.record(nearest(rows, near, line), rows)
 
     def rows(self, id_: int, limit: int | None = None) -> list[Row]:
-        id_ = self.canonical(id_)
+        id_ = self.aliases.canonical(id_)
         found = [
             row_at(segment, number)
-            for spelling in (id_, *self._definitions_of(id_))
+            for spelling in (id_, *self.aliases.definitions_of(id_))
             for segment in self.symbols.segments
             for number in segment.rows_with_id(spelling)[:limit]
             if self.symbols.is_live(segment, number)
@@ -69,7 +69,7 @@ class Graph:
 
     def record(self, shown: Row, rows: list[Row]) -> Symbol:
         segment, number = shown.segment, shown.number
-        id_ = self.canonical(segment.id_of(number))
+        id_ = self.aliases.canonical(segment.id_of(number))
         qualifier, name, signature, doc = segment.texts_of(number)
         kind = segment.kind_of(number)
         declarations = [row for row in rows if row.is_declaration and row is not shown]
@@ -118,7 +118,7 @@ class Graph:
                 if unresolved_id(seed, name) == stand_in and self.symbols.is_live(segment, row):
                     called = name
                     if segment.kind_of(row) in wanted:
-                        found[self.canonical(segment.id_of(row))] = None
+                        found[self.aliases.canonical(segment.id_of(row))] = None
                     if len(found) > limit:
                         return called, sorted(found)
         return called, sorted(found)
@@ -132,7 +132,7 @@ class Graph:
             spans = segment.spans[rows.start + 1 : rows.stop]
             held = ((spans[:, 0] >= row.line) & (spans[:, 1] <= row.end_line)).nonzero()[0] + rows.start + 1
             held = held[segment.classes[held, 0] != kinds.SYMBOL_KIND_CODES["namespace"]]
-            found.update(dict.fromkeys(self.canonicals(segment.ids[held]).tolist()))
+            found.update(dict.fromkeys(self.aliases.canonicals(segment.ids[held]).tolist()))
         return [held for held in found if held != id_]
 
     def are_tests(self, ids: Array) -> Array:
@@ -146,49 +146,9 @@ class Graph:
             product[owners[chosen]] = True
         return ~product
 
-    def canonical(self, id_: int) -> int:
-        """The id of the declaration, for a definition that only linking could match with it."""
-        definitions, declarations = self._declared_as
-        if len(definitions) and (at := definitions.searchsorted(id_)) < len(definitions) and definitions[at] == id_:
-            return int(declarations[at])
-        return id_
-
-    def canonicals(self, ids: Array) -> Array:
-        definitions, declarations = self._declared_as
-        if not len(definitions) or not (aliased := contains(definitions, ids)).any():
-            return ids
-        ids = ids.copy()
-        ids[aliased] = declarations[definitions.searchsorted(ids[aliased])]
-        return ids
-
-    def spellings(self, ids: Array) -> Array:
-        """The ids, and those of their definitions where these differ: a call may have been linked to either."""
-        declarations, definitions = self._defined_by
-        if not len(definitions):
-            return ids
-        return np.concatenate([ids, definitions[matches(declarations, ids)[0]]])
-
-    def _definitions_of(self, id_: int) -> list[int]:
-        declarations, definitions = self._defined_by
-        if not len(definitions):
-            return []
-        found: list[int] = definitions[
-            declarations.searchsorted(id_) : declarations.searchsorted(id_, "right")
-        ].tolist()
-        return found
-
     @cached_property
-    def _declared_as(self) -> tuple[Array, Array]:
-        pairs = self.edges.defines()
-        pairs = pairs[np.lexsort((pairs[:, TARGET], pairs[:, SOURCE]))]
-        firsts = run_starts(pairs[:, SOURCE])
-        return pairs[firsts, SOURCE], pairs[firsts, TARGET]
-
-    @cached_property
-    def _defined_by(self) -> tuple[Array, Array]:
-        definitions, declarations = self._declared_as
-        order = declarations.argsort(kind="stable")
-        return declarations[order], definitions[order]
+    def aliases(self) -> Aliases:
+        return Aliases(self.edges.defines())
 
 
 def row_at(segment: SymbolSegment, number: int) -> Row:

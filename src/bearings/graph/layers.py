@@ -123,6 +123,11 @@ class EdgeLayers:
             return self.at(end, int(ids[0]))
         return self._combined(lambda segment: segment.at_any(end, ids))
 
+    def uses(self, ids: Array) -> Array:
+        """About how many edges lead to each symbol. A changed file's count as they were in the base, if it has any."""
+        counts = self.base.counts_into(ids)
+        return np.maximum(counts, self.overlay.counts_into(ids)) if self.overlay.paths else counts
+
     def defines(self) -> Array:
         return self._combined(lambda segment: segment.defines)
 

@@ -80,7 +80,7 @@ def _find_name(graph: Graph, text: str, any_case: bool) -> list[int]:
                 continue
             if scopes and not _is_within(segment, row, scopes, qualifier, any_case):
                 continue
-            id_ = graph.canonical(segment.id_of(row))
+            id_ = graph.aliases.canonical(segment.id_of(row))
             prior = _PRIORS[kinds.SYMBOL_KIND_CODES[kind]][segment.flags_of(row)]
             rank = own != name, -prior, path, segment.span_of(row)[0]
             ranks[id_] = min(rank, ranks.get(id_, rank))
@@ -133,7 +133,11 @@ def _at_line(graph: Graph, file_id: int, line: int) -> int | None:
     segment = file.segment
     spans = {row: segment.span_of(row) for row in segment.rows_of_file(segment.file_of(file.number))}
     holders = [(last - first, row) for row, (first, last) in spans.items() if first <= line <= last]
-    return graph.canonical(segment.id_of(min(holders, key=lambda held: (held[0], -held[1]))[1])) if holders else None
+    return (
+        graph.aliases.canonical(segment.id_of(min(holders, key=lambda held: (held[0], -held[1]))[1]))
+        if holders
+        else None
+    )
 
 
 def _one_edit_from(name: str) -> Iterator[str]:

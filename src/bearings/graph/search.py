@@ -9,15 +9,19 @@ import numpy as np
 from msgspec import Struct
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, expand, run_starts
+from bearings.graph.arrays import Array, contains, expand, run_starts
+from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.graph.graph import Graph
 from bearings.graph.postings import PRIORS, ROW_BITS, ROW_MASK, STEPS_PER_HALVING, TEST_PRIOR, WEIGHTS
 from bearings.graph.symbol_segment import SymbolSegment
 from bearings.graph.terms import Term, terms_of
 
 FINALISTS = 250  # Scored in full, with their paths and how much of the query they cover.
-PATH_ALONE, PATH_AS_WELL = 0.4, 0.12
+PATH_ALONE, PATH_AS_WELL = 0.5, 0.25
 COVERAGE_POWER = 0.7
+SECOND_MENTION = 0.35  # What a term's second best posting adds to its best.
+USE_POWER, MOST_USES = 0.07, 50
+LEADERS, FROM_LEADER = 3, 0.2
 MAX_PATH_FILES, MAX_ROWS_PER_PATH_FILE = 30, 20  # For what matches by nothing but its path.
 _STEP_BITS, _TERM_BITS = 7, 4
 _LAST_STEP = len(WEIGHTS) - 1
@@ -58,17 +62,22 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
         return Hits([], [], 0, True, unknown)
 
     keys.sort()
-    keys = keys[run_starts(keys >> _STEP_BITS)]  # The best posting of each symbol and term.
+    runs = run_starts(keys >> _STEP_BITS)  # One for each symbol and term, with its best posting first.
+    weights = WEIGHTS.take(keys.astype(np.uint8) & _LAST_STEP)
+    seconds = np.append(weights[1:], np.float32(0))
+    seconds[runs[1:] - 1] = 0
+    keys, weights = keys[runs], weights[runs] + SECOND_MENTION * seconds[runs]
     ids = (keys >> _STEP_BITS + _TERM_BITS).view(np.int64)
     firsts = run_starts(ids)
     labels = keys.astype(np.uint16)
     steps = labels & _LAST_STEP
-    scores = np.add.reduceat(WEIGHTS.take(steps), firsts) * heaviest
+    scores = np.add.reduceat(weights, firsts) * heaviest
     bits = (steps < _LAST_STEP).astype(np.uint16) << (labels >> _STEP_BITS & 15)
     matched = np.bitwise_or.reduceat(bits, firsts)
     best = scores.argpartition(-FINALISTS)[-FINALISTS:] if len(scores) > FINALISTS else np.arange(len(scores))
     ids = ids[firsts[best]]
     scores = _final_scores(graph, terms, path_masks, ids, scores[best], matched[best])
+    scores = _with_helpers(graph, ids, scores)
     order = np.lexsort((ids, -scores))[:limit]
     return Hits(ids[order].tolist(), scores[order].tolist(), len(firsts), complete, unknown)
 
@@ -125,7 +134,7 @@ def _keys(graph: Graph, segment: SymbolSegment, rows: Array, labels: Array, unde
         is_test = (segment.classes[rows, 1] & kinds.TEST > 0) & (labels & _LAST_STEP < _LAST_STEP)
         lift = np.minimum(round(math.log2(1.2 / TEST_PRIOR) * STEPS_PER_HALVING), labels & _LAST_STEP)
         labels = labels - lift * is_test
-    keys: Array = graph.canonicals(segment.ids.take(rows)).view(np.uint64) << _STEP_BITS + _TERM_BITS | labels
+    keys: Array = graph.aliases.canonicals(segment.ids.take(rows)).view(np.uint64) << _STEP_BITS + _TERM_BITS | labels
     return keys
 
 
@@ -150,4 +159,16 @@ def _final_scores(
     final: Array = (
         scores + priors * (PATH_ALONE * path_alone + PATH_AS_WELL * path_as_well)
     ) * coverage**COVERAGE_POWER
-    return final
+    # Between equal matches, take the one that other code relies on.
+    return final * (1 + np.minimum(graph.edges.uses(ids), MOST_USES)) ** USE_POWER
+
+
+def _with_helpers(graph: Graph, ids: Array, scores: Array) -> Array:
+    """A match that one of the best matches calls, or is overridden by, is often where the work is done."""
+    leaders = np.sort(ids[scores.argsort()[-LEADERS:]])
+    calls, into = graph.edges.at_any(SOURCE, leaders), graph.edges.at_any(TARGET, leaders)
+    helpers = np.concatenate(
+        [calls[kinds_of(calls) == kinds.CALLS, TARGET], into[kinds_of(into) == kinds.OVERRIDES, SOURCE]]
+    )
+    lifted: Array = scores + FROM_LEADER * (scores.max() - scores) * contains(np.sort(helpers), ids)
+    return lifted

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -19,6 +20,14 @@ MAX_WORDS = 100
 MAX_LONGER_WORDS = 6
 # What a stand-in is worth beside the word itself.
 PHRASE, LONGER, INSIDE, ABBREVIATED, SYNONYM = 1.2, 0.85, 0.6, 0.7, 0.6
+
+_PREFIXED = re.compile(r"(?:mis|un|re|de|pre|non|sub|over)(\w{4,})")
+VAGUE = 0.3  # For words that say little in a question, however rare they are in code.
+_VAGUE_WORDS = """about after again all already also another back before between code define defined different down
+during every figure function given happen happens implement implementation implemented inside logic long longer many
+method more most much need needed needs off other out over same several still take two under until up use used uses way
+without work works"""
+_VAGUE = frozenset(_VAGUE_WORDS.split())
 
 Lists = list[Array | None]
 """A word's postings in each segment."""
@@ -42,6 +51,10 @@ def terms_of(segments: Sequence[SymbolSegment], query: str) -> list[Term]:
     telling = [word for word in typed if word not in words.FILLER] or typed
     by_stem = {words.stem(word): word for word in telling}
     terms = [_term(segments, word, stem, phrases.get(word, [])) for stem, word in by_stem.items()]
+    for term in terms:
+        if term.word in _VAGUE:
+            term.rarity *= VAGUE
+            term.postings = [(weight * VAGUE, lists) for weight, lists in term.postings]
     return sorted(terms, key=lambda term: -term.rarity)[:MAX_TERMS]
 
 
@@ -49,6 +62,8 @@ def _term(segments: Sequence[SymbolSegment], word: str, stem: str, phrases: list
     stand_ins = dict.fromkeys(SYNONYMS.get(stem, ()), SYNONYM)
     for size in range(3, len(stem)):
         stand_ins[stem[:size]] = ABBREVIATED * math.sqrt(size / len(stem))
+    if bare := _PREFIXED.match(stem):
+        stand_ins[bare[1]] = INSIDE
     for segment in segments if len(stem.encode()) >= 3 and not stem.isdigit() else ():
         for longer in segment.postings.stems_holding(stem, MAX_LONGER_WORDS):
             stand_ins[longer] = (LONGER if longer.startswith(stem) else INSIDE) * math.sqrt(len(stem) / len(longer))

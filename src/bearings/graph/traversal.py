@@ -70,7 +70,7 @@ class Level:
             if (edge[TARGET], by) == (target, origin)
         ]
         lines = sorted({line for in_file, line, of_kind in places if (in_file, of_kind) == (file, kind)})
-        indirect = self._route.inward and kind < kinds.DEFINES and self._graph.canonical(target) != origin
+        indirect = self._route.inward and kind < kinds.DEFINES and self._graph.aliases.canonical(target) != origin
         kind = kinds.MAY_CALL if kind > kinds.DEFINES else kind
         path = self._graph.edges.path(file)
         return Step(int(self.ids[at]), origin, kind, bool(self.certain[at]), target if indirect else 0, path, lines)
@@ -99,9 +99,9 @@ def walk(
     frontier = seen = distinct(np.array(starts, np.int64))
     sure, is_first = np.ones(len(frontier), bool), True
     while len(frontier):
-        edges = graph.edges.at_any(near, graph.spellings(frontier))
+        edges = graph.edges.at_any(near, graph.aliases.spellings(frontier))
         edges = edges[followed[kinds_of(edges)]]
-        origins = graph.canonicals(edges[:, near])
+        origins = graph.aliases.canonicals(edges[:, near])
         if route.dispatch:
             edges, origins = _with_dispatch(graph, frontier, edges, origins)
         linked = len(edges)
@@ -109,7 +109,7 @@ def walk(
             guesses = graph.edges.at(TARGET, by_name[1])
             edges = np.concatenate([edges, guesses[kinds_of(guesses) == by_name[0]]])
             origins = np.concatenate([origins, np.full(len(edges) - linked, starts[0])])
-        ids = graph.canonicals(edges[:, far])
+        ids = graph.aliases.canonicals(edges[:, far])
         certain = sure[frontier.searchsorted(origins)] & ~_GUESSES[kinds_of(edges)]
         new = ~contains(seen, ids)
         if is_first and len(frontier) == 1:

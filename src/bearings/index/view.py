@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -24,7 +25,7 @@ from bearings.workspace.model import Workspace
 MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
 MAX_FILES_SAMPLED = 2000
 MAX_RANGES_NAMED = 3
-_INCLUDED = re.compile(rb'include\s*["<]([^">]+)')
+_INCLUDED = re.compile(r'include\s*["<]([^">]+)')
 
 
 class StaleSourceError(Exception):
@@ -33,6 +34,19 @@ class StaleSourceError(Exception):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.path = path
+
+
+class Source:
+    """A file's text, by line. Only the lines asked for are split off and decoded."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._ends = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0].data
+
+    def lines(self, first: int, last: int) -> list[str]:
+        ends, size = self._ends, len(self._text)
+        start = 0 if first < 2 else ends[first - 2] + 1 if first - 2 < len(ends) else size
+        return self._text[start : ends[last - 1] if last <= len(ends) else size].decode("utf-8", "replace").split("\n")
 
 
 @dataclass(frozen=True)
@@ -50,12 +64,12 @@ class View:
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
 
-    def lines(self, path: str) -> list[bytes]:
+    def source(self, path: str) -> Source:
         header = self.graph.symbols.header(path)
         with suppress(UnreadableError):
             text = read_text(self.workspace.absolute(path))
             if header is not None and digest_of(text) == header.digest:
-                return text.split(b"\n")
+                return Source(text)
         raise StaleSourceError(path)
 
     @cached_property
@@ -101,14 +115,15 @@ class View:
         graph, headers = self.graph, [header for header in self.headers if LANGUAGES[header.language].has_macros]
         for header in headers[:: len(headers) // MAX_FILES_SAMPLED + 1]:
             edges = graph.edges.imports(header.path)
+            if not len(edges):
+                continue
             with suppress(StaleSourceError):
-                lines = self.lines(header.path) if len(edges) else []
+                source, own_folder = self.source(header.path), os.path.dirname(self.workspace.absolute(header.path))
                 for target, line in zip(edges[:, TARGET].tolist(), lines_of(edges).tolist(), strict=True):
-                    if (written := _INCLUDED.search(lines[line - 1])) and (included := graph.symbol(target)):
-                        path, suffix = self.workspace.absolute(included.path), "/" + written[1].decode(errors="replace")
-                        beside = self.workspace.absolute(header.path).rpartition("/")[0] + suffix
-                        if path.endswith(suffix) and (path != beside or b"<" in written[0]):
-                            folders[path.removesuffix(suffix)] += 1
+                    if (written := _INCLUDED.search(source.lines(line, line)[0])) and (file := graph.symbol(target)):
+                        folder, found, rest = self.workspace.absolute(file.path).rpartition("/" + written[1])
+                        if found and not rest and (folder != own_folder or "<" in written[0]):
+                            folders[folder] += 1
         return [folder for folder, _ in folders.most_common()]
 
     @cached_property
@@ -121,7 +136,7 @@ class View:
             if located := self.graph.symbols.file(path):
                 rows = located[0].rows_of_file(located[1])
                 ids.append(located[0].ids[rows.start : min(rows.start + 1, rows.stop) if imports_only else rows.stop])
-        edges = self.graph.edges.at_any(TARGET, distinct(self.graph.canonicals(np.concatenate(ids))))
+        edges = self.graph.edges.at_any(TARGET, distinct(self.graph.aliases.canonicals(np.concatenate(ids))))
         return set(map(self.graph.edges.path, distinct(files_of(edges)).tolist()))
 
 
