@@ -345,8 +345,8 @@ def test_what_macros_define(tmp_path):
             use super::*;
             register!(A);
             fn run(flags: Flags, store: impl Store, text: &str) {
-                NodeId::first().owner().go(); // @calls id::first, id::owner, A::go
-                NodeId::first().written(); // @calls id::first, written
+                NodeId::first().owner().go(); // @calls id!::first, id!::owner, A::go
+                NodeId::first().written(); // @calls id!::first, written
                 A.owner(); // @calls none
                 A.go(); // @calls A::go
                 flags.describe(); // @calls describe

@@ -57,6 +57,13 @@ def is_projection(value: Value) -> bool:
     return type(value) is Instance and type(value.type) is str and value.type.startswith("::")
 
 
+def is_opaque(value: Value) -> bool:
+    """Whether all that is known of a type is its bounds."""
+    while is_projection(value):
+        value = argument(value)
+    return type(value) is Variable or is_a(value, "dyn")
+
+
 def spelling(value: Value) -> str:
     """`T` or `T::Item`: what tells the subjects of bounds apart. Empty for any other type."""
     if isinstance(value, Variable):

@@ -16,11 +16,11 @@ from bearings.languages.rust.link.generics import (
     Bindings,
     argument,
     is_a,
+    is_opaque,
     matches,
     mentions_project,
     name_of,
     referent,
-    spelling,
     substitute,
 )
 from bearings.languages.rust.link.traits import Traits
@@ -63,7 +63,7 @@ class Methods(Traits):
             return own
         if candidates:
             return self.chosen(candidates, None)
-        if place is not None and trait is None and not spelling(type_) and self.lookup(keys.trait_member(name)):
+        if place is not None and trait is None and not is_opaque(type_) and self.lookup(keys.trait_member(name)):
             found = self._declared_only(type_, name, None, place)
             if found is not NO_TRAIT:
                 return found
@@ -242,7 +242,7 @@ class Methods(Traits):
 
     def _is_outside(self, type_: Value) -> bool:
         type_ = referent(type_)
-        if is_a(type_, "dyn") or spelling(type_):
+        if is_opaque(type_):
             return not any(isinstance(bound.type, Entry) for bound in self.bounds(type_))
         return isinstance(type_, Instance) and isinstance(type_.type, str)
 
@@ -266,7 +266,7 @@ class Methods(Traits):
         """A method that was not found. `last` is the type at which dereferencing ended."""
         if referent(last) is None:
             return None
-        if self.lookup(keys.trait_member(name)) and not spelling(last):
+        if self.lookup(keys.trait_member(name)) and not is_opaque(last):
             if place is None:
                 return NEEDS_PLACE
             if (found := self._declared_only(self.concrete(referent(receiver)), name, receiver, place)) is not NO_TRAIT:

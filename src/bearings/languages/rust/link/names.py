@@ -98,7 +98,10 @@ class Names(Crates):
                 place = holder.path, holder.members
                 is_own = alias is not None and place == (alias.path, alias.members)
                 inner = self.remember(self._member, place, name, wanted, alias if is_own else None, globs)
-                found = (*found, *inner) if isinstance(found, tuple) and isinstance(inner, tuple) else found or inner
+                if isinstance(found, tuple) and isinstance(inner, tuple):
+                    found = tuple(dict.fromkeys((*found, *inner)))
+                else:
+                    found = found or inner
         return found
 
     def _first_name(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:

@@ -18,6 +18,7 @@ from bearings.languages.rust.link.generics import (
     borrowed,
     has_variables,
     is_a,
+    is_opaque,
     is_projection,
     limited,
     matches,
@@ -72,7 +73,7 @@ class Traits(Names):
 
     def bounds(self, value: Value) -> tuple[Instance, ...]:
         """The traits that an opaque type is known to have, supertraits included."""
-        if is_a(value, "dyn") or spelling(value):
+        if is_opaque(value):
             return self.remember(self._bounds, value) or ()
         return ()
 
@@ -137,7 +138,7 @@ class Traits(Names):
         """What `*value` is, or None if the type has no `Deref`."""
         if is_a(value, "&"):
             return self.concrete(argument(value))
-        if spelling(value) and not any(bound.type == "Deref" for bound in self.bounds(value)):
+        if is_opaque(value) and not any(bound.type == "Deref" for bound in self.bounds(value)):
             return None
         return self.projection(value, "Target", Instance("Deref"))
 
@@ -232,7 +233,7 @@ class Traits(Names):
             for bound_name, value in associated_bindings(bound):
                 if bound_name == name:
                     return self.concrete(value)
-        declares = name[:1].isupper() and spelling(base)
+        declares = name[:1].isupper() and is_opaque(base)
         own = self._defined_type(base, name, trait, self.type_names(base))
         if own is None and not (declares and bounds):
             own = self._standard_type(base, name) or self._defined_type(base, name, trait, (keys.ANY_TYPE,))
