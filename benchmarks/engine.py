@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Time a search and a look-up of callers inside the engine, with no socket and no rendering.
+
+Usage: engine.py [NAME]
+"""
+
+import random
+import statistics
+import sys
+from functools import partial
+
+import measure
+from corpus import corpus
+
+from bearings.graph.edge_segment import TARGET
+from bearings.graph.search import search
+from bearings.index.live import Index
+
+SAMPLES = 2000
+
+
+def main(name: str = "rocksdb") -> int:
+    questions = [row.split("\t")[0] for row in (measure.HERE / f"queries/{name}.tsv").read_text().splitlines()]
+    with measure.scratch_home():
+        index = Index(str(corpus(name).resolve()))
+        graph = index.current().graph
+        called = random.Random(0).sample(sorted(set(graph.edges.base.edges[:, TARGET].tolist())), SAMPLES)
+        searches = [measure.seconds(partial(search, graph, question, 50)) for question in questions * 5]
+        lookups = [measure.seconds(partial(graph.edges.at, TARGET, id_)) for id_ in called]
+        index.close()
+    searching, looking = statistics.median(searches) * 1e3, statistics.median(lookups) * 1e6
+    return measure.report(
+        [
+            (f"{name}: median search for a sentence", f"{searching:.2f} ms", "< 1 ms", searching < 1),
+            (f"{name}: median look-up of a symbol's callers", f"{looking:.1f} µs", "< 100 µs", looking < 100),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
