@@ -186,12 +186,15 @@ def reported_breaks(agent: Agent, bare: BareClient, tree: Tree, wanted: int, cha
         before = bare.edit(name, original, sorted(callers))
         if not (broken := {(path, at) for path in callers for at in after[path] - before[path]}):
             continue  # Another overload, or a base's method, took the calls.
-        told = {(each["path"], each["range"]["start"]["line"]) for each in agent.edit(name, renamed)["new"]}
-        undone = agent.edit(name, original)
+        delta, undone = agent.edit(name, renamed), agent.edit(name, original)
+        told = {(each["path"], each["range"]["start"]["line"]) for each in delta["new"]}
         if broken <= told and undone["fixed"] >= len(broken) and not undone["new"]:
             reported += 1
         else:
-            print(f"renaming {function} in {name}: missed {broken - told}, then {undone}", file=sys.stderr)
+            print(
+                f"renaming {function} at {name}:{line}: missed {broken - told} in {delta}, then {undone}",
+                file=sys.stderr,
+            )
         if (tried := tried + 1) == wanted:
             break
     return reported

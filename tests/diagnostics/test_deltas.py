@@ -216,6 +216,18 @@ def test_a_late_result_expires(project):
     assert project.text == ""
 
 
+def test_a_result_does_not_expire_while_its_own_delta_waits_for_others(checked):
+    project = checked(PROJECT + "--- slow/pyproject.toml\n--- slow/a.py\n", "ty")
+    project.check("slow/a.py")
+    processes = project.server_processes()
+    project.check("shapes.py")
+    for process in processes:
+        process.suspend()
+    threading.Timer(1.5, lambda: [process.resume() for process in processes]).start()
+    delta = project.edit({"shapes.py": TAKES_TWO, "slow/a.py": WRONG}, ttl_ms=1000)
+    assert places(delta.new) == [("report.py", 3), ("slow/a.py", 1)]
+
+
 def test_a_missing_server_is_mentioned_once(checked, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
     project = checked(PROJECT)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -34,6 +35,7 @@ _Limit = Annotated[int, Meta(ge=1)]
 _Name = Annotated[str, Meta(min_length=1, max_length=4096)]
 _Severity = Literal["error", "warning", "info", "hint"]
 _Reply = tuple[str, object]
+_Method = Callable[[dict[str, Any], Progress], _Reply]
 _Parameters = TypeVar("_Parameters")
 
 
@@ -77,17 +79,24 @@ class _IndexGuide:
     def __init__(self, main_root: str, index: Index) -> None:
         self._main_root = main_root
         self._index = index
+        self._workspace = load_workspace(main_root)
         self._roots = {main_root}
         self._last_asked = psutil.Process().create_time()
 
+    def reload(self) -> None:
+        self._workspace = load_workspace(self._main_root)
+
     def workspace(self) -> Workspace:
-        return load_workspace(self._main_root)
+        return self._workspace
 
     def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
         """To the index, the files of an added or removed root have changed. Nobody has edited them, though."""
         since, self._last_asked = self._last_asked, time.time()
         cursor, paths = self._index.changes_since(cursor)
-        workspace = self.workspace()
+        if not paths:
+            return cursor, []
+        self.reload()
+        workspace = self._workspace
         known, self._roots = self._roots, {root.path for root in workspace.roots if not root.missing}
 
         def is_edit(path: str) -> bool:
@@ -111,19 +120,26 @@ class DiagnosticMethods:
         self._pool = Pool(self._guide)
         self._questions = Questions(self._pool)
         self._conversations = Conversations(self._pool)
-        self.methods: dict[str, Callable[[dict[str, Any], Progress], _Reply]] = {
+        methods = {
             "diagnostics": self._diagnostics,
             "workspace_errors": self._workspace_errors,
             "hover": self._hover,
             "before_edit": self._before_edit,
             "delta": self._delta,
         }
+        self.methods: dict[str, _Method] = {name: partial(self._answer, method) for name, method in methods.items()}
 
     def status(self) -> _Reply:
         return replies.servers_reply(self._guide.workspace(), self._pool.states())
 
     def close(self) -> None:
         self._pool.close()
+
+    def _answer(self, method: _Method, params: dict[str, Any], progress: Progress) -> _Reply:
+        # Once a request: looking at the roots and settings wherever they are used would take half of a delta's time.
+        self._guide.reload()
+        self._pool.reload_settings()
+        return method(params, progress)
 
     def _diagnostics(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _Diagnostics)

@@ -109,12 +109,13 @@ class Conversation:
 
     def delta(self, named: list[str], original: Mapping[str, Text], limits: Limits) -> Delta:
         deadline = time.monotonic() + limits.wait
+        expiry = time.monotonic() - limits.ttl  # What finishes during this call is not late.
         news = _News()
         if self._lock.acquire(timeout=limits.wait):  # Otherwise, the changes are left for the next call.
             try:
                 self._is_new = False
                 del self._announcements[:1]
-                self._gather(news, self._take_edits(named, original), deadline, limits.ttl)
+                self._gather(news, self._take_edits(named, original), deadline, expiry)
             finally:
                 self._lock.release()
         new, may_predate = in_order(news.new), in_order(news.may_predate)
@@ -169,7 +170,7 @@ class Conversation:
         languages = self._pool.settings().languages
         return {path: text for path, text in edits.items() if any(settings.concerns(each, path) for each in languages)}
 
-    def _gather(self, news: _News, edits: dict[str, Text], deadline: float, ttl: float) -> None:
+    def _gather(self, news: _News, edits: dict[str, Text], deadline: float, expiry: float) -> None:
         if not (edits or self._jobs or self._unexpanded):
             return
         if edits:
@@ -183,7 +184,7 @@ class Conversation:
         self._pool.see(reversed(edited[:MAX_EDITED]))
         if len(edited) > MAX_EDITED:
             news.notes.append(f"{len(edited) - MAX_EDITED:,} more changed files were not checked.")
-        owed = self._withdraw_jobs(ttl) if edits else []
+        owed = self._withdraw_jobs(expiry) if edits else []
         self._submit(edited[:MAX_EDITED])
         self._unexpanded = list(dict.fromkeys([*edits, *self._unexpanded]))
         dependents, cut = self._dependents(news, deadline)
@@ -192,7 +193,7 @@ class Conversation:
         while True:
             concurrent.futures.wait([job.future for job in self._jobs], max(deadline - time.monotonic(), 0))
             self._journal.catch_up()
-            stale = self._deliver(news, ttl)
+            stale = self._deliver(news, expiry)
             self._submit(stale)
             if not stale or time.monotonic() >= deadline:
                 break
@@ -223,7 +224,7 @@ class Conversation:
         limit = self._pool.settings().max_dependents
         return found[:limit], max(len(found) - limit, 0)
 
-    def _withdraw_jobs(self, ttl: float) -> list[str]:
+    def _withdraw_jobs(self, expiry: float) -> list[str]:
         """Put a new edit ahead of the checks still owed, and give their files."""
         owed: list[str] = []
         for job in list(self._jobs):
@@ -231,7 +232,7 @@ class Conversation:
                 owed += job.paths
                 self._jobs.remove(job)
             elif job.future.done() and not self._is_current(job):
-                owed += self._shelve(job, ttl)
+                owed += self._shelve(job, expiry)
         return owed
 
     def _submit(self, paths: list[str]) -> None:
@@ -250,12 +251,12 @@ class Conversation:
             if result and isinstance(result.found, Snapshot) and session.changes_since(result.generation) == earlier:
                 self._baselines[path] = result.found
 
-    def _deliver(self, news: _News, ttl: float) -> list[str]:
+    def _deliver(self, news: _News, expiry: float) -> list[str]:
         """Turn finished checks into news, and give the files whose results the disk has overtaken."""
         stale: list[str] = []
         for job in [job for job in self._jobs if job.future.done()]:
-            if not self._is_current(job) or _has_expired(job, ttl):
-                stale += self._shelve(job, ttl)
+            if not self._is_current(job) or _has_expired(job, expiry):
+                stale += self._shelve(job, expiry)
                 continue
             self._jobs.remove(job)
             outcome = job.future.result()
@@ -268,11 +269,11 @@ class Conversation:
                     news.unchecked.append(Unchecked(path=path, status="could_not_check", reason=result.found))
         return stale
 
-    def _shelve(self, job: _Job, ttl: float) -> list[str]:
+    def _shelve(self, job: _Job, expiry: float) -> list[str]:
         """Drop a result that will not be told, and give the files to check again: none if it has expired."""
         self._jobs.remove(job)
         outcome = job.future.result()
-        if not _has_expired(job, ttl):
+        if not _has_expired(job, expiry):
             self._baselines = outcome.before | self._baselines
             return job.paths
         for path, result in outcome.results.items():
@@ -310,5 +311,5 @@ class Conversation:
         return job.session.is_current(min(result.generation for result in job.future.result().results.values()))
 
 
-def _has_expired(job: _Job, ttl: float) -> bool:
-    return time.monotonic() - job.future.result().finished > ttl
+def _has_expired(job: _Job, expiry: float) -> bool:
+    return job.future.result().finished < expiry

@@ -15,11 +15,11 @@ from bearings.diagnostics.projects import Project
 from bearings.diagnostics.records import ServerState
 from bearings.diagnostics.servers import Language, may_include
 from bearings.diagnostics.session import Session
+from bearings.diagnostics.settings import Settings
 from bearings.diagnostics.unindexed import Unindexed
 from bearings.diagnostics.worker import Crew
 from bearings.errors import InputError
 from bearings.workspace import state
-from bearings.workspace.model import Workspace
 
 MAX_SEEN = 1_000  # More files than a long conversation touches.
 MAX_INCLUDERS_READ = 50  # Of C and C++ source files' dependents, to see whether one includes it.
@@ -30,6 +30,7 @@ class Pool:
     def __init__(self, guide: Guide) -> None:
         self.guide = guide
         self.journal = Journal(guide.changes_since)
+        self._settings: Settings | None = None
         self._unindexed = Unindexed()
         self._crew = Crew()
         self._lock = threading.Lock()
@@ -38,8 +39,11 @@ class Pool:
         self._seen: dict[str, None] = {}
         self._scratch = os.path.join(state.home(), "scratch", state.workspace_key(guide.workspace().main.path))
 
-    def settings(self) -> settings.Settings:
-        return settings.load(self.guide.workspace().main.path)
+    def reload_settings(self) -> None:
+        self._settings = settings.load(self.guide.workspace().main.path)
+
+    def settings(self) -> Settings:
+        return self._settings or settings.load(self.guide.workspace().main.path)
 
     def catch_up(self) -> None:
         """The journal's catch-up, and the dearer look at what the index leaves out."""
@@ -150,8 +154,7 @@ class Pool:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _classified(self, paths: Iterable[str]) -> Iterator[tuple[str, Language, str]]:
-        workspace: Workspace = self.guide.workspace()
-        chosen = settings.load(workspace.main.path)
+        workspace, chosen = self.guide.workspace(), self.settings()
         enabled = {workspace.main.path: chosen.enabled}
         roots: dict[str, str | None] = {}
         for path in dict.fromkeys(paths):
