@@ -16,22 +16,24 @@ Found: TypeAlias = tuple[Entry, ...] | str | None
 TYPES = frozenset({"struct", "union", "enum", "enumerator", "trait", "type", "module", "mod", "crate"})
 VALUES = frozenset({"function", "variable", "struct", "enumerator"})
 HAS_ITEMS = frozenset({"file", "module", "enum"})
+ALL_GLOBS = 2
+"""How many globs deep a look-up may go. A glob's own path may need another glob, and must not go round in circles."""
 
 
 class Names(Crates):
     def resolve(self, module: Module, path: str, kinds: frozenset[str]) -> Found:
         """What a path that is written in a scope names."""
-        return self.remember(self._resolve, module, path, kinds, None, True)
+        return self.remember(self._resolve, module, path, kinds, None, ALL_GLOBS)
 
     def variant(self, enum: Entry, name: str) -> Found:
         return self.lookup(keys.item(enum.path, enum.members, name))
 
-    def imported(self, alias: Entry, kinds: frozenset[str]) -> Found:
+    def imported(self, alias: Entry, kinds: frozenset[str], globs: int = ALL_GLOBS) -> Found:
         if (path := str(alias.type)).startswith("std::") and not self.lookup(
             keys.item(alias.path, alias.members, "std")
         ):
             return path.rpartition(":")[2]  # Half of all imports, and so worth a short cut.
-        return self.remember(self._resolve, (alias.path, alias.members), path, kinds, alias, True)
+        return self.remember(self._resolve, (alias.path, alias.members), path, kinds, alias, globs)
 
     def imported_file(self, alias: Entry) -> Entry | None:
         """The file that defines what a `use` names, or else the nearest module on its path."""
@@ -73,7 +75,7 @@ class Names(Crates):
         names = [manifest.data["library"], *manifest.data["dependencies"]] if manifest else []
         return any(isinstance(found := self.dependency(path, name), Entry) and found.path == root for name in names)
 
-    def _resolve(self, module: Module, path: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+    def _resolve(self, module: Module, path: str, kinds: frozenset[str], alias: Entry | None, globs: int) -> Found:
         """`alias` is the `use` that holds the path, and must not find itself."""
         first, *rest = path.split("::")
         if not first and rest:
@@ -104,19 +106,19 @@ class Names(Crates):
                     found = found or inner
         return found
 
-    def _first_name(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
+    def _first_name(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: int) -> Found:
         path = module[0]
         manifest = self.manifest_of(path) if alias else None
         if manifest and manifest.data["old_edition"] and (found := self._in_root(path, name, kinds, alias)):
             return found
         for place in self._scopes(module):
-            if found := self._member(place, name, kinds, alias, globs and alias is None):
+            if found := self._member(place, name, kinds, alias, globs if alias is None else 0):
                 return found
         if kinds is TYPES and (found := self._crate(path, name)):
             return found
         if alias is not None and globs:  # Tried last, since the glob's own path would come back here.
             for place in self._scopes(module):
-                if found := self._member(place, name, kinds, alias, True):
+                if found := self._member(place, name, kinds, alias, globs):
                     return found
         return name if name in PRELUDE else None
 
@@ -130,7 +132,7 @@ class Names(Crates):
         return found
 
     def _in_root(self, path: str, name: str, kinds: frozenset[str], alias: Entry | None) -> Found:
-        return self._member((self.crate_root(path), ""), name, kinds, alias, False)
+        return self._member((self.crate_root(path), ""), name, kinds, alias, 0)
 
     def _crate(self, path: str, name: str) -> Found:
         for entry in self.lookup(keys.item(self.crate_root(path), "", name)):
@@ -151,19 +153,21 @@ class Names(Crates):
         named = self.lookup(keys.item(path, "", scope.removesuffix("::")))
         return tuple([entry for entry in named if entry.kind == "module"][:1])
 
-    def _member(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: bool) -> Found:
-        if found := self._own(module, name, kinds, alias, True):
+    def _member(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, globs: int) -> Found:
+        if found := self._own(module, name, kinds, alias, True, globs):
             return found
-        for glob in self.active_first(self.lookup(keys.item(*module, keys.GLOB))) if globs else ():
-            if glob is not alias and (target := self._glob_target(glob)):
-                is_inside = glob.kind == "include" or target in self.ancestry(module)
-                if found := self.remember(self._exported, target, name, kinds, is_inside):
-                    return found
+        for target, _, is_inside in (self.remember(self._glob_targets, module, globs) or ()) if globs else ():
+            if found := self.remember(self._exported, target, name, kinds, is_inside, globs):
+                return found
         return None
 
-    def _own(self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, private: bool) -> Found:
+    def _own(
+        self, module: Module, name: str, kinds: frozenset[str], alias: Entry | None, private: bool, globs: int
+    ) -> Found:
         found: list[Entry] = []
         entries = self.lookup(keys.item(*module, name))
+        if not entries:
+            return None
         if len(entries) > 1:
             entries = tuple([entry for entry in entries if not entry.flags & keys.GENERATES]) or entries
         for entry in self.active_first(entries):
@@ -171,7 +175,7 @@ class Names(Crates):
                 continue
             meaning: Found = None
             if entry.kind == "alias":
-                meaning = self.imported(entry, kinds)
+                meaning = self.imported(entry, kinds, globs)
             elif entry.kind not in kinds or (kinds is VALUES and entry.flags & keys.BRACED):
                 continue
             elif entry.flags & keys.GENERATES:
@@ -195,30 +199,31 @@ class Names(Crates):
         """An outside import is of unknown kind, so a definition of the same name wins: `use std::env; fn env()`."""
         return alias.kind == "alias" and any(entry.kind in kinds and entry.id for entry in self.lookup(alias.key))
 
-    def _glob_target(self, glob: Entry) -> Module | None:
-        if glob.kind == "include":
-            return str(glob.type), ""
-        place = glob.path, glob.members
-        found = self.remember(self._resolve, place, str(glob.type), TYPES, glob, False) or self.imported(glob, TYPES)
-        if isinstance(found, tuple) and found[0].kind in HAS_ITEMS:
-            return found[0].path, found[0].members
-        return None
+    def _glob_targets(self, module: Module, globs: int) -> Sequence[tuple[Module, bool, bool]]:
+        """The modules of a scope's globs, each with whether the glob is public and whether it sees private items."""
+        targets: list[tuple[Module, bool, bool]] = []
+        for glob in self.active_first(self.lookup(keys.item(*module, keys.GLOB))):
+            if glob.kind == "include":
+                targets.append(((str(glob.type), ""), True, True))
+            elif isinstance(found := self.imported(glob, TYPES, globs - 1), tuple):
+                places = [(entry.path, entry.members) for entry in found if entry.kind in HAS_ITEMS]
+                targets += [(place, bool(glob.flags & keys.PUBLIC), place in self.ancestry(module)) for place in places]
+        return targets
 
-    def _exported(self, start: Module, name: str, kinds: frozenset[str], private: bool) -> Found:
-        for module, sees_private in self.remember(self._reachable, start, private) or ():
-            if found := self._own(module, name, kinds, None, sees_private):
+    def _exported(self, start: Module, name: str, kinds: frozenset[str], private: bool, globs: int) -> Found:
+        for module, sees_private in self.remember(self._reachable, start, private, globs) or ():
+            if found := self._own(module, name, kinds, None, sees_private, globs):
                 return found
         return None
 
-    def _reachable(self, start: Module, private: bool) -> Sequence[tuple[Module, bool]]:
+    def _reachable(self, start: Module, private: bool, globs: int) -> Sequence[tuple[Module, bool]]:
         """The modules whose items a glob of this one brings, each with whether private items come too."""
         found, seen = [(start, private)], {start}
         for module, sees_private in found:
-            for glob in self.active_first(self.lookup(keys.item(*module, keys.GLOB))):
-                target = self._glob_target(glob) if sees_private or glob.flags & keys.PUBLIC else None
-                if target and target not in seen:
+            for target, is_public, is_inside in self.remember(self._glob_targets, module, globs) or ():
+                if (is_public or sees_private) and target not in seen:
                     seen.add(target)
-                    found.append((target, sees_private and (glob.kind == "include" or target in self.ancestry(module))))
+                    found.append((target, sees_private and is_inside))
         return found
 
     def _is_in_scope(self, module: Module, trait: Entry | str, name: str) -> bool:
@@ -226,8 +231,8 @@ class Names(Crates):
             return found == trait or (isinstance(found, tuple) and trait in found)
 
         for place in self._scopes(module):
-            for reached, private in self.remember(self._reachable, place, True) or ():
-                if is_it(self._own(reached, name, TYPES, None, private)):
+            for reached, private in self.remember(self._reachable, place, True, ALL_GLOBS) or ():
+                if is_it(self._own(reached, name, TYPES, None, private, ALL_GLOBS)):
                     return True
                 for alias in self.lookup(keys.item(*reached, keys.RENAMED_IMPORT)):
                     if (private or alias.flags & keys.PUBLIC) and is_it(self.imported(alias, TYPES)):
