@@ -67,7 +67,7 @@ class BareClient:
             return {item["start"]["line"] for reply in replies for item in reply["body"] if item["category"] == "error"}
         if self.server == "clangd":
             self.until(lambda: self.published.get(uri, {}).get("version") == self.versions[name])
-            items = self.published[uri]["diagnostics"]
+            items = [item for item in self.published[uri]["diagnostics"] if "In included file" not in item["message"]]
         else:
             items = self.ask("textDocument/diagnostic", {"textDocument": {"uri": uri}})["items"]
         if self.server == "rust-analyzer":  # The pull has let the compiler's pushes through.

@@ -147,6 +147,13 @@ def test_clangd_is_right_when_a_file_and_its_includes_change_together(checked):
     assert places(project.edit({"a.h": "int four();\n"}).new) == [("main.cc", 2)]
 
 
+def test_a_mistake_in_a_header_is_told_once_not_in_each_includer(checked):
+    project = checked('--- a.h\nint one();\n--- b.cc\n#include "a.h"\n--- c.cc\n#include "a.h"\n', "clangd")
+    delta = project.edit({"a.h": "nope one();\n"})
+    assert (places(delta.new), len(delta.checked)) == ([("a.h", 1)], 3)
+    assert project.edit({"a.h": "int one();\n"}).fixed == 1
+
+
 def test_clangd_counts_past_twenty_errors(checked):
     project = checked("--- a.cc\n" + "".join(f"int x{n} = nope;\n" for n in range(30)), "clangd")
     assert project.check("a.cc").counts["error"] == 30

@@ -10,6 +10,7 @@ from bearings.diagnostics.records import Diagnostic
 
 MAX_DIFFED_LINES = 3_000  # difflib is quadratic. A longer changed stretch counts as rewritten, and is matched by text.
 
+_ECHO = "In included file: "
 _WORD = re.compile(r"\w+")
 _POSITION_IN_MESSAGE = re.compile(r"(?<=\bline )\d+|(?<=\w):\d+:\d+")
 
@@ -64,6 +65,18 @@ def compare(before: Snapshot, after: Snapshot) -> tuple[list[Diagnostic], list[D
                 unpaired.append((found, traits))
         old, new = [each for twins in waiting.values() for each in twins], unpaired
     return [found for found, _ in new], [found for found, _ in old]
+
+
+def without_echoes(found: list[Diagnostic]) -> list[Diagnostic]:
+    """clang repeats a header's error in each file that includes it. Keep the header's own, or else one repeat."""
+    heard = {(each.code, each.message.lower()) for each in found if not each.message.startswith(_ECHO)}
+    kept = []
+    for each in found:
+        said = each.code, each.message.removeprefix(_ECHO).lower()
+        if not each.message.startswith(_ECHO) or said not in heard:
+            kept.append(each)
+            heard.add(said)
+    return kept
 
 
 def _traits(found: Diagnostic, lines: list[str], places: list[Hashable], edited: set[str]) -> _Traits:

@@ -15,7 +15,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from bearings.diagnostics import settings
-from bearings.diagnostics.compare import Snapshot, compare
+from bearings.diagnostics.compare import Snapshot, compare, without_echoes
 from bearings.diagnostics.pool import Pool
 from bearings.diagnostics.questions import at_least, in_order
 from bearings.diagnostics.records import Delta, Diagnostic, Unchecked
@@ -45,7 +45,7 @@ class _News:
     def __init__(self) -> None:
         self.new: list[Diagnostic] = []
         self.may_predate: list[Diagnostic] = []
-        self.fixed = 0
+        self.fixed: list[Diagnostic] = []
         self.checked: list[str] = []
         self.unchecked: list[Unchecked] = []
         self.dependents_cut = 0
@@ -118,13 +118,13 @@ class Conversation:
                 self._gather(news, self._take_edits(named, original), deadline, expiry)
             finally:
                 self._lock.release()
-        new, may_predate = in_order(news.new), in_order(news.may_predate)
+        new, may_predate = in_order(without_echoes(news.new)), in_order(without_echoes(news.may_predate))
         return Delta(
             new=new[: limits.max_diagnostics],
             total_new=len(new),
             may_predate=may_predate[: max(limits.max_diagnostics - len(new), 0)],
             total_may_predate=len(may_predate),
-            fixed=news.fixed,
+            fixed=len(without_echoes(news.fixed)),
             checked=list(dict.fromkeys(news.checked)),
             unchecked=news.unchecked,
             dependents_cut=news.dependents_cut,
@@ -290,7 +290,7 @@ class Conversation:
         else:
             told, fixed = compare(before._replace(diagnostics=(*at_least(severity, before.diagnostics),)), now)
             news.new += told
-            news.fixed += len(fixed)
+            news.fixed += fixed
         self._baselines.pop(path, None)
         self._baselines[path] = after
         if told:
