@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -44,10 +45,8 @@ def descendants(top: cindex.Cursor):
     stack = [top]
     while stack:
         cursor = stack.pop()
-        try:
+        with suppress(ValueError):  # a kind newer than the bindings
             yield cursor, cursor.kind
-        except ValueError:  # a kind newer than the bindings
-            pass
         stack.extend(cursor.get_children())
 
 

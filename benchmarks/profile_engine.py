@@ -18,7 +18,6 @@ from bearings.answers.export import export_lines
 from bearings.index.builder import Builder, Wanted
 from bearings.index.sources import Sources
 from bearings.index.view import View
-from bearings.index.worker import RECURSION_LIMIT
 
 
 def main() -> None:
@@ -27,7 +26,6 @@ def main() -> None:
     parser.add_argument("--profile", action="store_true")
     parser.add_argument("--no-export", action="store_true")
     args = parser.parse_args()
-    sys.setrecursionlimit(RECURSION_LIMIT)
     gc.disable()
     seconds: Counter[str] = Counter()
     last = ("listing files", time.process_time())

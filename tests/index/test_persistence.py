@@ -35,7 +35,7 @@ def test_a_restart_loads_the_graph_and_reparses_only_what_changed(project):
     assert code.work() == (1, 1)
     assert code.linked("shared") == ["user", "alone"]
     code.restart()
-    assert code.work()[0] == 0
+    assert code.work() == (0, 0)
     code.assert_equals_fresh_build()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -13,6 +14,8 @@ from xxhash import xxh3_64
 from bearings.workspace import settings, state
 
 TRIM_TO = 0.8  # Of the limit, so that the next build does not have to trim again.
+PARTIAL = ".partial"
+ABANDONED_SECONDS = 600  # A file that is still being written is younger.
 _KEYS = {"max_mb": settings.number(8192, 1)}  # Twice what the Linux kernel needs.
 
 
@@ -38,7 +41,11 @@ def clear() -> int:
 
 
 def trim() -> None:
-    """Delete what was used longest ago, until the cache is below its limit."""
+    """Delete what a killed process left, and what was used longest ago until the cache is below its limit."""
+    for used, _, path in _files(folder("graphs")):
+        if path.endswith(PARTIAL) and used < time.time() - ABANDONED_SECONDS:
+            with suppress(OSError):
+                os.unlink(path)
     files = sorted(_files(folder()))
     size, most = sum(size for _, size, _ in files), limit()
     if size > most:

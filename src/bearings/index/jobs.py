@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ from bearings.workspace import state
 
 BINARY_PROBE = 8000  # As far as git looks for a NUL.
 MAX_LINKER_MEMORY = 600_000  # Cached look-ups, about 300 MB; after that a linker starts afresh.
+RECURSION_LIMIT = 3000  # The same wherever a job runs, so that deeply nested code gives the same graph.
 _CHECKSUM_BYTES = 8
 _NOT_IDENTIFIER = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else 32 for byte in range(256))
 
@@ -67,6 +69,7 @@ class Jobs:
         self._table: LayeredTable | None = None
         self._roots: Sequence[str] = ()
         self._linkers: dict[str, Linker] = {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def prepare_extraction(self, macros: Macros, save: bool) -> None:
         self._macros = {

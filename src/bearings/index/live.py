@@ -25,6 +25,7 @@ TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends 
 REPORT_SECONDS = 0.1
 COMPACT_FROM_BYTES = 4 << 20  # Every edit rewrites the overlays, which takes some 2 ms a megabyte.
 COMPACT_FROM_SHARE = 0.01  # Of the base, so that compacting a huge graph stays rare.
+SAVE_ON_CLOSE_BYTES = 200 << 20  # About a second of writing.
 TRIM_AFTER_FILES = 200  # Parsed since the cache's size was last checked.
 MANY_FILES = 200
 
@@ -179,8 +180,19 @@ class Index:
                 asked = self._changed.wait_for(lambda: self._requests > self._answered or self._closed, TICK_SECONDS)
         if pool:
             pool.shrink(0)
-        if self._save and self._builder.extraction.parsed > self._trimmed_at:
-            self._trim()
+        if self._save:
+            self._save_changes()
+            if self._builder.extraction.parsed > self._trimmed_at:
+                self._trim()
+
+    def _save_changes(self) -> None:
+        """Spares the next start from catching up again. Nothing is lost without it."""
+        graph = self._builder.graph
+        changed = graph.edges.dead or graph.edges.overlay.paths
+        if changed and len(graph.symbols.base.columns.buffer) < SAVE_ON_CLOSE_BYTES:
+            if self._compactor is not None:
+                self._compactor.join()
+            compact(graph, self._builder.circumstances, self._builder.snapshots)
 
     def _answer_requests(self) -> None:
         with self._changed:

@@ -93,7 +93,7 @@ def _version() -> bytes:
 
 def _write_file(path: str, write: Callable[[columns.Writer], None]) -> columns.Columns:
     """Never in place: another process may have the old file mapped."""
-    descriptor, temporary = tempfile.mkstemp(dir=state.folder("cache", "graphs"), suffix=".partial")
+    descriptor, temporary = tempfile.mkstemp(dir=state.folder("cache", "graphs"), suffix=cache.PARTIAL)
     try:
         with open(descriptor, "wb", buffering=1 << 20) as file:
             writer = columns.Writer(file)

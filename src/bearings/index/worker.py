@@ -22,7 +22,6 @@ from bearings.graph.table import Files, LayeredTable
 from bearings.index.jobs import Extract, Jobs, Link, Macros, Survey
 
 MAX_MEMORY = 3 << 30
-RECURSION_LIMIT = 3000
 COLLECT_AFTER = 200_000  # New objects. Collecting only between jobs never traces a file's live syntax nodes.
 HEADER = struct.Struct("<Q?")
 """Of a message: its size, and whether it is a failure's description."""
@@ -54,7 +53,6 @@ def main() -> None:
     for limit, value in ((resource.RLIMIT_DATA, MAX_MEMORY), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (value, value))
-    sys.setrecursionlimit(RECURSION_LIMIT)
     gc.disable()
     with suppress(EOFError, ConnectionError):
         _serve(channel, cpu_seconds)
