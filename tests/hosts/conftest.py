@@ -1,10 +1,13 @@
+import os
 import shutil
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
+from bearings.cli.main import bearings
 from support import write_project
 
 FOLDERS = """
@@ -44,3 +47,22 @@ def places():
         elsewhere=base / "elsewhere",
     )
     shutil.rmtree(base, ignore_errors=True)
+
+
+@pytest.fixture
+def user(places, monkeypatch):
+    """A user at a terminal in the project, with the throwaway home and an otherwise empty environment."""
+    for name in set(os.environ) - {"BEARINGS_HOME", "CI", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(places.home))
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setattr("bearings.hosts.claude.places.MANAGED_SETTINGS", ())
+    monkeypatch.setattr("bearings.hosts.wiring.which", lambda name: None)  # The machine's own clients.
+    monkeypatch.chdir(places.app)
+
+    def run(*arguments, code=0, typed=None):
+        result = CliRunner().invoke(bearings, list(map(str, arguments)), input=typed, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.output
+
+    return run

@@ -13,14 +13,17 @@ from bearings.hosts.dsh.wiring import PLUGIN_FOLDER
 from bearings.workspace import pending, store
 from support import language_servers
 from support.agents import TOOLS as TEST_TOOLS
-from support.agents import Dsh
+from support.agents import Dsh, NpmDsh
 
 pytestmark = pytest.mark.agents
 
 
+both_releases = pytest.mark.parametrize("dsh", [Dsh, NpmDsh], indirect=True)
+
+
 @pytest.fixture
-def dsh(places):
-    agent = Dsh(places.home, places.app)
+def dsh(places, request):
+    agent = getattr(request, "param", Dsh)(places.home, places.app)
     agent.save("probe.yml", [{"insert": [{"id": "probe", "name": str(Path(__file__).with_name("dsh_probe.mjs"))}]}])
     return agent
 
@@ -42,6 +45,7 @@ def configure(dsh, lines):
         patch.writelines(f"        {line}\n" for line in lines)
 
 
+@both_releases
 def test_roots_widen_only_as_the_user_says_and_everything_is_restored_on_unload(dsh, places):
     secrets = places.home / ".ssh"
     secrets.mkdir()
@@ -127,6 +131,18 @@ def test_config_row_caps_the_delta_and_names_a_wrong_value(dsh, places):
     assert seen(turn.after["value"])["data"]["diagnostics"][0]["path"] == "new.py"
 
 
+@pytest.mark.parametrize("dsh", [NpmDsh], indirect=True)  # The other has no Landlock runner that it can start.
+def test_shared_directory_is_writable_under_dshs_landlock_runner(dsh, places):
+    store.add_dir(str(places.app), str(places.shared))
+    dsh.install()
+    dsh.save("bin/bwrap", "#!/bin/sh\nexit 1\n")  # As on a system that forbids user namespaces.
+    (dsh.home / "bin/bwrap").chmod(0o755)
+    turn = dsh.run({"shell": dsh.shell("touch '../shared lib/made' ../elsewhere/made")})
+
+    assert "'../elsewhere/made': Permission denied" in turn.after["shell"]
+    assert (places.shared / "made").exists()
+
+
 def test_broken_bearings_does_not_break_the_turn_but_fails_closed_when_confined(dsh, places):
     row = {"id": "bearings", "name": os.path.join(PLUGIN_FOLDER, "index.js"), "config": {"python": "/bin/false"}}
     dsh.save(".dsh/cordis.patch.yml", [{"insert": [row]}])
@@ -140,6 +156,7 @@ def test_broken_bearings_does_not_break_the_turn_but_fails_closed_when_confined(
     assert not (places.app / "second.txt").exists()
 
 
+@both_releases
 def test_dsh_plugin_add_takes_the_folder(dsh, places):
     (dsh.home / "bin/pnpm").symlink_to(TEST_TOOLS / "agents/bin/pnpm")
     (dsh.home / "bin/bearings").symlink_to(Path(dsh.bearings_command()[0]).with_name("bearings"))
@@ -148,5 +165,7 @@ def test_dsh_plugin_add_takes_the_folder(dsh, places):
     script = {"explore": dsh.ask("explore_codebase", query="total price")}
     assert "def total_price" in dsh.run(script).after["explore"]
 
-    dsh.install()  # Both ways at once must not register anything twice.
-    assert "def total_price" in dsh.run(script).after["explore"]
+    dsh.install("--confine")  # With both, it is loaded once, and with the config that `install` wrote.
+    turn = dsh.run({"write": dsh.write(places.elsewhere / "new.txt", "x")})
+    assert "is outside the writable roots" in turn.after["write"]
+    assert turn.output.strip() == "Done."

@@ -8,7 +8,7 @@ import pytest
 from bearings.client.tools import TOOLS
 from bearings.workspace import store
 from support import language_servers
-from support.agents import Claude, Codex, Dsh, Gemini
+from support.agents import Claude, Codex, Dsh, Gemini, NpmDsh
 
 pytestmark = pytest.mark.agents
 
@@ -38,7 +38,9 @@ def user_runs(agent, *arguments):
     return {"user": agent.bearings_command(*arguments)}
 
 
-@pytest.mark.parametrize(("client", "scope"), [(Claude, "user"), (Gemini, "project"), (Codex, "user"), (Dsh, "user")])
+@pytest.mark.parametrize(
+    ("client", "scope"), [(Claude, "user"), (Gemini, "project"), (Codex, "user"), (Dsh, "user"), (NpmDsh, "user")]
+)
 def test_explore_break_fix_share_and_be_refused(client, scope, places):
     language_servers.configure("ty")
     agent = wired(client, places, "--scope", scope)
@@ -98,6 +100,7 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
         (Gemini, "project", ("--approval-mode", "yolo", "--include-directories", "..")),
         (Codex, "user", ()),
         (Dsh, "user", ()),
+        (NpmDsh, "user", ()),
     ],
 )
 def test_confined_agent_writes_only_to_writable_roots(client, scope, options, places):

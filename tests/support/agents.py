@@ -52,11 +52,11 @@ def _strings(value):
 class Agent:
     """One client in one throwaway home. Subclasses spell the model's tool calls for their client."""
 
-    name = history_key = ""
+    name = history_key = release = ""
 
     def __init__(self, home, project):
         self.home, self.project = Path(home), Path(project)
-        self.program = str(TOOLS / "agents/bin" / self.name)
+        self.program = str(TOOLS / "agents/bin" / f"{self.name}{self.release}")
         require(os.path.exists(self.program), f"{self.name} (run .ci/install-agents)")
         links = self.home / "bin"
         links.mkdir(parents=True, exist_ok=True)
@@ -227,3 +227,9 @@ class Dsh(Agent):
 
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command, "description": "Run a command"}}
+
+
+class NpmDsh(Dsh):
+    """The older line of dsh, which is what npm has, and the one whose web profile starts."""
+
+    release = "-npm"

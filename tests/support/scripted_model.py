@@ -52,7 +52,22 @@ def openai_events(step, call_id):
     ]
 
 
-DIALECTS = {"/messages": anthropic_events, ":streamGenerateContent": gemini_events, "/responses": openai_events}
+def chat_events(step, call_id):
+    if step:
+        function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
+        delta = {"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}
+    else:
+        delta = {"content": "Done."}
+    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": "tool_calls" if step else "stop"}
+    return [{"choices": [choice]}, "[DONE]"]
+
+
+DIALECTS = {
+    "/chat/completions": chat_events,
+    "/messages": anthropic_events,
+    ":streamGenerateContent": gemini_events,
+    "/responses": openai_events,
+}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -75,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for event in events_of(step, f"call_{len(requests)}"):
             name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            self.wfile.write(f"{name}data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode())
 
     def log_message(self, *_):
         pass

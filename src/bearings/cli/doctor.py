@@ -12,6 +12,7 @@ import msgspec
 from bearings import __version__
 from bearings.cli import context
 from bearings.client.connection import Client
+from bearings.diagnostics import settings as diagnostics_settings
 from bearings.diagnostics.discovery import survey
 from bearings.errors import BearingsError
 from bearings.hosts import HOSTS, checkup, installer
@@ -66,9 +67,14 @@ def _roots(workspace: Workspace) -> Iterator[Finding]:
 def _daemon(workspace: Workspace) -> Iterator[Finding]:
     client = Client(workspace.main.path)
     try:
-        index = client.ask("status", timeout=DAEMON_SECONDS).data["index"]
+        status = client.ask("status", timeout=DAEMON_SECONDS).data
     finally:
         client.close()
+    index = status["index"]
+    yield from (Finding("Daemon", "problem", text) for text in status["daemon"]["notes"])
+    for server in status["servers"] or ():
+        if server["state"] == "degraded":
+            yield Finding("Daemon", "problem", f"{server['server']} is degraded; `bearings status` says why")
     if index["state"] == "failed":
         yield Finding("Daemon", "problem", f"it cannot build the graph: {index['error']}")
     else:
@@ -88,6 +94,7 @@ def _sandbox(workspace: Workspace) -> Iterator[Finding]:
 def _servers(workspace: Workspace) -> Iterator[Finding]:
     """One server is enough for a language, and a language that the user does not write needs none."""
     installations = survey(workspace)
+    configured = diagnostics_settings.load(None).server_path
     for language in dict.fromkeys(each.language for each in installations):
         servers = [each for each in installations if each.language == language]
         found = [f"{each.server} at {each.path}" for each in servers if each.path]
@@ -98,8 +105,9 @@ def _servers(workspace: Workspace) -> Iterator[Finding]:
                 "Language servers", "note", f"{language}: none, so it is not checked. Run: {servers[0].install}"
             )
         for each in servers:
-            if each.problem and (not found or "server_path" in each.problem):
-                yield Finding("Language servers", "note", f"{language}: {each.problem}")
+            # A server that the user has chosen has no fall-back.
+            if each.problem and ((chosen := each.server in configured) or not found):
+                yield Finding("Language servers", "problem" if chosen else "note", f"{language}: {each.problem}")
 
 
 def _hosts(workspace: Workspace | None) -> Iterator[Finding]:

@@ -42,7 +42,17 @@ class OwnFile:
     project: str | None = None
 
 
-HostFile = SharedFile | OwnFile
+@dataclass(frozen=True)
+class OwnLink:
+    """A symbolic link to a part of Bearings, or None. It is ours if it leads to that part of any installed copy."""
+
+    path: str
+    target: str | None
+    part: str
+    project: None = None
+
+
+HostFile = SharedFile | OwnFile | OwnLink
 
 
 @dataclass(frozen=True)
@@ -69,7 +79,10 @@ class Change:
 def plan(file: HostFile) -> Change:
     """Raises InputError, which names the file, if it cannot be read or safely edited."""
     try:
-        before, receipt = _read(file.path), read_receipt(file.path)
+        receipt = read_receipt(file.path)
+        if isinstance(file, OwnLink):
+            return _linked(file, receipt)
+        before = _read(file.path)
         if isinstance(file, SharedFile):
             change = _edited(file, before, receipt)
         elif before is None or SIGNATURE in before:
@@ -92,11 +105,15 @@ def apply(file: HostFile) -> str | None:
     change = plan(file)
     receipt, backup = change.receipt, None
     try:
-        if change.needed and change.before is not None:
+        if change.needed and change.before is not None and not isinstance(file, OwnLink):
             backup = _back_up(file.path, change.before)
         if change.after is not None and change.before is None:
             receipt.created = _absent(file.path)
-        if change.needed and change.after is not None:
+        if change.needed and isinstance(file, OwnLink) and file.target:
+            os.makedirs(os.path.dirname(file.path), exist_ok=True)
+            os.symlink(file.target, temporary := f"{file.path}.{os.getpid()}")
+            os.replace(temporary, file.path)
+        elif change.needed and change.after is not None:
             os.makedirs(os.path.dirname(os.path.realpath(file.path)), exist_ok=True)
             _write(file.path, change.after, 0o644 if file.project else 0o600)
         elif change.needed:
@@ -139,6 +156,14 @@ def _edited(file: SharedFile, before: str | None, receipt: Receipt) -> Change:
     elif edited.strip() in ("", "{}", "[]") and file.path in receipt.created:
         after = None
     return Change(file, before, after, draft.receipt, draft.notes)
+
+
+def _linked(link: OwnLink, receipt: Receipt) -> Change:
+    target = os.readlink(link.path) if os.path.islink(link.path) else None
+    if os.path.lexists(link.path) and not (target and target.endswith(link.part)):
+        return Change(link, None, None, receipt, [f"{link.path} is yours, and was kept."] if link.target else [])
+    before, after = (path and f"a link to {path}" for path in (target, link.target))
+    return Change(link, before, after, receipt, [])
 
 
 def _read(path: str) -> str | None:

@@ -196,6 +196,6 @@ class HostHooks:
         return {"hookSpecificOutput": {"hookEventName": self.event["hook_event_name"], **fields}}
 
 
-def _meanings(path: str) -> set[str]:
+def _meanings(path: str) -> list[str]:
     """The kernel follows a link before it applies `..`; hosts written in JavaScript apply `..` first."""
-    return {os.path.realpath(path), os.path.realpath(os.path.normpath(path))}
+    return list(dict.fromkeys((os.path.realpath(path), os.path.realpath(os.path.normpath(path)))))

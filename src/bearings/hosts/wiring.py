@@ -2,9 +2,10 @@
 
 import importlib
 import os
-import shutil
+
 from collections.abc import Mapping
 from dataclasses import dataclass
+from shutil import which
 from typing import Any
 
 from bearings.hosts.changes import HostFile
@@ -67,7 +68,7 @@ class HostWiring:
         return []
 
     def is_present(self) -> bool:
-        return any(map(shutil.which, self.programs)) or os.path.isdir(self.user_folder())
+        return any(map(which, self.programs)) or os.path.isdir(self.user_folder())
 
     def folder(self, setup: Setup) -> str:
         return os.path.join(setup.project, f".{self.host}") if setup.project else self.user_folder()

@@ -1,5 +1,12 @@
-"""TOML, edited through tomlkit and parsed by the standard library, so that one checks the other."""
+"""TOML, edited through tomlkit and parsed by the standard library, so that one checks the other.
 
+To tomlkit, the comments above a table are the end of the one before, so it would part them from their table or delete
+them. Whole tables are therefore added and removed as lines, wherever that gives the same data.
+"""
+
+import contextlib
+import itertools
+import re
 import tomllib
 from typing import Any
 
@@ -22,19 +29,27 @@ def put(text: str, path: Path, value: Any) -> str:
         parent[str(path[-1])] = tomlkit.item(value, _parent=parent)
     else:
         parent[path[-1]] = value
-    return tomlkit.dumps(document)
+    edited = tomlkit.dumps(document)
+    if not isinstance(value, dict):
+        return edited
+    for key in reversed(path):
+        value = {str(key): value}
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    return _same_or(text + gap + tomlkit.dumps(value), edited)
 
 
 def remove(text: str, path: Path) -> str:
     document, parent = _open(text, path)
-    removed = parent[path[-1]]
-    # To tomlkit, the comments above the next table are the end of this one. They are not ours to remove.
-    tail = _trailing_comments(tomlkit.dumps({"table": removed})) if isinstance(removed, dict) else ""
     del parent[path[-1]]
-    edited = tomlkit.dumps(document)
-    if tail and (at := text.find(tail)) >= 0 and edited.endswith(following := text[at + len(tail) :]):
-        return edited[: len(edited) - len(following)] + tail + following
-    return edited.rstrip("\n") + "\n" if edited.endswith("\n\n") and not text.endswith("\n\n") else edited
+    kept = ""
+    for section in re.split(r"^(?=[ \t]*\[)", text, flags=re.MULTILINE):
+        lines = section.splitlines(keepends=True)
+        if lines and _table_path(lines[0])[: len(path)] == path:
+            below = list(itertools.takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(lines)))
+            kept = kept[:-1] if kept.endswith("\n\n") else kept
+            section = "".join(reversed(below)) if kept else "".join(reversed(below)).lstrip("\n")
+        kept += section
+    return _same_or(kept, tomlkit.dumps(document))
 
 
 def _open(text: str, path: Path) -> tuple[tomlkit.TOMLDocument, Any]:
@@ -48,9 +63,19 @@ def _open(text: str, path: Path) -> tuple[tomlkit.TOMLDocument, Any]:
     return document, parent
 
 
-def _trailing_comments(table: str) -> str:
-    lines = table.splitlines(keepends=True)
-    start = len(lines)
-    while start and lines[start - 1].strip()[:1] in ("", "#"):
-        start -= 1
-    return "".join(lines[start:]).lstrip("\n")
+def _same_or(preferred: str, edited: str) -> str:
+    with contextlib.suppress(ValueError):
+        if parse(preferred) == parse(edited):
+            return preferred
+    return edited
+
+
+def _table_path(line: str) -> Path:
+    """The keys in a table's header; none for any other line."""
+    keys: list[str] = []
+    with contextlib.suppress(ValueError):
+        table = parse(line) if line.lstrip().startswith("[") else {}
+        while isinstance(table, dict) and table:
+            key, table = table.popitem()
+            keys.append(key)
+    return tuple(keys)

@@ -1,4 +1,4 @@
-"""A YAML document that is one list, as dsh's patch files are. Edits splice the text of a single item."""
+"""A YAML document that is one list, as dsh's patch files are. Edits splice whole lines, or one scalar."""
 
 import json
 from typing import Any
@@ -25,30 +25,30 @@ def parse(text: str) -> Any:
 
 def put(text: str, path: Path, value: Any) -> str:
     root = _compose(text)
-    if root is not None and root.flow_style and root.value:
-        raise ValueError("its list is written in [brackets]; write it with one dash per item")
-    if root is None or path == (len(root.value),):
-        if root is not None and not root.value:
-            text = text[: root.start_mark.index] + text[root.end_mark.index :].removeprefix("\n")
-        indent = " " * root.start_mark.column if root is not None and root.value else ""
-        return text + ("\n" if text and not text.endswith("\n") else "") + _item_text(value, indent)
-    old = _node(root, path)
-    if isinstance(old, ScalarNode) and isinstance(value, str) and old.value:
-        return text[: old.start_mark.index] + json.dumps(value, ensure_ascii=False) + text[old.end_mark.index :]
-    items = parse(text)
-    parent = _parent(items, path)
-    if isinstance(parent, list) and path[-1] == len(parent):
-        parent.append(value)
-    else:
-        parent[path[-1]] = value
-    return _splice(text, root, int(path[0]), items[path[0]])
+    if root is None or not root.value:
+        text = text[: root.start_mark.index] + text[root.end_mark.index :].removeprefix("\n") if root else text
+        return _inserted(text, len(text), [value], 0)
+    parent = _block(root, path[:-1])
+    added = {path[-1]: value} if isinstance(parent, MappingNode) else [value]
+    column = parent.value[0][0].start_mark.column if isinstance(parent, MappingNode) else _dash(text, parent)
+    old = _children(parent).get(path[-1])
+    if old is None:
+        return _inserted(text, len(text) if parent is root else _line_end(text, parent), added, column)
+    if not isinstance(old, ScalarNode) or not old.value or isinstance(value, dict | list):
+        raise ValueError(f"{path[-1]} has an unexpected shape")
+    return text[: old.start_mark.index] + _lines(value)[0] + text[old.end_mark.index :]
 
 
 def remove(text: str, path: Path) -> str:
-    root, items = _compose(text), parse(text)
-    del _parent(items, path)[path[-1]]
-    text = _splice(text, root, int(path[0]), items[path[0]] if len(path) > 1 else None)
-    return text if items else text + "[]\n"  # dsh refuses a patch file that is not a list.
+    root = _compose(text)
+    parent = _block(root, path[:-1])
+    node = _children(parent)[path[-1]]
+    if isinstance(parent, MappingNode):
+        head = next(key for key, value in parent.value if value is node).start_mark.index
+    else:
+        head = text.rfind("-", 0, node.start_mark.index)
+    text = text[: text.rfind("\n", 0, head) + 1] + text[_line_end(text, node) :]
+    return text + "[]\n" if parent is root and len(root.value) == 1 else text  # dsh refuses a file with no list.
 
 
 def _compose(text: str) -> Any:
@@ -73,31 +73,38 @@ def _data(text: str, node: Any, allowance: Any) -> Any:
     return Verbatim(text[node.start_mark.index : node.end_mark.index])
 
 
-def _node(node: Any, path: Path) -> Any:
+def _children(node: Any) -> dict[Any, Any]:
+    return (
+        {key.value: value for key, value in node.value}
+        if isinstance(node, MappingNode)
+        else dict(enumerate(node.value))
+    )
+
+
+def _block(node: Any, path: Path) -> Any:
     for key in path:
-        pairs = ((name.value, value) for name, value in node.value) if isinstance(node, MappingNode) else None
-        node = dict(pairs or enumerate(node.value)).get(key)
+        node = _children(node)[key]
+    if node.flow_style:
+        raise ValueError(f"line {node.start_mark.line + 1} is written in brackets; write it with one entry per line")
     return node
 
 
-def _parent(data: Any, path: Path) -> Any:
-    for key in path[:-1]:
-        data = data[key]
-    return data
+def _dash(text: str, sequence: Any) -> int:
+    """The column of a list's dashes."""
+    dash = text.rfind("-", 0, sequence.value[0].start_mark.index)
+    return dash - text.rfind("\n", 0, dash) - 1
 
 
-def _splice(text: str, root: Any, index: int, item: Any) -> str:
-    """Replace the lines of one item, leaving the comments that follow it."""
-    last = root.value[index]
-    start = text.rfind("\n", 0, text.rfind("-", 0, last.start_mark.index)) + 1
-    while not isinstance(last, ScalarNode) and not last.flow_style:
-        last = last.value[-1][1] if isinstance(last, MappingNode) else last.value[-1]
-    end = text.find("\n", last.end_mark.index - 1) + 1 or len(text)
-    return text[:start] + ("" if item is None else _item_text(item, " " * root.start_mark.column)) + text[end:]
+def _line_end(text: str, node: Any) -> int:
+    """The end of a value's last line. The parser's own mark would take in the comments below it."""
+    while not isinstance(node, ScalarNode) and not node.flow_style:
+        node = list(_children(node).values())[-1]
+    return text.find("\n", node.end_mark.index - 1) + 1 or len(text)
 
 
-def _item_text(item: Any, indent: str) -> str:
-    return "".join(f"{indent}{line}\n" for line in _lines([item]))
+def _inserted(text: str, at: int, value: Any, column: int) -> str:
+    newline = "\n" if at and text[at - 1] != "\n" else ""
+    return text[:at] + newline + "".join(f"{' ' * column}{line}\n" for line in _lines(value)) + text[at:]
 
 
 def _lines(value: Any) -> list[str]:

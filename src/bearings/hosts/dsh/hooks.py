@@ -74,7 +74,8 @@ class Hooks(HostHooks):
         if self.conversation.is_news("started", True):
             conversation.forget_old()
             self.conversation.start_daemon()
-        return {"context": "\n\n".join(filter(None, (TOOLS_LINE, reminder(self.workspace))))}
+        text = "\n\n".join(filter(None, (TOOLS_LINE, reminder(self.workspace))))
+        return {"context": text.replace("{{", "{\\u007b")}  # dsh 0.1 would take that in a path for a variable.
 
     def before_tool(self) -> Reply:
         reply = super().before_tool()

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from bearings.hosts.changes import HostFile, SharedFile
+from bearings.hosts.changes import HostFile, OwnLink, SharedFile
 from bearings.hosts.documents import yaml_list
 from bearings.hosts.documents.lookup import dig
 from bearings.hosts.draft import Draft
@@ -11,6 +11,7 @@ from bearings.hosts.shell import PYTHON
 from bearings.hosts.wiring import SERVER, HostWiring, Setup, state_environment
 
 PLUGIN_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "plugin")
+PACKAGE = "dsh-plugin-bearings"
 _OUR_KEYS = ("python", "home", "confine")
 
 
@@ -36,7 +37,13 @@ class Wiring(HostWiring):
                 rows.remove(row)
                 draft.data[:] = [patch for patch in draft.data if rows or dig(patch, "insert") is not rows]
 
-        return [SharedFile(os.path.join(self.user_folder(), "cordis.patch.yml"), yaml_list, edit)]
+        # Every profile finds a package there. dsh 0.1 serves the browser's part only of plugins that it loads by name.
+        link = os.path.join(self.user_folder(), "node_modules", PACKAGE)
+        files: list[HostFile] = [
+            OwnLink(link, PLUGIN_FOLDER if setup.wanted else None, os.path.join("bearings", "hosts", "dsh", "plugin")),
+            SharedFile(os.path.join(self.user_folder(), "cordis.patch.yml"), yaml_list, edit),
+        ]
+        return files if setup.wanted else files[::-1]  # A running dsh reloads at once, and must find what is named.
 
     def confine_mark(self) -> str:
         return "confine: true"
@@ -52,4 +59,4 @@ def _row(setup: Setup, config: object) -> dict[str, Any]:
         ours["home"] = home
     if setup.confine:
         ours["confine"] = yaml_list.Verbatim("true")
-    return {"id": SERVER, "name": os.path.join(PLUGIN_FOLDER, "index.js"), "config": ours | users}
+    return {"id": SERVER, "name": PACKAGE, "config": ours | users}

@@ -23,16 +23,16 @@ window.__ModuleLoader__.load({
       h('path', { d: 'M1.5 4a1.5 1.5 0 0 1 1.5-1.5h3l1.5 2H13A1.5 1.5 0 0 1 14.5 6v6a1.5 1.5 0 0 1-1.5 1.5H3A1.5 1.5 0 0 1 1.5 12z' }),
     )
 
-    function ProjectFolders({ wide, useSessions }) {
-      const directory = useSessions(({ byId }) => Object.values(byId).find((each) => each.retainedBy?.mainView)?.cwd)
+    function ProjectFolders({ wide, useSessions, connection }) {
+      const directory = useSessions(
+        ({ byId, current }) => (byId[current] ?? Object.values(byId).find((each) => each.retainedBy?.mainView))?.cwd,
+      )
       const [note, setNote] = useState('')
 
       async function open() {
         setNote('Opening…')
         try {
-          const headers = { 'content-type': 'application/json' }
-          const reply = await fetch('api/bearings/open', { method: 'POST', headers, body: JSON.stringify({ directory }) })
-          const { error } = await reply.json()
+          const { error } = (await connection.rpc.call('/bearings', 'open', { directory })).value
           setNote(error ?? OPENED)
           if (!error) setTimeout(() => setNote(''), NOTE_MS)
         } catch {
@@ -50,10 +50,11 @@ window.__ModuleLoader__.load({
     }
 
     return {
-      inject: ['slots'],
+      inject: ['slots', 'connection'],
       apply(ctx) {
         const slot = 'sidebar.footer.action'
-        ctx.slots.inject(slot, () => ctx.slots.register({ name: slot, id: 'bearings', order: 50 }, ProjectFolders))
+        const entry = (props) => h(ProjectFolders, { ...props, connection: ctx.connection })
+        ctx.slots.inject(slot, () => ctx.slots.register({ name: slot, id: 'bearings', order: 50 }, entry))
       },
     }
   },

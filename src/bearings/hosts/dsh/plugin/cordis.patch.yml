@@ -1,3 +1,3 @@
 - insert:
-    - id: bearings
+    - id: bearings-plugin
       name: dsh-plugin-bearings

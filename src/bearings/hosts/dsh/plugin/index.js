@@ -8,6 +8,10 @@ export const name = 'bearings'
 export const inject = ['tools']
 
 export function apply(ctx, config) {
+  // If both `dsh plugin add` and `bearings install` have added a row, the latter counts.
+  const installed = [...(ctx.get('loader')?.entries() ?? [])].find((row) => row.options.id === name && !row.disabled)
+  if (installed && ctx.fiber.entry?.options.id === 'bearings-plugin') return
+
   config ??= {}
   const bearings = connect(config)
   const warn = (text) => {
@@ -113,28 +117,38 @@ export function apply(ctx, config) {
     }
   })
 
+  // dsh 0.1 wants this answer at once, and 0.2 as a promise.
   ctx.inject(['sandbox'], (scope) => {
-    wrap(scope, scope.sandbox, 'confine', async (stock, argv, policy, ...rest) => {
-      const confined = await stock(argv, policy, ...rest)
-      const split = confined.argv.length - argv.length - 1
-      if (policy.mode !== 'workspace-write' || confined.argv[split] !== '--') return confined
-      const { runner } = await consult('sandbox', { ...aboutPolicy(policy), runner: confined.argv.slice(0, split) })
-      return runner ? { ...confined, argv: [...runner, '--', ...argv] } : confined
+    wrap(scope, scope.sandbox, 'confine', (stock, argv, policy, ...rest) => {
+      const widen = (confined) => {
+        const split = confined.argv.length - argv.length - 1
+        if (policy.mode !== 'workspace-write' || confined.argv[split] !== '--') return confined
+        try {
+          const { runner } = bearings.askNow('sandbox', { ...aboutPolicy(policy), runner: confined.argv.slice(0, split) })
+          return runner ? { ...confined, argv: [...runner, '--', ...argv] } : confined
+        } catch (error) {
+          ctx.logger.warn(error.message)
+          return confined
+        }
+      }
+      const confined = stock(argv, policy, ...rest)
+      return confined.then ? confined.then(widen) : widen(confined)
     })
   })
 
   if (config.confine === true) {
     ctx.inject(['shell'], (scope) => {
-      wrap(scope, scope.shell, 'execute', async (stock, spec) => {
+      wrap(scope, scope.shell, 'resolve', (stock, ...request) => {
+        const spec = stock(...request)
         const policy = spec.sandboxPolicy
-        if (policy?.mode !== 'danger-full-access') return stock(spec)
-        const { command } = await request('unsandboxed_shell', { ...aboutPolicy(policy), command: spec.command })
-        return stock({ ...spec, command })
+        if (policy?.mode !== 'danger-full-access') return spec
+        const { command } = bearings.askNow('unsandboxed_shell', { ...aboutPolicy(policy), command: spec.command })
+        return { ...spec, command }
       })
     })
   }
 
-  ctx.inject(['connection'], (scope) => servePage(scope, bearings))
+  ctx.inject(['connection', 'webServer'], (scope) => servePage(scope, bearings))
 }
 
 // dsh has no extension point for a second root, so a method of the live service is replaced until the unload.

@@ -10,24 +10,31 @@ export function servePage(ctx, bearings) {
   const pages = []
   ctx.effect(() => () => pages.forEach((page) => page.kill()))
 
-  // dsh admits only its owner's browser to these routes, and checks Host and Origin.
-  ctx.connection.fetch?.register({
-    path: '/api/bearings/open',
-    methods: ['POST'],
-    requestBody: 'buffered',
-    async fetch(request) {
-      try {
-        const { directory } = await request.json()
-        const page = bearings.start('-C', typeof directory === 'string' ? directory : process.cwd(), 'ui')
-        pages.push(page)
-        if (pages.length > MAX_PAGES) pages.shift().kill()
-        await started(page)
-        return Response.json({})
-      } catch (error) {
-        return Response.json({ error: error.message }, { status: 500 })
-      }
-    },
-  })
+  async function open(directory) {
+    // dsh 0.1 lets any local process call this, so the caller cannot name a folder that dsh does not have open.
+    const known = [
+      process.cwd(),
+      ...(ctx.get('workspaceRegistry')?.list() ?? []).map((workspace) => workspace.path),
+      ...(ctx.get('sessions')?.list() ?? []).map((session) => session.header.cwd),
+    ]
+    if (!known.includes(directory)) throw new Error('That folder is not open in dsh.')
+    const page = bearings.start('-C', directory, 'ui')
+    pages.push(page)
+    if (pages.length > MAX_PAGES) pages.shift().kill()
+    await started(page)
+  }
+
+  // dsh checks Host and Origin on such a channel, and since 0.2 who is calling.
+  async function handle(_endpoint, payload, _signal, peer) {
+    try {
+      if (peer && peer.principal?.kind !== 'owner') throw new Error("Only dsh's owner can open this page.")
+      await open(payload?.directory ?? process.cwd())
+      return { ok: true, value: {} }
+    } catch (error) {
+      return { ok: true, value: { error: error.message } }
+    }
+  }
+  ctx.connection.rpc.handle('/bearings', handle, { authority: 'loopback' })
 }
 
 function started(page) {

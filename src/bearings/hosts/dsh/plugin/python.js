@@ -17,7 +17,8 @@ export function connect(config) {
   const encode = (name, fields) => JSON.stringify({ hook_event_name: name, config, ...fields })
 
   return {
-    askNow: (name) => JSON.parse(execFileSync(program, hook, { ...options, input: encode(name) })),
+    askNow: (name, fields) =>
+      JSON.parse(execFileSync(program, hook, { ...options, stdio: 'pipe', input: encode(name, fields) })),
 
     ask: (name, fields, overrides = {}) =>
       new Promise((resolve, reject) => {

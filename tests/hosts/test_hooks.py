@@ -1,0 +1,345 @@
+"""The hooks, fed events of each host's shape. Cursor's are its documented ones; the others are also run for real."""
+
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from bearings.client.connection import Client, UnreachableError
+from bearings.hosts import hook
+from bearings.hosts.conversation import MAX_DELTA_CHARACTERS
+from bearings.hosts.dsh.runners import widened
+from bearings.workspace import store
+from support import language_servers, require
+
+SHAPES = {
+    "claude": ("SessionStart", "PreToolUse", "PostToolUse", "Write", "Bash"),
+    "gemini": ("SessionStart", "BeforeTool", "AfterTool", "write_file", "run_shell_command"),
+    "codex": ("SessionStart", "PreToolUse", "PostToolUse", "apply_patch", "Bash"),
+    "cursor": ("sessionStart", "preToolUse", "postToolUse", "Write", "Shell"),
+    "dsh": ("step", "before_tool", "after_tool", "write", "bash"),
+}
+WITH_HOOKS = ["claude", "gemini", "codex", "cursor"]
+
+
+class Host:
+    """Plays one conversation of a host, through `bearings hook` in this process."""
+
+    def __init__(self, name, directory, monkeypatch, capsys, *, confine=False):
+        self.name, self.directory, self.confine = name, str(directory), confine
+        self.monkeypatch, self.capsys = monkeypatch, capsys
+        self.starting, self.before, self.after, self.write_tool, self.shell_tool = SHAPES[name]
+
+    def send_bytes(self, raw):
+        self.monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
+        self.code = hook.main([self.name, *(["--confine"] if self.confine else [])])
+        output, self.complaint = self.capsys.readouterr()
+        return json.loads(output) if self.code == 0 else None
+
+    def send(self, event, **fields):
+        common = {"session_id": "one", "cwd": self.directory}
+        if self.name == "cursor":
+            common = {"conversation_id": "one", "workspace_roots": [self.directory], "cwd": "", "cursor_version": "3"}
+        return self.send_bytes(json.dumps({"hook_event_name": event, **common, **fields}).encode())
+
+    def write(self, event, path, **fields):
+        patch = {"command": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"}
+        given = patch if self.name == "codex" else {"file_path": str(path)}
+        return self.send(event, tool_name=self.write_tool, tool_input=given, **fields)
+
+    def shell(self, event, command, **fields):
+        return self.send(event, tool_name=self.shell_tool, tool_input={"command": command}, **fields)
+
+    def denial(self, path, **fields):
+        reply = self.write(self.before, path, **fields)
+        reply = reply.get("hookSpecificOutput", reply)
+        verdict = (
+            reply.get("permissionDecision") or reply.get("decision") or reply.get("permission") or reply.get("kind")
+        )
+        assert verdict in (None, "deny"), "a hook must never approve before the host has judged"
+        return reply.get("permissionDecisionReason") or reply.get("reason") or reply.get("agent_message")
+
+    def rewritten(self, command, **fields):
+        reply = self.shell(self.before, command, **fields)
+        reply = reply.get("hookSpecificOutput", reply)
+        assert not {"permission", "permissionDecision", "decision"} & set(reply)
+        return (reply.get("updatedInput") or reply.get("updated_input") or reply.get("tool_input") or {}).get("command")
+
+
+def context(reply):
+    return reply.get("hookSpecificOutput", {}).get("additionalContext") or reply.get("additional_context", "")
+
+
+@pytest.fixture
+def host(user, places, monkeypatch, capsys):
+    store.add_dir(str(places.app), str(places.shared))
+    store.add_dir(str(places.app), str(places.reference), writable=False)
+    return lambda name, **options: Host(name, places.app, monkeypatch, capsys, **options)
+
+
+@pytest.fixture
+def daemon(monkeypatch):
+    """Stands in for the daemon where a test is about something else, or about its failing. Set `.text` or `.error`."""
+
+    class Daemon:
+        text, error, data = "", None, None
+
+        def ask(self, *_, **__):
+            if self.error:
+                raise self.error
+            return self
+
+    stand_in = Daemon()
+    monkeypatch.setattr(Client, "ask", stand_in.ask)
+    monkeypatch.setattr(Client, "start", lambda self: None)
+    return stand_in
+
+
+def test_cursor_hears_of_a_broken_caller_once_and_not_of_the_users_own_edit(places, monkeypatch, capsys, user):
+    language_servers.configure("ty")
+    cursor, prices = Host("cursor", places.app, monkeypatch, capsys), places.app / "prices.py"
+    working = prices.read_text()
+    cursor.send(cursor.starting)
+    client = Client(str(places.app))
+    client.ask("index")
+    client.ask("diagnostics", {"file": "prices.py"})
+
+    def edit(text):
+        assert cursor.write(cursor.before, prices) == {}
+        prices.write_text(text)
+        return context(cursor.write(cursor.after, prices))
+
+    assert "shop/checkout.py:4:" in edit(working.replace("amount: int", "amount: int, tax: int"))
+    assert edit(working) == "Your edit fixed 1 error."
+    prices.write_text(working + "typed_by_the_user\n")
+    client.ask("diagnostics", {"file": "prices.py"})
+    assert cursor.send(cursor.after, tool_name="Read", tool_input={}) == {}
+
+
+@pytest.mark.parametrize("name", WITH_HOOKS)
+def test_roots_are_told_at_the_start_and_when_they_change(host, daemon, places, name):
+    agent = host(name)
+    opening = context(agent.send(agent.starting))
+    assert "call explore_codebase" in opening
+    assert f'"{places.reference}" (read-only)' in opening
+    assert agent.shell(agent.after, "ls") == {}
+
+    places.shared.rename(places.base / "moved")
+    assert "(⚠ directory missing)" in context(agent.send(agent.after, tool_name="Read", tool_input={}))
+    for path in (places.shared, places.reference):
+        store.remove_dir(str(places.app), str(path))
+    assert "no shared directory any more" in context(agent.shell(agent.after, "ls"))
+    assert agent.shell(agent.after, "ls") == {}
+    assert "call explore_codebase" in context(agent.send(agent.starting, source="compact"))
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_only_read_only_roots_are_denied_unless_confined(host, daemon, places, name):
+    (places.app / "door").symlink_to(places.reference / ".git")
+    (places.app / "deep").symlink_to(places.shared / "a/b/c")
+    lenient, confined = host(name), host(name, confine=True)
+    for agent in (lenient, confined):
+        for path in ("new.py", places.shared / "new/file.py"):
+            assert agent.denial(path) is None
+        for path in (places.reference / "a", "../reference/a", "door/../a", "deep/../../reference/a"):
+            assert "lies in the read-only root" in agent.denial(path)
+    for path in (places.elsewhere / "a", f"{places.app}2/a", ".claude/settings.json", ".git/hooks/pre-commit"):
+        assert lenient.denial(path) is None
+        assert "add_dir" in confined.denial(path)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_conversation_is_pinned_to_the_workspace_it_started_in(host, daemon, places, name):
+    agent = host(name, confine=True)
+    agent.send(agent.starting)
+    agent.directory = str(places.reference)
+    assert "lies in the read-only root" in agent.denial("a")
+    assert agent.denial("a", session_id="two", conversation_id="two") is None
+
+
+def test_every_file_of_a_codex_patch_is_judged(host, daemon):
+    patch = "*** Begin Patch\r\n*** Update File: prices.py\r\n  *** Move to: ../reference/a b.py \r\n*** End Patch"
+    reply = host("codex").send("PreToolUse", tool_name="apply_patch", tool_input={"command": patch})
+    assert 'reference/a b.py" lies in the read-only root' in reply["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+@pytest.mark.parametrize(
+    ("sandbox", "approval", "path", "allowed"),
+    [
+        ("workspace-write", "on-request", "../shared lib/a", True),
+        ("workspace-write", "on-request", "../shared lib/.agents/a", False),
+        ("workspace-write", "on-request", "../shared lib/a\n*** Add File: ../elsewhere/a", False),
+        ("workspace-write", "untrusted", "../shared lib/a", False),
+        ("read-only", "on-request", "../shared lib/a", False),
+        (None, None, "../shared lib/a", False),
+    ],
+)
+def test_codex_patch_is_approved_only_as_in_the_main_root(host, places, sandbox, approval, path, allowed):
+    def turn(kind):
+        return {"type": "turn_context", "payload": {"sandbox_policy": {"type": kind}, "approval_policy": approval}}
+
+    lines = [turn("workspace-write"), turn(sandbox), {"type": "message", "payload": turn("workspace-write")}]
+    (transcript := places.home / "rollout.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert bool(host("codex").write("PermissionRequest", path, transcript_path=str(transcript))) == allowed
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini", "cursor"])
+def test_searching_by_shell_is_never_blocked(host, daemon, name):
+    agent = host(name)
+    assert agent.shell(agent.before, "grep -rn total_price .") == {}
+    assert "bearings explore" in context(agent.send(agent.starting))
+
+
+def test_cursor_asks_before_the_roots_widen_and_ignores_claudes_copy_of_an_event(host, daemon):
+    assert host("cursor").send("beforeShellExecution", command="bearings -C . dirs approve x")["permission"] == "ask"
+    assert host("cursor").send("beforeShellExecution", command="bearings dirs list") == {}
+    assert host("claude").send("SessionStart", cursor_version="3") == {}
+
+
+def test_confined_cursor_denies_a_command_that_was_not_rewritten(host, daemon):
+    cursor = host("cursor", confine=True)
+    assert cursor.send("beforeShellExecution", command="ls", sandbox=False)["permission"] == "deny"
+    assert cursor.send("beforeShellExecution", command="ls", sandbox=True) == {}
+    assert cursor.send("beforeShellExecution", command=cursor.rewritten("ls"), sandbox=False) == {}
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_rewritten_command_keeps_output_exit_code_and_directory_and_is_confined(
+    host, daemon, places, shell, monkeypatch
+):
+    require(os.path.exists(f"/usr/bin/{shell}") or os.path.exists(f"/bin/{shell}"), shell)
+    monkeypatch.setenv("SHELL", f"/bin/{shell}")
+    cursor = host("cursor", confine=True)
+    commands = [
+        "printf '%s|' \"it's\" '$HOME' \"a\\\"b\" `echo c` $# 'é\n' # comment",
+        "cat <<'END'\nfi )\nEND",
+        "# only a comment",
+        "echo oops >&2; cd ../reference; (exit 7)",
+        "pwd; touch a ../elsewhere/a '../shared lib/a' 2>/dev/null",
+    ]
+    script = "".join(f'{cursor.rewritten(command)}\necho "[$?]"\n' for command in commands)
+    done = subprocess.run([shell, "-c", script], capture_output=True, text=True)
+
+    assert done.stdout == f"it's|$HOME|a\"b|c|0|é\n|[0]\nfi )\n[0]\n[0]\n[7]\n{places.reference}\n[1]\n"
+    assert done.stderr == "oops\n"
+    assert [(folder / "a").exists() for folder in (places.reference, places.elsewhere, places.shared)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("command", ["fi; touch out; if true; then :", ") & touch out; (", "cat <<END\nx", "a\0b", "'"])
+def test_incomplete_command_is_denied_since_it_could_leave_its_branch(host, daemon, command):
+    gemini = host("gemini", confine=True)
+    assert gemini.shell(gemini.before, command) is None
+    assert gemini.code == hook.BLOCKED
+
+
+def test_hosts_own_sandbox_is_left_to_itself_unless_it_appears_in_mid_conversation(host, daemon, places):
+    claude = host("claude", confine=True)
+    claude.send("SessionStart")
+    (places.app / ".claude").mkdir()
+    (places.app / ".claude/settings.local.json").write_text('{"sandbox": {"enabled": true}}')
+    assert claude.rewritten("ls")
+
+    assert "/add-dir" in claude.send("SessionStart", session_id="two")["systemMessage"]
+    assert claude.rewritten("ls", session_id="two") is None
+    unsandboxed = {"command": "ls", "dangerouslyDisableSandbox": True}
+    assert claude.send("PreToolUse", session_id="two", tool_name="Bash", tool_input=unsandboxed)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_failure_lets_the_turn_go_on_except_at_a_confined_agents_fence(host, daemon, places, state_home, name):
+    lenient, confined = host(name), host(name, confine=True)
+    (state_home / "roots.db").write_bytes(b"not a database")
+    assert lenient.write(lenient.before, "a") == {}
+    assert confined.write(confined.after, "a") == {}
+    assert confined.write(confined.before, "a") is None
+    assert (confined.code, "roots.db" in confined.complaint) == (hook.BLOCKED, True)
+    assert (lenient.send_bytes(b"{"), confined.send_bytes(b"{")) == ({}, None)
+
+
+def test_confined_agent_is_denied_once_bearings_lies_in_a_writable_root(host, daemon, places, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(places.shared / ".venv"))
+    claude = host("claude", confine=True)
+    assert claude.shell(claude.before, "ls") is None
+    assert "installed outside the writable roots" in claude.complaint
+
+
+def test_unchecked_edit_is_told_once_so_that_silence_does_not_read_as_clean(host, daemon):
+    claude = host("claude")
+    claude.send("SessionStart")
+    daemon.error = UnreachableError("the daemon did not answer in time")
+    assert claude.denial("prices.py") is None
+    assert "could not check your edits" in context(claude.write(claude.after, "prices.py"))
+    assert claude.write(claude.after, "prices.py") == {}
+
+
+def test_long_delta_is_cut_with_a_count_and_gemini_gets_no_html_escapes(host, daemon):
+    gemini = host("gemini")
+    gemini.send("SessionStart")
+    daemon.text = "\n".join(["400 errors:", *["a.cc:1:1  no p->x in vector<int>"] * 400, "Not checked: b.cc"])
+    lines = context(gemini.write(gemini.after, "a.cc")).split("\n")
+
+    assert sum(map(len, lines)) <= MAX_DELTA_CHARACTERS
+    assert (lines[1], lines[-1]) == ("a.cc:1:1  no p→x in vector‹int›", "Not checked: b.cc")
+    assert f"[{400 - lines.count(lines[1])} more lines were cut here; call lsp_workspace_errors for them]" in lines
+
+
+def test_adddir_takes_a_path_as_people_type_it_or_opens_the_chooser(host, places, monkeypatch):
+    def typed(arguments):
+        return host("claude").send("UserPromptExpansion", command_name="adddir", command_args=arguments)["reason"]
+
+    for spelling in ("../later lib", '"../later lib/"', "../later\\ lib", "@../later lib", "~/../later lib "):
+        assert typed(spelling) == f'Added "{places.later}" (writable).'
+        store.remove_dir(str(places.app), str(places.later))
+    assert "(read-only)" in typed("../later lib --read-only")
+    (places.home / ".ssh").mkdir()
+    assert "run this in a terminal" in typed("~/.ssh")
+    assert "no folder chooser here" in typed("")
+
+    (dialog := places.home / "zenity").write_text(f"#!/bin/sh\necho {shlex.quote(str(places.elsewhere))}\n")
+    dialog.chmod(0o755)
+    monkeypatch.setenv("PATH", str(places.home))
+    monkeypatch.setenv("DISPLAY", ":0")
+    assert typed(" ") == f'Added "{places.elsewhere}" (writable).'
+
+
+def test_dsh_auto_inject_off_and_seatbelt_runner(host, daemon, places):
+    dsh = host("dsh")
+    daemon.text = "Your edit introduced 1 error"
+    assert dsh.write(dsh.after, "a.py", config={}) == {"context": daemon.text}
+    assert dsh.write(dsh.after, "a.py", config={"autoInject": False}) == {}
+
+    runner = widened(["sandbox-exec", "-p", "(version 1)"], store.load_workspace(str(places.app)))
+    assert runner[2].count("(allow file-write* (subpath (param") == 2
+    assert runner[3:] == [f"-DROOT_0={places.app}", f"-DROOT_1={places.shared}"]
+
+
+anything = st.recursive(
+    st.none() | st.booleans() | st.text("a/.\0~", max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["file_path", "command"]), inner),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(WITH_HOOKS), st.integers(0, 2), st.dictionaries(st.sampled_from(["tool_input", "cwd"]), anything)
+)
+def test_no_malformed_event_breaks_the_turn(host, daemon, name, moment, fields):
+    agent = host(name)
+    assert isinstance(agent.send(SHAPES[name][moment], tool_name=agent.write_tool, **fields), dict)
+
+
+def test_hook_with_nothing_to_say_loads_nothing_heavy(host, places):
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(places.app), "tool_name": "Bash"}
+    command = [sys.executable, "-X", "importtime", "-m", "bearings", "hook", "claude"]
+    first, second = (subprocess.run(command, input=json.dumps(event), text=True, capture_output=True) for _ in range(2))
+    loaded = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
+
+    assert ("Workspace roots" in first.stdout, second.stdout) == (True, "{}\n")
+    assert not loaded & {"json", "re", "typing", "subprocess", "sqlite3", "click", "msgspec", "tomllib"}

@@ -1,0 +1,317 @@
+"""`install`, `uninstall` and `doctor`, on the files of a throwaway home."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from bearings.hosts import HOSTS
+from bearings.hosts.documents import jsonc
+from bearings.workspace import store
+from support import write_project
+
+EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
+USERS_FILES = """
+    --- .claude.json
+    {"numStartups": 3, "mcpServers": {"other": {"command": "other", "env": {"KEY": "s3cret"}}}}
+    --- .claude/settings.json
+    {
+        "permissions": {
+            "ask": ["Bash(*bearings dirs add*)"],
+            "deny": []
+        },
+        "hooks": {
+            "PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "format"}]}],
+            "PreToolUse": []
+        }
+    }
+    --- .gemini/settings.json
+    // My settings.
+    {
+      "theme": "dark", // Easier on the eyes.
+      "mcpServers": {}
+    }
+    --- .codex/config.toml
+    # My settings.
+    model = "mine"
+
+    [mcp_servers.other]
+    command = "other"  # Keep.
+
+    # About the terminal.
+    [tui]
+    animations = false
+    --- .cursor/hooks.json
+    {"version": 1, "hooks": {"postToolUse": [{"command": "./audit.sh"}]}}
+    --- .dsh/cordis.patch.yml
+    # My patches.
+    - id: sandbox-policy
+      config:
+        mode: !!js process.env.MODE ?? 'read-only'
+"""
+
+
+def snapshot(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
+
+
+def read_json(path):
+    return jsonc.parse(path.read_text(encoding="utf-8-sig"))
+
+
+@pytest.mark.parametrize("users_files", ["", USERS_FILES], ids=["new home", "used home"])
+def test_second_run_changes_nothing_and_uninstall_restores_every_byte(user, places, users_files):
+    write_project(places.home, users_files)
+    before = snapshot(places.base)
+    assert "s3cret" not in user("install", *EVERY_HOST, "--yes").split("Claude Code (user)")[1]
+    installed = snapshot(places.base)
+    stamps = [path.lstat().st_mtime_ns for path in places.home.rglob("*")]
+
+    assert user("install", *EVERY_HOST, "--yes").count("nothing changed") == len(HOSTS)
+    assert [path.lstat().st_mtime_ns for path in places.home.rglob("*")] == stamps
+    assert installed != before
+    user("uninstall", "--yes")
+    assert snapshot(places.base) == before
+    assert user("uninstall", "--yes") == "Nothing to do.\n"
+
+
+def test_users_hooks_stay_and_the_old_file_is_backed_up(user, places):
+    write_project(places.home, USERS_FILES)
+    settings = places.home / ".claude/settings.json"
+    original = settings.read_text()
+    (host,) = json.loads(user("install", "--host", "claude", "--yes", "--json"))["hosts"]
+
+    theirs, ours = read_json(settings)["hooks"]["PostToolUse"]
+    assert theirs["hooks"][0]["command"] == "format"
+    assert ours["hooks"][0]["command"].endswith("bearings hook claude")
+    backup = Path(next(change["backup"] for change in host["changes"] if change["file"] == str(settings)))
+    assert backup.read_text() == original
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_dry_run_shows_the_true_change_and_makes_none(user, places, state_home):
+    write_project(places.home, USERS_FILES)
+    before = snapshot(places.base)
+    shown = json.loads(user("install", *EVERY_HOST, "--dry-run", "--json"))
+    assert (snapshot(places.base), snapshot(state_home)) == (before, {})
+
+    made = json.loads(user("install", *EVERY_HOST, "--yes", "--json"))
+    diffs = [[change["diff"] for host in report["hosts"] for change in host["changes"]] for report in (shown, made)]
+    assert diffs[0] == diffs[1]
+
+
+def test_what_the_user_adds_later_outlives_update_and_uninstall(user, places):
+    user("install", "--host", "claude", "--host", "codex", "--host", "cursor", "--yes")
+    settings, config = places.home / ".claude/settings.json", places.home / ".codex/config.toml"
+    data = read_json(settings)
+    mine = {"type": "command", "command": "mine"}
+    data["hooks"]["PreToolUse"][0]["hooks"].append(mine)
+    settings.write_text(json.dumps(data))
+    # Codex rewrites its file and drops comments, and other tools add tables between ours.
+    ours = "[mcp_servers.bearings.env]"
+    other = f'tool_timeout_sec = 90\n\n# Theirs.\n[mcp_servers.other]\ncommand = "other"\n\n{ours}'
+    config.write_text(config.read_text().replace(ours, other))
+    hooks = read_json(places.home / ".cursor/hooks.json")
+    hooks["hooks"]["stop"] = [{"command": "mine"}]
+    (places.home / ".cursor/hooks.json").write_text(json.dumps(hooks))
+
+    user("install", "--host", "claude", "--host", "codex", "--yes", "--confine")
+    assert tomllib.loads(config.read_text())["mcp_servers"]["bearings"]["tool_timeout_sec"] == 90
+    assert settings.read_text().count("bearings hook claude --confine ||") == 1
+    user("uninstall", "--yes")
+
+    assert [group["hooks"] for group in read_json(settings)["hooks"]["PreToolUse"]] == [[mine]]
+    assert tomllib.loads(config.read_text()) == {"mcp_servers": {"other": {"command": "other"}}}
+    assert "# Theirs." in config.read_text()
+    assert read_json(places.home / ".cursor/hooks.json") == {"version": 1, "hooks": {"stop": [{"command": "mine"}]}}
+
+
+def test_nothing_is_written_in_the_repository_unless_asked(user, places):
+    store.add_dir(str(places.app), str(places.shared))
+    before = snapshot(places.app)
+    user("install", *EVERY_HOST, "--yes")
+    user("dirs", "add", places.later)
+    assert snapshot(places.app) == before
+
+
+def test_project_scope_writes_only_in_the_project_and_follows_the_roots(user, places):
+    before = snapshot(places.base)
+    home = snapshot(places.home)
+    user("install", *EVERY_HOST[:-2], "--scope", "project", "--confine", "--yes")
+    user("dirs", "add", places.shared)
+    user("dirs", "add", places.reference, "--read-only")
+
+    included = read_json(places.app / ".gemini/settings.json")["context"]["includeDirectories"]
+    assert included == [str(places.shared), str(places.reference)]
+    codex = tomllib.loads((places.app / ".codex/config.toml").read_text())
+    assert codex["sandbox_workspace_write"]["writable_roots"] == [str(places.shared)]
+    assert snapshot(places.home) == home
+    user("uninstall", "--yes")
+    assert snapshot(places.base) == before
+    assert "no settings per project" in user("install", "--host", "dsh", "--scope", "project", "--yes", code=2)
+
+
+def test_codex_gets_shared_directories_per_project_and_keeps_the_users_own(user, places):
+    write_project(places.home, '--- .codex/config.toml\n[sandbox_workspace_write]\nwritable_roots = ["/cache"]\n')
+    user("install", "--host", "codex", "--confine", "--yes")
+    assert not (places.app / ".codex").exists()
+    user("dirs", "add", places.shared)
+
+    def roots(folder):
+        return tomllib.loads((folder / ".codex/config.toml").read_text())["sandbox_workspace_write"]["writable_roots"]
+
+    assert (roots(places.app), roots(places.home)) == (["/cache", str(places.shared)], ["/cache"])
+    user("dirs", "remove", places.shared)
+    assert not (places.app / ".codex").exists()
+    user("dirs", "add", places.later)
+    user("-C", places.elsewhere, "uninstall", "--yes")
+    assert not (places.app / ".codex").exists()
+
+
+def test_link_out_of_the_project_is_not_written_through(user, places):
+    (places.app / ".gemini").symlink_to(places.elsewhere)
+    assert "leads from it out of the project" in user("install", "--host", "gemini", "--scope=project", "-y", code=2)
+    assert [path.name for path in places.elsewhere.iterdir()] == ["notes.txt"]
+
+
+def test_linked_dotfile_stays_a_link_with_its_mode_mark_and_line_ends(user, places):
+    real = places.elsewhere / "settings.json"
+    real.write_bytes(original := b'\xef\xbb\xbf{\r\n  "theme": "d\xc3\xa9"\r\n}\r\n')
+    real.chmod(0o640)
+    (places.home / ".gemini").mkdir()
+    (link := places.home / ".gemini/settings.json").symlink_to(real)
+    user("install", "--host", "gemini", "--yes")
+
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o640
+    assert "bearings" in read_json(real)["mcpServers"]
+    assert real.read_bytes().count(b"\n") == real.read_bytes().count(b"\r\n")
+    user("uninstall", "--yes")
+    assert real.read_bytes() == original
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content", "cause"),
+    [
+        ("claude", ".claude/settings.json", b'{"hooks": {', "line 1 column 12"),
+        ("claude", ".claude/settings.json", b'{"hooks": []}', "hooks should be a table"),
+        ("claude", ".claude/settings.json", b'{"permissions": {"ask": "all"}}', "permissions.ask should be a list"),
+        ("cursor", ".cursor/mcp.json", b"[]", "its top level should be a table"),
+        ("gemini", ".gemini/settings.json", "{}".encode("utf-16"), "not UTF-8"),
+        ("codex", ".codex/config.toml", b"a = 1\na = 2\n", "line 2"),
+        ("dsh", ".dsh/cordis.patch.yml", b"id: x\n", "expected a list"),
+    ],
+)
+def test_file_that_cannot_be_parsed_is_left_alone_and_named(user, places, host, name, content, cause):
+    path = places.home / name
+    path.parent.mkdir()
+    path.write_bytes(content)
+    output = user("install", "--host", host, "--yes", code=2)
+
+    assert f"{path} was left alone" in output
+    assert cause in output
+    assert path.read_bytes() == content
+
+
+def test_users_own_server_and_command_of_the_same_name_are_kept(user, places):
+    write_project(
+        places.home,
+        """
+        --- .claude.json
+        {"mcpServers": {"bearings": {"command": "bearings", "args": ["mcp"]}}}
+        --- .claude/commands/adddir.md
+        Mine.
+        """,
+    )
+    before = snapshot(places.home)
+    assert user("install", "--host", "claude", "--yes").count("was kept") == 2
+    user("uninstall", "--yes")
+    assert snapshot(places.home) == before
+
+
+def test_detects_hosts_asks_and_shows_the_change_first(user, places):
+    assert "found no agent host" in user("install", code=2)
+    (places.home / ".gemini").mkdir()
+    (places.home / ".cursor").mkdir()
+    before = snapshot(places.base)
+    assert "add --yes" in user("install", code=2)
+    user("install", typed="y\ny\nuser\nn\n", code=1)
+    assert snapshot(places.base) == before
+
+    output = user("install", typed="n\ny\nproject\ny\n")
+    assert output.index("Set up Gemini CLI?") < output.index('+  "mcpServers"') < output.index("Make these changes?")
+    assert (places.app / ".cursor/hooks.json").exists()
+    assert not (places.app / ".gemini").exists()
+
+
+def test_grants_no_trust_names_the_steps_and_preloads_the_tools(user, places):
+    output = user("install", *EVERY_HOST, "--yes")
+    written = b"".join(filter(None, snapshot(places.home).values())).decode()
+
+    assert "trust" not in written.lower()
+    assert '"allow"' not in written
+    assert "Start Gemini CLI in the project and trust the folder" in output
+    assert "type /hooks and trust" in output
+    assert read_json(places.home / ".claude.json")["mcpServers"]["bearings"]["alwaysLoad"] is True
+
+
+def test_hosts_own_variables_move_their_folders(user, places, monkeypatch):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME"):
+        monkeypatch.setenv(name, str(places.elsewhere / name))
+    user("install", *EVERY_HOST, "--yes")
+
+    assert sorted(path.name for path in places.home.iterdir()) == [".cursor", ".profile"]
+    for name in ("CLAUDE_CONFIG_DIR/.claude.json", "GEMINI_CLI_HOME/.gemini/settings.json", "CODEX_HOME/hooks.json"):
+        assert (places.elsewhere / name).exists()
+
+
+def test_commands_work_from_a_path_with_spaces_and_with_no_path(user, places, state_home):
+    (environment := places.base / "it's my env").symlink_to(sys.prefix)
+    install = [environment / "bin/python", "-m", "bearings", "install", "--host", "claude", "--yes"]
+    subprocess.run(install, check=True, capture_output=True)
+    command = read_json(places.home / ".claude/settings.json")["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+    (places.app / "bearings.py").write_text("raise SystemExit('a module of the project ran')")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(places.app)})
+    bare = {"HOME": str(places.home), "PATH": "/nowhere", "PYTHONPATH": str(places.app)}
+    reply = subprocess.run(command, shell=True, env=bare, input=event, text=True, capture_output=True)
+
+    assert "my env" in command
+    assert "explore_codebase" in reply.stdout
+    assert os.listdir(state_home / "conversations")
+    assert "lacks entries or has old ones" in user("doctor", code=1)
+
+
+def test_confine_refuses_a_bearings_that_the_agent_could_change(user, places, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(places.app / ".venv"))
+    assert "installed outside the writable roots" in user("install", "--host", "claude", "--confine", "-y", code=2)
+    assert not (places.home / ".claude").exists()
+
+
+def test_doctor_checks_each_link_and_names_what_is_wrong(user, places, state_home):
+    user("install", *EVERY_HOST, "--confine", "--yes")
+    write_project(places.home, f'--- .gemini/trustedFolders.json\n{{"{places.shared}": "TRUST_PARENT"}}')
+    (places.home / ".cursor/mcp.json").write_text("{")
+    (state_home / "config.toml").write_text('[diagnostics]\nserver_path.pyright = "/nowhere/pyright"\n')
+    findings = json.loads(user("doctor", "--json", code=1))["findings"]
+
+    def texts(subject, status):
+        return "\n".join(each["text"] for each in findings if each["subject"] == subject and each["status"] == status)
+
+    assert {each["subject"] for each in findings if each["status"] == "problem"} == {
+        "Codex CLI (user, confined)",
+        "Cursor (user, confined)",
+        "Language servers",
+    }
+    assert "type /hooks and trust" in texts("Codex CLI (user, confined)", "problem")
+    assert "mcp.json was left alone" in texts("Cursor (user, confined)", "problem")
+    for title in ("Claude Code", "Gemini CLI", "dsh"):
+        assert "the hook answers" in texts(f"{title} (user, confined)", "ok")
+    assert "7 tools" in texts("MCP server", "ok")
+    assert "the backend is" in texts("Sandbox", "ok")
+    assert "does not stop: reading any file" in texts("Sandbox", "note")
+    assert "/nowhere/pyright" in texts("Language servers", "problem")
+    assert "rustup component add" in texts("Language servers", "note")
