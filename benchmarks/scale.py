@@ -104,6 +104,7 @@ def run(root: Path) -> Figures:
                 measure.seconds(lambda name=name: server.call("trace_symbol", symbol=name, relation="callers"))
                 for name in symbols
             ]
+        time.sleep(2)  # The daemon gives memory back within a second of finishing its work.
         daemon = client.ask("status").data["daemon"]["memory_bytes"] / 1e6
     greps = [
         measure.seconds(lambda name=name: subprocess.run(["rg", "-w", name, root], stdout=subprocess.DEVNULL))

@@ -77,7 +77,7 @@ def test_the_workspace_comes_from_the_directory_or_from_a_path_as_given(game, tm
     assert record("status", "algorithm")["root"] == str(game / "algorithm")
     assert record("-C", "algorithm", "index", "../tests")["files"] == 1
     assert lock.holder(str(game)) is None
-    matches = record("-C", "algorithm", "explore", "board", "--path", "../game")["matches"]
+    matches = record("-C", "algorithm", "explore", "move", "--path", "../game")["matches"]
     assert {match["path"].split("/")[0] for match in matches} == {"game"}
 
 
@@ -196,7 +196,7 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_the_daemon(game, no_co
 
 
 def test_help_lists_every_command_and_starts_nothing(game, state_home):
-    assert set(re.findall(r"^  ([a-z]+) ", output("--help"), re.MULTILINE)) == set(MODULES)
+    assert set(re.findall(r"^  ([a-z]+)  ", output("--help"), re.MULTILINE)) == set(MODULES)
     assert "--budget" in output("explore", "-h")
     assert output("--version") == f"bearings {package.__version__}\n"
     assert not list(state_home.iterdir())

@@ -14,12 +14,13 @@ import time
 
 from bearings import __version__
 from bearings.client import launch, lock, transport
-from bearings.daemon import log, settings
+from bearings.daemon import log, memory, settings
 from bearings.daemon.server import Server
 from bearings.daemon.service import Service
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
 CHECK_SECONDS = 1.0  # A client whose daemon has lost its socket waits this long for the next one.
@@ -35,37 +36,23 @@ def run(main_root: str) -> NoReturn:
     listener = socket.socket(fileno=launch.LISTENER_DESCRIPTOR)
     address = transport.socket_path(main_root)
     bound = _identity(address)
+
+    def has_socket() -> bool:
+        return bound is not None and _identity(address) == bound
+
     service = Service(main_root)
     server = Server(service)
-    wake_reader, wake_writer = os.pipe()
-    os.set_blocking(wake_writer, False)
-    signal.set_wakeup_fd(wake_writer)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: None)  # The wake-up pipe carries the news.
+    signalled = _pipe_for_signals()
     try:
         _start_indexing(service)
-        next_check = time.monotonic() + CHECK_SECONDS
-        reason = None
-        while not reason:
-            readable, _, _ = select.select([listener.fileno(), wake_reader], [], [], CHECK_SECONDS)
-            if wake_reader in readable:
-                reason = "a later release is installed" if server.outdated else "it was told to"
-            elif readable:
-                server.accept(listener)
-            if not reason and time.monotonic() > next_check:
-                next_check = time.monotonic() + CHECK_SECONDS
-                log.rotate(launch.log_path(main_root))
-                if bound is None or _identity(address) != bound:
-                    reason = "its socket was removed"
-                elif server.idle_seconds() > settings.idle_seconds() and not service.busy:
-                    reason = "it is idle"
+        reason = _serve(service, server, listener, signalled, has_socket)
         log.write(f"stops because {reason}")
     except BaseException:
         log.write_failure("the daemon failed")
     finally:
         signal.alarm(SHUTDOWN_SECONDS)
         server.retire()
-        if _identity(address) == bound:
+        if has_socket():
             with contextlib.suppress(OSError):
                 os.unlink(address)
         listener.close()
@@ -74,6 +61,39 @@ def run(main_root: str) -> NoReturn:
         except Exception:
             log.write_failure("closing failed")
         os._exit(0)  # Requests still under way lose their connections, and their clients ask the next daemon.
+
+
+def _serve(
+    service: Service, server: Server, listener: socket.socket, signalled: int, has_socket: Callable[[], bool]
+) -> str:
+    """Accept clients and keep house, until there is a reason to stop."""
+    next_check = time.monotonic() + CHECK_SECONDS
+    while True:
+        readable, _, _ = select.select([listener.fileno(), signalled], [], [], CHECK_SECONDS)
+        if signalled in readable:
+            return "a later release is installed" if server.outdated else "it was told to"
+        if readable:
+            server.accept(listener)
+        if time.monotonic() < next_check:
+            continue
+        next_check = time.monotonic() + CHECK_SECONDS
+        log.rotate(launch.log_path(service.main_root))
+        if not has_socket():
+            return "its socket was removed"
+        if not service.busy:
+            if server.idle_seconds() > settings.idle_seconds():
+                return "it is idle"
+            memory.release_after_work()
+
+
+def _pipe_for_signals() -> int:
+    """A descriptor that becomes readable when the daemon is told to stop."""
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    signal.set_wakeup_fd(writer)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    return reader
 
 
 def _forget_client() -> None:
