@@ -239,6 +239,12 @@ def test_a_missing_server_is_mentioned_once(checked, monkeypatch):
     assert project.text == ""
 
 
+def test_a_file_that_cannot_be_checked_is_mentioned_each_time_that_starts(project):
+    wide = TAKES_ONE.encode("utf-16")
+    told = [bool(project.edit({"odd.py": text}).unchecked) for text in (wide, wide + wide, TAKES_ONE, wide)]
+    assert told == [True, False, False, True]
+
+
 def test_sharing_a_directory_is_not_an_edit_but_edits_in_it_are(project, tmp_path):
     sibling = write_project(tmp_path / "sibling", "--- old.py\n" + WRONG).resolve()
     project.announce()

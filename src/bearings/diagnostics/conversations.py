@@ -82,6 +82,8 @@ class Conversation:
         self._baselines: dict[str, Snapshot] = {}
         self._broken: dict[str, None] = {}
         """The files in which it was told of errors that are still there."""
+        self._excuses: dict[str | Session, str] = {}
+        """Why a file, or all of a server's, could not be checked. It is told again only after a success."""
         self._said: set[object] = set()
         # What is still owed: checks under way, edits whose dependents are not known yet, and the texts before both.
         self._jobs: list[_Job] = []
@@ -111,7 +113,9 @@ class Conversation:
         deadline = time.monotonic() + limits.wait
         expiry = time.monotonic() - limits.ttl  # What finishes during this call is not late.
         news = _News()
-        if self._lock.acquire(timeout=limits.wait):  # Otherwise, the changes are left for the next call.
+        if not self._lock.acquire(timeout=limits.wait):
+            news.notes.append("An earlier edit is still being checked. Any new errors of this one will follow.")
+        else:
             try:
                 self._is_new = False
                 del self._announcements[:1]
@@ -265,8 +269,15 @@ class Conversation:
                     self._tell(news, path, self._baselines.get(path) or outcome.before.get(path), result.found)
                     news.checked.append(path)
                     news.caveats += result.notes
-                elif self._says_first(result.found) or any(each.reason == result.found for each in news.unchecked):
+                    self._excuses.pop(path, None)
+                    self._excuses.pop(job.session, None)
+                    continue
+                subject = job.session if outcome.server_failed else path
+                if self._excuses.get(subject) != result.found or result.found in (
+                    each.reason for each in news.unchecked
+                ):
                     news.unchecked.append(Unchecked(path=path, status="could_not_check", reason=result.found))
+                self._excuses[subject] = result.found
         return stale
 
     def _shelve(self, job: _Job, expiry: float) -> list[str]:

@@ -45,6 +45,7 @@ class Outcome(NamedTuple):
     results: dict[str, Result]
     before: dict[str, Snapshot]
     finished: float
+    server_failed: bool = False
 
 
 class Edit(NamedTuple):
@@ -160,7 +161,8 @@ class Session:
         except Exception as error:  # Above all, a reply of an unforeseen shape.
             log.exception("%s failed in %s", self._server, self.project.folder)
             reason = f"the answer of {self._server} could not be used ({error!r:.200})"
-        return Outcome(dict.fromkeys(paths, Result(self._journal.generation, reason)), {}, time.monotonic())
+        failed = dict.fromkeys(paths, Result(self._journal.generation, reason))
+        return Outcome(failed, {}, time.monotonic(), server_failed=True)
 
     def _results(self, driver: Driver, paths: list[str], *, reuse: bool) -> dict[str, Result]:
         kept = {path: self.results[path] for path in paths if reuse and path in self.results}
