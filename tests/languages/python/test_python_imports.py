@@ -1,8 +1,8 @@
 import pytest
-
-from bearings.workspace import store
 from support import write_project
 from support.graph import check, export
+
+from bearings.workspace import store
 
 
 def calls(rows):
@@ -162,7 +162,7 @@ def test_source_layouts_in_a_monorepo(tmp_path):
         --- three/code/odd.py
         import util, beside
         def odd():
-            util.help()  # @calls none
+            util.help()  # @calls none @may_call help#one, help#two
             beside.near()  # @calls none
         --- four/setup.cfg
         [options]

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import parse_project, write_project
+from support.graph import check, export, rows_of, symbols
 
 from bearings.answers.export import export_lines
 from bearings.graph.facts import Facts
@@ -12,8 +14,6 @@ from bearings.graph.kinds import CALLS, TEST
 from bearings.index.live import Index
 from bearings.languages.language import SourceFile
 from bearings.languages.python import Python
-from support import parse_project, write_project
-from support.graph import check, export, rows_of, symbols
 
 SYNTAX = """
 from . import a as b, c

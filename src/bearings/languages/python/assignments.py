@@ -10,7 +10,7 @@ from bearings.languages.python import keys
 from bearings.languages.python.annotations import Annotations
 from bearings.languages.python.cursor import BrokenError, is_string, unquoted
 from bearings.languages.python.expressions import AUGMENTED, COMPARISON, ENDINGS, OPENINGS
-from bearings.languages.python.scopes import BOOL, LAST_CONSTANT, UNBOUND, Held, Span
+from bearings.languages.python.scopes import LAST_CONSTANT, UNBOUND, Held, Span
 from bearings.languages.python.tokens import CLOSERS
 
 MAX_TUPLE = 12  # Longer tuples are tables, which nobody unpacks.
@@ -63,9 +63,14 @@ class Assignments(Annotations):
                 value = self._type_definition(tokens[start], right, value)
         end = self.at
         span = self.lines[start], self.lines[end]
+        if value in self.tests:
+            value = self.op("either", value)  # What it says of types would outlive its names.
         for target in targets:
-            self.at = target
-            self.assign_targets(BOOL if value in self.tests else value, span)
+            if tokens[target + 1] == "=" and tokens[target].isidentifier() and tokens[target] not in OPENINGS:
+                self.assign_name(tokens[target], value, span)
+            else:
+                self.at = target
+                self.assign_targets(value, span)
         self.at = end
 
     def _augmented(self, start: int, left: Held) -> None:

@@ -125,6 +125,8 @@ class Calls(Narrowing):
         return bindings
 
     def _unify(self, wanted: Value, given: Value, bindings: dict[str, Value]) -> None:
+        if not is_generic(wanted):
+            return
         if isinstance(wanted, Either):
             for option in sorted(wanted.options, key=lambda option: isinstance(option, Variable)):
                 self._unify(option, given, bindings)

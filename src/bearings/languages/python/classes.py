@@ -15,7 +15,7 @@ from bearings.languages.python.scopes import UNBOUND, Bindings, Namespace
 from bearings.languages.python.statements import COMPOUND
 from bearings.languages.python.tokens import END
 
-ENUM_BASES = ("Enum", "Flag", "Choices")
+ENUM_BASE = re.compile(r"(?:Enum|Flag|Choices) ").search
 LIKE_TYPE_VARIABLE = re.compile(r"_?[A-Z]{1,2}(?:_\w+)?|\w+[a-z]T(?:_co|_contra)?").fullmatch
 
 
@@ -37,9 +37,10 @@ class Classes(Functions):
         self.at += 1
         name = self.identifier()
         header = self.tokens[self.at : self.find(self.at, (":",))]
-        kind = "enum" if any(token.endswith(ENUM_BASES) for token in header) and "[" not in header else "class"
+        written = " ".join(header)
+        kind = "enum" if ENUM_BASE(written) and "[" not in header else "class"
         identity = self.identity(name, bool(self.flags))
-        is_test = any(token.endswith("TestCase") for token in header) and not name.endswith("TestCase")
+        is_test = "TestCase " in written and not name.endswith("TestCase")
         flags = self.flags | kinds.TEST * is_test
         id_, colon = self.define_block(identity, kind, keyword, keyword, decorators, flags)
         namespace = Namespace(kind, identity + ".", f"{outer.qualifier}{name}.")

@@ -50,7 +50,7 @@ class Conditions(Expressions):
         name, (value, classes) = tokens[subject], arguments
         if function == "issubclass":
             return self._saying(BOOL, {name: self.narrowed("subclass", name, value, classes)}, NOTHING)
-        fails = NOTHING if value is None else {name: self.narrowed("except", name, value, classes)}
+        fails: Bindings = NOTHING if value is None else {name: self.narrowed("except", name, value, classes)}
         return self._saying(BOOL, {name: self.narrowed("only", name, value, classes)}, fails)
 
     def _not(self) -> Held:

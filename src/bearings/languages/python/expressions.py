@@ -277,9 +277,13 @@ class Expressions(Scopes):
 
     def _comparison(self, left: Held) -> Held:
         at = self.at
-        self.at += 2 if (self.tokens[at], self.tokens[at + 1]) in (("not", "in"), ("is", "not")) else 1
+        token = self.tokens[at]
+        self.at += 2 if token == "not" or (token == "is" and self.tokens[at + 1] == "not") else 1
+        if token == "not" and self.tokens[at + 1] != "in":
+            self.at = at
+            raise BrokenError
         right = self.expression(COMPARISON)
-        if self.tokens[at] in ("in", "not") and right is not None and right > LAST_CONSTANT:
+        if token in ("in", "not") and right is not None and right > LAST_CONSTANT:
             self.implicit("operator", right, self.lines[at], "__contains__", None)
         return BOOL
 

@@ -9,7 +9,7 @@ from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
 from bearings.languages.python import keys
 from bearings.languages.python.classes import Classes
-from bearings.languages.python.scopes import UNBOUND, Namespace
+from bearings.languages.python.scopes import UNBOUND, Held, Namespace
 from bearings.languages.syntax import MAX_UNPARSED_RANGES
 
 
@@ -46,6 +46,7 @@ def _publish_members(reader: Classes, namespace: Namespace) -> None:
             publish(members + name, entry)
     for name, variable in namespace.variables.items():
         flags = variable.flags
+        value: Held
         if variable.kind == "enumerator":
             value = reader.add(Op("instance", (namespace.type,)))
         elif variable.declared != UNBOUND:

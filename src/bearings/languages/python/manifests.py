@@ -34,7 +34,7 @@ def extract(file: SourceFile, facts: Facts) -> None:
     text = file.text.decode("utf-8", "replace")
     try:
         folders = list(_pyproject_folders(text) if file.path.endswith(".toml") else _setup_folders(text))
-    except (tomllib.TOMLDecodeError, configparser.Error):
+    except (ValueError, configparser.Error):
         folders = []
         facts.unparsed.append((1, text.count("\n") + 1))
     facts.publish(keys.PROJECT + posixpath.dirname(file.path), Entry("project", data=folders))

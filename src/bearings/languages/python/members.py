@@ -31,6 +31,10 @@ OBJECT_MEMBERS = frozenset(dir(object))
 
 class Members(Modules):
     def member(self, base: Value, name: str) -> Value:
+        if type(base) is Static or (type(base) is Instance and type(base.type) is not str):
+            return self.remember(self.project_member, base, name)
+        if base is None:
+            return None
         if isinstance(base, Either):
             return union([self.member(option, name) for option in base.options])
         found = super().member(base, name)
@@ -69,13 +73,17 @@ class Members(Modules):
         return inferred if found_field else self.missing_member(base, name)
 
     def _more_exact(self, declared: Value, inferred: Value) -> Value:
-        return inferred if declared is None or isinstance(inferred, Static | Functions) else declared
+        return inferred if declared is None or isinstance(inferred, (Static, Functions)) else declared
 
     def declarations(self, base: Instance | Static, name: str) -> Iterator[tuple[Instance, Sequence[Entry]]]:
         """The classes that have a member, in method order. An outside one that has it comes with no entries."""
         start = Instance(base.entry, base.arguments) if isinstance(base, Static) else base
-        lineage = self.lineage(start)
-        for owner in lineage[1:] if start.marks & SUPER else lineage:
+        if not start.marks & SUPER and not isinstance(start.type, str):
+            if entries := self.lookup(start.type.members + name):
+                yield start, entries if len(entries) == 1 else preferred(entries)
+            if not start.type.bases:
+                return
+        for owner in self.lineage(start)[1:]:
             if isinstance(owner.type, str):
                 if outside_has(owner.type, name):
                     yield owner, ()
@@ -94,7 +102,7 @@ class Members(Modules):
         value = self.value_of(entries, receiver, owner)
         if first.kind in FUNCTION_KINDS:
             return value
-        if is_generic(value):
+        if value is not None and is_generic(value):
             value = substitute(value, self.receiver_bindings(receiver, owner))
         return self._through_descriptor(value) if first.flags & keys.CLASS_LEVEL else value
 

@@ -118,7 +118,7 @@ class Modules(Linker):
 
     def import_from(self, dotted: str, name: str) -> Value:
         module = self.import_module(dotted)
-        if isinstance(module, Static) and module.entry.members[:-1] == keys.place_of(self.path):
+        if isinstance(module, Static) and self.path in (module.entry.path, module.entry.path + "i"):
             submodule = self.module_at(keys.child_place(module.entry.members[:-1], name))
             if submodule.entry.id:  # A package that imports from itself would only find this very import.
                 return submodule
@@ -128,16 +128,15 @@ class Modules(Linker):
 
     def import_module(self, dotted: str) -> Value:
         folder = self.path.rpartition("/")[0]
-        if dotted[0] != "." and not self.remember(self._depends_on_folder, dotted.partition(".")[0]):
-            folder = ""
+        if top := dotted.partition(".")[0]:
+            # Most names mean one thing from everywhere, and so need finding only once.
+            candidates = self.lookup(keys.IMPORTABLE + top)
+            if top in sys.stdlib_module_names:
+                if not candidates:
+                    return Outside(dotted)
+            elif len(candidates) == 1 and not candidates[0].data:
+                folder = ""
         return self.remember(self._import_module, folder, dotted)
-
-    def _depends_on_folder(self, top: str) -> bool:
-        """Most names mean one module from everywhere, and so need finding only once."""
-        candidates = self.lookup(keys.IMPORTABLE + top)
-        if not candidates:
-            return not is_standard(top)
-        return is_standard(top) or any(entry.data or not keys.is_package(entry.path) for entry in candidates)
 
     def _import_module(self, folder: str, dotted: str) -> Value:
         if dotted.startswith("."):

@@ -43,7 +43,7 @@ class Narrowing(Library):
             return [tested for option in classes.options for tested in self.tested(option)]
         if isinstance(classes, Instance) and classes.type in ("tuple", "Sequence"):
             return [tested for argument in classes.arguments for tested in self.tested(argument)]
-        return [self.instance_of(classes) if isinstance(classes, Static | Outside) else None]
+        return [self.instance_of(classes) if isinstance(classes, (Static, Outside)) else None]
 
     def is_a(self, value: Value, class_: Value) -> bool:
         if isinstance(value, Variable):

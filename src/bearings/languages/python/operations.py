@@ -86,7 +86,7 @@ class Operations(Calls):
     def _operator(self, left: Value, name: str, right: Expr) -> Value:
         if method := self.operator_method(left, name):
             return self.result_of(self.select(method, (right,)), (right,))
-        if name == "__or__" and (left == NOTHING or isinstance(left, Static | Outside)):
+        if name == "__or__" and (left == NOTHING or isinstance(left, (Static, Outside))):
             return union([left, self.evaluate(right)])
         if not isinstance(left, Instance) or not isinstance(left.type, str):
             return None
@@ -114,7 +114,7 @@ class Operations(Calls):
         return None
 
     def _fixture_value(self, fixture: Entry | None) -> Value:
-        value = fixture and self.type_of(fixture)
+        value = self.type_of(fixture) if fixture else None
         if isinstance(value, Instance) and value.type in ("Iterator", "Generator", "AsyncIterator", "AsyncGenerator"):
             return self.element(value)
         return self.awaited(value) or value

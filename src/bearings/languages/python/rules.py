@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Op
+from bearings.graph.expressions import Expr, Member, Op
 from bearings.graph.facts import Entry
 from bearings.graph.linker import Targets, named_entries
 from bearings.graph.values import (
@@ -16,6 +18,7 @@ from bearings.graph.values import (
     Variable,
 )
 from bearings.languages.python import keys
+from bearings.languages.python.modules import is_standard
 from bearings.languages.python.operations import Operations
 
 # The special methods that each operation runs: of every group, the first that there is.
@@ -55,17 +58,25 @@ class Rules(Operations):
 
     def _call_targets(self, index: int) -> Targets:
         targets = super()._call_targets(index)
-        call = self.shared[index]
-        assert isinstance(call, Call)
-        callee = self.shared[call.callee] if isinstance(call.callee, int) else None
-        if type(callee) is Member and type(self.evaluate(call.callee)) is not Functions:
-            read = self._read_targets(self.evaluate(callee.base), callee.name)
-            if getters := [target for target in read if target[0] == kinds.CALLS]:
-                return [*getters, *targets]
-        return targets
+        call: Any = self.shared[index]
+        callee = None if call.callee is None else self.shared[call.callee]
+        if type(callee) is not Member or type(self.evaluate(call.callee)) is Functions:
+            return targets
+        base = self.evaluate(callee.base)
+        if targets and targets[0][0] == kinds.UNRESOLVED_MEMBER and self._is_module(callee.base, base):
+            return [(kinds.UNRESOLVED_NAME, targets[0][1])]
+        getters = [target for target in self._read_targets(base, callee.name) if target[0] == kinds.CALLS]
+        return [*getters, *targets] if getters else targets
+
+    def _is_module(self, expression: Expr, value: Value) -> bool:
+        """What is called on a module that was not found, or lacks the name, may be any function of that name."""
+        if value is not None:
+            return isinstance(value, Static) and value.entry.kind not in kinds.TYPE_KINDS
+        written = self.shared[expression] if isinstance(expression, int) else None
+        return isinstance(written, Op) and written.name == "module"
 
     def _read_targets(self, base: Value, name: str) -> Targets:
-        if base is None or isinstance(base, Outside):
+        if base is None or type(base) is Outside or (type(base) is Instance and type(base.type) is str):
             return ()
         return self.remember(self._member_targets, base, name) or ()
 
@@ -87,7 +98,7 @@ class Rules(Operations):
         return tuple(targets)
 
     def _project_options(self, value: Value) -> list[Instance | Static]:
-        if isinstance(value, Either | Variable):
+        if isinstance(value, (Either, Variable)):
             parts = value.options if isinstance(value, Either) else value.bounds
             return [option for part in parts for option in self._project_options(part)]
         is_own = isinstance(value, Static) or (isinstance(value, Instance) and not isinstance(value.type, str))
@@ -100,8 +111,11 @@ class Rules(Operations):
             return [(kinds.REFERENCES, fixture.id)] if fixture else ()
         if name == "store" and not self.lookup(f"{keys.SETTABLE}{operands[1]}"):
             return ()
+        base = self.evaluate(operands[0])
+        if base is None or (type(base) is Instance and type(base.type) is str):
+            return ()
         targets: dict[tuple[int, int], None] = {}
-        for option in self._project_options(self.evaluate(operands[0])):
+        for option in self._project_options(base):
             if isinstance(option, Static):
                 continue
             if name == "store":
@@ -120,6 +134,8 @@ class Rules(Operations):
         module = self.import_module(dotted)
         modules = [module]
         if isinstance(module, Outside):
+            if is_standard(dotted):
+                return ()
             modules = [self.member(module, name) for name in names]
         elif isinstance(module, Static) and (not module.entry.id or keys.is_package(module.entry.path)):
             modules += [self.module_at(keys.child_place(module.entry.members[:-1], name)) for name in names]

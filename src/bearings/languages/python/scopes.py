@@ -269,7 +269,8 @@ class Scopes(Cursor):
                 gathered.setdefault(name, []).append(value)
         for name, values in gathered.items():
             before = self.names.get(name, UNBOUND)
-            if all(self._narrows(value, before) for value in values):
+            first = values[0]
+            if (first == before or first in self.unnarrowed) and all(self._narrows(v, before) for v in values):
                 continue
             if len(values) < len(branches):
                 if before != UNBOUND:

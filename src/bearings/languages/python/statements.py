@@ -7,7 +7,7 @@ from typing import Any
 
 from bearings.graph.kinds import REFERENCES
 from bearings.languages.python.conditions import NOTHING
-from bearings.languages.python.cursor import KEYWORDS, BrokenError
+from bearings.languages.python.cursor import KEYWORDS, QUOTES, BrokenError
 from bearings.languages.python.displays import Displays
 from bearings.languages.python.expressions import ENDINGS
 from bearings.languages.python.scopes import NONE, Bindings
@@ -30,8 +30,11 @@ class Statements(Displays):
                 self.mark_broken(start, start)
                 expected = -1
             try:
-                if tokens[start] in COMPOUND:
-                    ends = COMPOUND[tokens[start]](self, indent) or ends
+                token = tokens[start]
+                if token in COMPOUND:
+                    ends = COMPOUND[token](self, indent) or ends
+                elif token[0] in QUOTES and tokens[start + 1] == END and token[-1] in QUOTES:
+                    self.at += 2  # A docstring.
                 else:
                     ends = self.simple_line() or ends
             except (BrokenError, RecursionError):
