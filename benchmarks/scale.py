@@ -126,12 +126,8 @@ def is_one_symbol(client: Client, name: str) -> bool:
         return False
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("large", nargs="?", default="linux")
-    parser.add_argument("small", nargs="?", default="rocksdb")
-    args = parser.parse_args()
-    small, large = run(corpus(args.small).resolve()), run(corpus(args.large).resolve())
+def rows(large_name: str, small_name: str) -> list[tuple[str, str, str, bool]]:
+    small, large = run(corpus(small_name).resolve()), run(corpus(large_name).resolve())
 
     larger = large.source_megabytes / small.source_megabytes
     searches = f"{large.search * 1e3:.2f} ms / {small.search * 1e3:.2f} ms"
@@ -139,15 +135,23 @@ def main() -> int:
         ("Cold index / floor over the indexed files", large.cold / large.floor, 3),
         ("Peak memory over all processes, GB", large.peak_megabytes / 1e3, 4),
         ("Daemon's memory once indexed, GB", large.daemon_megabytes / 1e3, 1.5),
-        (f"Median search over the socket / {args.small}'s ({searches})", large.search / small.search, 10),
-        (f"Time per MB of source / {args.small}'s", large.cold / small.cold / larger, 1.5),
-        (f"Memory per MB of source / {args.small}'s", large.daemon_megabytes / small.daemon_megabytes / larger, 1.5),
+        (f"Median search over the socket / {small_name}'s ({searches})", large.search / small.search, 10),
+        (f"Time per MB of source / {small_name}'s", large.cold / small.cold / larger, 1.5),
+        (f"Memory per MB of source / {small_name}'s", large.daemon_megabytes / small.daemon_megabytes / larger, 1.5),
     ]
-    rows = [(name, f"{value:.2f}", f"≤ {bar}", value <= bar) for name, value, bar in at_most]
+    table = [(name, f"{value:.2f}", f"≤ {bar}", value <= bar) for name, value, bar in at_most]
     faster = (large.grep or 0) / large.trace
     result = f"{faster:.0f}" if large.grep else "rg is not installed"
-    rows.append((f"`rg -w` / callers over MCP ({large.trace * 1e3:.1f} ms)", result, "≥ 100", faster >= 100))
-    return measure.report(rows)
+    table.append((f"`rg -w` / callers over MCP ({large.trace * 1e3:.1f} ms)", result, "≥ 100", faster >= 100))
+    return table
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("large", nargs="?", default="linux")
+    parser.add_argument("small", nargs="?", default="rocksdb")
+    args = parser.parse_args()
+    return measure.report(rows(args.large, args.small))
 
 
 if __name__ == "__main__":

@@ -64,10 +64,6 @@ class Service:
                     closing.callback(part.close)
 
     def _answer_diagnostics(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
-        def report(news: dict[str, Any]) -> None:
-            with contextlib.suppress(Exception):  # A check goes on when its asker has left: the next one gains by it.
-                progress(news)
-
         with self._diagnostics_lock:
             if self.diagnostics is None:
                 from bearings.daemon.diagnostic_methods import DiagnosticMethods
@@ -75,7 +71,7 @@ class Service:
                 self.diagnostics = DiagnosticMethods(self.main_root, self.index)
         if method == "servers":
             return self.diagnostics.status()
-        return self.diagnostics.methods[method](params, report)
+        return self.diagnostics.methods[method](params, progress)
 
 
 def as_plain_data(record: object) -> Any:
