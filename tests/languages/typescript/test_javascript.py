@@ -27,6 +27,10 @@ def test_commonjs(tmp_path):
         var app = exports = module.exports = {};
         app.use = function use() { this.set(); }; // @calls app.set
         app.set = function () {};
+        app["g" + "et"] = function () { this.set(); }; // @calls app.set
+        --- alias.js
+        const tools = module.exports;
+        tools.seven = () => {};
         --- use.js
         const named = require("./named"); // @imports named.js
         const { five, six: renamed, one } = require("./object.cjs");
@@ -40,6 +44,7 @@ def test_commonjs(tmp_path):
         Queue.create().add(); // @calls create, Queue.add
         class Urgent extends Queue {} // @inherits Queue
         require("./app").use(); // @calls app.use
+        require("./alias").seven(); // @calls seven
         fs.one(); // @calls none @may_call none
         --- use.mjs
         import Queue, { create } from "./class.js";
@@ -154,6 +159,22 @@ def test_jsdoc_types(tmp_path):
         }
         /** @type {Visit} */
         const visit = (step) => step.run(); // @calls Step.run
+        /**
+         * @template T
+         * @extends {Set<T>}
+         */
+        class Sorted extends Set {}
+        /**
+         * @param {Options} first
+         * @param {object} second
+         * @param {Sorted<Step>} second.steps
+         * @param {function(*, string=): Job} make
+         */
+        function parts({ jobs }, { steps }, make) {
+          jobs[0].run(); // @calls Job.run
+          for (const step of steps) step.run(); // @calls Step.run
+          make().run(); // @calls Job.run
+        }
         """,
     )
 

@@ -1,12 +1,17 @@
 """Symbols, and files that are broken, huge, minified or edited."""
 
 import random
+import re
+from pathlib import Path
 
 import pytest
-
-from bearings.index.live import Index
 from support import parse_project, write_project
 from support.graph import check, export, rows_of, symbols
+
+from bearings.graph.facts import Facts
+from bearings.index.live import Index
+from bearings.languages.language import SourceFile
+from bearings.languages.typescript import TypeScript
 
 
 def status_of(root):
@@ -66,6 +71,17 @@ def test_symbols(tmp_path):
     signatures = {row["name"]: row["signature"] for row in rows}
     assert signatures["Cart"] == "export class Cart<T> extends Base"
     assert signatures["Cart.add"] == "async add(item: T, count = 1): Promise<void>"
+
+
+def test_ids_survive_edits_and_tell_namesakes_apart():
+    def ids(text):
+        facts = Facts(1, "a.ts", 1)
+        TypeScript().extract(SourceFile("a.ts", text.encode(), "typescript", {}), facts)
+        return [definition.id for definition in facts.definitions if definition.name == "run"]
+
+    text = "use({ run() {} }); use({ run() {} }); class A { run() {} static run() {} get run() {} set run(x) {} }"
+    assert len(set(ids(text))) == 6
+    assert ids("use({ other() {} });\n" + text) == ids(text)
 
 
 @pytest.mark.parametrize("extension", ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "TS"])
@@ -134,6 +150,12 @@ def test_newer_syntax_is_not_reported_as_broken(tmp_path):
         export { x } from "./b.json" with { type: "json" };
         export interface Box<in out T, out U = T> { has(key: string): boolean }
         for (const key in Table) {}
+        declare const boxes: import("./b").Box<string>[];
+        interface Callable {
+          name: string
+          // No semicolons.
+          <T>(value: T): T
+        }
         """,
     )
     assert status_of(tmp_path).partly_parsed == []
@@ -160,7 +182,7 @@ def test_a_manifest_that_does_not_parse_is_reported(tmp_path, text):
     "text",
     [
         "",
-        '{"extends": 1, "references": [1, {}], "compilerOptions": {"paths": {"*": 1, "\\ud800": [null]}, "baseUrl": {}}}',
+        '{"extends": 1, "references": [1], "compilerOptions": {"paths": {"*": 1, "\\ud800": [null]}, "baseUrl": {}}}',
         '{"name": [], "main": 1, "exports": [[{"a": null}]], "imports": 2, "dependencies": {"x": 1}}',
     ],
 )
@@ -195,6 +217,21 @@ def test_long_chains_and_doubling_types_lose_nothing(tmp_path):
         }}
         """,
     )
+
+
+def test_mangled_sources_are_ordinary_input(tmp_path):
+    chance = random.Random(7)
+    examples = "".join(file.read_text() for file in sorted(Path(__file__).parent.glob("test_*.py")))
+    sources = [text for project in examples.split('"' * 3) for text in parse_project(project).values()]
+    for number, text in enumerate(chance.choices([text for text in sources if len(text) > 300], k=120)):
+        words = re.findall(r"\w+|\s+|.", text)
+        for _ in range(chance.randint(1, 4)):
+            at = chance.randrange(len(words))
+            words[at : at + chance.randint(0, 3)] = chance.choices(words, k=chance.randint(0, 2))
+        (tmp_path / f"{number}.{chance.choice(['ts', 'tsx', 'js'])}").write_text("".join(words))
+    status = status_of(tmp_path)
+    assert (status.files, status.skipped) == (120, [])
+    assert status.edges > 1000
 
 
 VERSIONS = [

@@ -1,10 +1,10 @@
 """Imports, exports, namespaces, and the manifests that say where modules are."""
 
 import pytest
-
-from bearings.workspace import store
 from support import write_project
 from support.graph import check, export
+
+from bearings.workspace import store
 
 
 def test_es_modules_and_barrels(tmp_path):
@@ -117,7 +117,8 @@ def test_tsconfig_paths_through_extends_and_references(tmp_path):
           // A comment, with "quotes" and a comma,
           "compilerOptions": {
             /* Relative to this file. */
-            "paths": {"@lib/*": ["../missing/*", "../lib/*"], "@lib/special/*": ["../other/*",], "exact": ["../lib/a.ts"]},
+            "paths": {"@lib/*": ["../missing/*", "../lib/*"], "@lib/special/*": ["../other/*",],
+                      "exact": ["../lib/a.ts"]},
           },
         }
         --- app/tsconfig.json

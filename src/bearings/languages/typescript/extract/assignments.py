@@ -107,7 +107,7 @@ def _assign_variable(walker: Walker, node: Node, name: str, right: Node) -> Expr
 def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Node) -> Expr:
     owner, _, name = path.rpartition(".")
     kind = right.type
-    if owner in EXPORTS:
+    if owner in EXPORTS or (type(bound := walker.names.get(owner)) is Name and bound in walker.export_aliases):
         return _export_member(walker, node, name, right)
     if name == "prototype" and (holder := _holder(walker, path)):
         if kind == "object":

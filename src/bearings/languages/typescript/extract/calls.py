@@ -36,7 +36,7 @@ ELEMENT = outside("Element")
 
 def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
     """Builder chains are as deep as they are long, so they are walked from the inside without recursion."""
-    chain = []
+    chain: list[tuple[Node, list[Node], Node]] = []
     while True:
         parts = node.children
         if parts[0].type != "member_expression":

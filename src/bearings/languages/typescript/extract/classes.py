@@ -41,7 +41,8 @@ def define_class(walker: Walker, node: Node, whole: Node, place: Name, flags: in
     generics = generics or bind_templates(walker, whole.start_byte)
     entry = Entry(kind, id_, None, defaults, flags, generics=generics)
     walker.publish(place, entry)
-    bases: list[Expr] = []
+    stated = stated_types(walker, whole.start_byte).get("@extends")
+    bases: list[Expr] = [stated] if stated else []
     for child in node.named_children if whole == node else whole.named_children[:-1] + node.named_children:
         if child.type == "class_heritage" or child.type == "extends_type_clause":
             bases += _heritage(walker, child)

@@ -15,17 +15,22 @@ from bearings.languages.typescript.vocabulary import DEFAULT_IMPORTED, EXPORTED,
 MAX_TYPE_BYTES = 2000  # Room for an object type over dozens of lines; it bounds the search for a closing brace.
 BRACED = rb"\{((?:[^{}@]|@(?<=[\"']@)|\{(?:[^{}@]|\{[^{}@]*+\})*+\})++)\}"
 TAG = re.compile(
-    rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this)\b\s*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$.]*)"
+    rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this|extends|augments)\b\s*+(?:"
+    + BRACED
+    + rb")?[ \t]*+\[?([\w$.]*)"
 )
 TEMPLATE = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(?:, *[\w$]+)*)")
 IMPORT = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
 IMPORTED_NAME = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
+SYNONYMS = {"returns": "return", "augments": "extends"}
 DEFINING_COMMENT = re.compile(rb"@(?:typedef|callback|import)\b")
+CLOSURE_FUNCTION = re.compile(rb"\bfunction\s*+\(((?:[^()]|\([^()]*+\))*+)\)(\s*+:)?")
+CLOSURE_ANY = re.compile(rb"(?<![\w>\])])[*?](?=\s*+(?:[,>)\]]|$))")
 MARGIN = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
 
 
 def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
-    """What the comment before an offset says: `@type`, `@return`, `@this`, and parameters by name and by position."""
+    """What the comment before an offset says: by tag, as in `@return`, and of parameters by name and position."""
     comment = b"" if walker.typed else walker.comment_before(start)
     if b"{" not in comment or DEFINING_COMMENT.search(comment):
         return {}
@@ -34,7 +39,7 @@ def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
     for tag, text, name in _tags(comment):
         type_ = _type(walker, text)
         if tag != "param":
-            stated["@" + tag.replace("returns", "return")] = type_
+            stated["@" + SYNONYMS.get(tag, tag)] = type_
             continue
         name, _, inner = name.partition(".")
         if inner:  # `options.size`
@@ -122,12 +127,20 @@ def _tags(comment: bytes) -> Iterator[tuple[str, bytes, str]]:
     return ((tag.decode(), text, name.decode()) for tag, text, name in TAG.findall(comment))
 
 
+def _as_typescript(text: bytes) -> bytes:
+    """JSDoc also allows the Closure compiler's forms: `function(A, B=): C`, `*`, `?A` and `Array.<A>`."""
+    text = CLOSURE_ANY.sub(b"any", MARGIN.sub(b" ", text))
+    return CLOSURE_FUNCTION.sub(
+        lambda match: b"(...all:[%s])=>%s" % (re.sub(rb"=(?!>)", b"", match[1]), b"" if match[2] else b"void"), text
+    )
+
+
 def _type(walker: Walker, text: bytes) -> Expr:
     if text.isalnum() and (known := walker.types.get(text.decode())) and type(known) is Name:
         return Op("type", (known,))
     if text in PREDEFINED:
         return PREDEFINED[text]
-    parsed = parse_type(MARGIN.sub(b" ", text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
+    parsed = parse_type(_as_typescript(text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
     if parsed is None:
         return None
     outer = walker.source, walker.comment, walker.in_comment

@@ -13,7 +13,6 @@ from tree_sitter import Node, Parser
 from bearings.languages.syntax import unparsed_ranges
 
 MAX_DEPTH = 6  # Each level parses the damaged part again; below this, the part is given up whole.
-MAX_HARMLESS_LINES = 3  # An error within so few lines, under an intact declaration, is cheaper left to the parser.
 MAX_SEARCHED_LINES = 12  # Trying to leave out each line takes quadratic time.
 BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 CONTINUATION = re.compile(rb"[)\]}>.,?:|&*+=`{]|(?:else|catch|finally|extends|implements)\b")
@@ -34,10 +33,10 @@ def without_damage(parser: Parser, source: bytes, root: Node) -> tuple[Node, lis
     _repair(parser, lines, 0, len(lines), 0, changed)
     repaired = parser.parse(b"\n".join(lines)).root_node
     lost = _size(changed) + _size(unparsed_ranges(repaired))
-    is_better = lost <= max(_size(unparsed_ranges(root)), MAX_HARMLESS_LINES * len(changed))
-    if is_better or (not repaired.has_error and repaired.named_child_count > root.named_child_count):
-        return repaired, changed
-    return root, []
+    # The parser understates its losses: an unclosed bracket is one missing token to it.
+    is_unbalanced = source.count(b"{") != source.count(b"}") or source.count(b"(") != source.count(b")")
+    is_better = lost <= _size(unparsed_ranges(root)) or (is_unbalanced and lost * 2 < len(lines))
+    return (repaired, changed) if is_better else (root, [])
 
 
 def _size(ranges: list[tuple[int, int]]) -> int:
@@ -93,13 +92,14 @@ def _is_sound(parser: Parser, lines: list[bytes], depth: int) -> bool:
 
 
 def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+    return len(line) - len(line.lstrip(b" \t;"))
 
 
 def _parts(lines: list[bytes], first: int, end: int) -> list[tuple[int, int]]:
     """Each starts at a line that is indented no deeper than the first, and ends with its last line of text."""
     parts: list[tuple[int, int]] = []
-    margin, in_template, in_comment, attached = -1, False, False, False
+    margin = -1
+    in_template = in_comment = decorates = attached = False
     for at in range(first, end):
         line = lines[at]
         text = line.strip()
@@ -116,5 +116,6 @@ def _parts(lines: list[bytes], first: int, end: int) -> list[tuple[int, int]]:
         elif (text.count(b"`") - text.count(b"\\`")) % 2:
             in_template = not in_template
         if _indent(line) <= margin:
-            attached = text.startswith(b"@") or (attached and text.startswith((b")", b"}")))  # A decorator.
+            decorates = text.startswith(b"@") or (decorates and text.startswith((b")", b"}")))
+        attached = decorates or text.endswith(b"=>")
     return parts

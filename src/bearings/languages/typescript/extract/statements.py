@@ -7,6 +7,7 @@ from tree_sitter import Node
 from bearings.graph.expressions import Expr, Member, Name, Op
 from bearings.graph.facts import Entry
 from bearings.languages.syntax import text_of
+from bearings.languages.typescript.extract.assignments import MODULE_ITSELF
 from bearings.languages.typescript.extract.classes import CLASS_DECLARATIONS, define_class
 from bearings.languages.typescript.extract.functions import FUNCTION_DECLARATIONS, FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
@@ -153,6 +154,8 @@ def _published_variable(walker: Walker, declarator: Node, place: Name, whole: No
         value = declared
     elif value is NOTHING:
         value = walker.later(walker.open_variables.setdefault(place, Slot()))
+    elif value is MODULE_ITSELF:
+        walker.export_aliases.add(place)
     elif not walker.typed:
         named = walker.facts.shared[value] if type(value) is int else value
         named = named.operands[0] if type(named) is Op and named.name == "shape" and not is_object else named

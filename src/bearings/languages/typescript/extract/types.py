@@ -18,7 +18,6 @@ from bearings.languages.typescript.extract.walker import (
     constant,
     first_part,
     parts_of,
-    unquoted,
 )
 from bearings.languages.typescript.vocabulary import INFERRED, SIGNATURE_VARIABLE
 

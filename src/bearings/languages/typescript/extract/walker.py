@@ -96,11 +96,14 @@ class Walker:
         self.open_variables: dict[Name, Slot] = {}
         self.aliases: dict[Name, Name] = {}
         """Variables that only name another of this file's declarations."""
+        self.export_aliases: set[Name] = set()
+        """Variables that only name `module.exports`."""
         self.extended: set[str] = set()
         """The keys of the values that assignments add members to."""
         self.comment = (0, 0)
         self._shadowed: list[tuple[dict[str, Name | int | Slot] | dict[str, Expr], str, object]] = []
         self._taken: dict[str, int] = {}
+        self._labels: dict[str, tuple[int, str, bool]] = {}
 
     # Walking.
 
@@ -228,10 +231,8 @@ class Walker:
         if self.in_comment:
             return 0
         frame = self.frame
-        identity = f"{self.facts.path}{place.scope}{place.text} {kind}"
-        if not flags & kinds.DECLARATION:
-            count = self._taken[identity] = self._taken.get(identity, 0) + 1
-            identity += str(count) if count > 1 else ""
+        qualifier = frame.qualifier if qualifier is None else qualifier
+        identity = self._identity(place, f"{self.facts.path} {kind} {qualifier}{place.scope[-1]}{place.text}", flags)
         start, end = whole.start_byte, whole.end_byte
         split = header.start_byte if header else end
         signature = self.source[start : min(split, start + MAX_SIGNATURE_BYTES)].decode("utf-8", "replace")
@@ -240,7 +241,7 @@ class Walker:
         return self.facts.define(
             identity,
             kind,
-            frame.qualifier if qualifier is None else qualifier,
+            qualifier,
             place.text,
             whole.start_point[0] + 1,
             whole.end_point[0] + 1,
@@ -249,6 +250,13 @@ class Walker:
             flags,
             self.source[split if header else start : end] if searched and not flags else b"",
         )
+
+    def _identity(self, place: Name, label: str, flags: int) -> str:
+        """Symbols of one label are numbered in order, but an overload is one with the function that follows it."""
+        count, scope, is_overload = self._labels.get(label, (0, "", False))
+        count += not (is_overload and scope == place.scope)
+        self._labels[label] = count, place.scope, bool(flags & kinds.DECLARATION)
+        return f"{label} {count}"
 
     def publish(self, place: Name, entry: Entry) -> None:
         """Entries wait for the end of the file, as they may use variables that are assigned further down."""

@@ -124,7 +124,7 @@ class Members(Names):
 
     def _intersection_member(self, base: Value, parts: Sequence[Value], name: str) -> Value:
         found = []
-        for part in parts:
+        for part in sorted(parts, key=lambda part: isinstance(part, Either)):
             entries, owner = self.declared_member(part, name)
             found.append(self.value_of(entries, base, owner) if entries else self.member(part, name))
         known = [value for value in found if value is not None and not isinstance(value, Outside)]
