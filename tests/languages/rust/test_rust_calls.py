@@ -104,6 +104,8 @@ def test_closures_and_iterators(tmp_path):
             Numbers.next(); // @calls Numbers::next
             Numbers.skip(1).next().unwrap().go(); // @calls B::go
             each(|x| x.b()).go(); // @calls each, A::b, B::go
+            each(&|x| x.go()); // @calls each, A::go
+            let typed: fn(&B) = |x| x.go(); // @calls B::go
             make().go(); // @calls A::go
             boxed().go(); // @calls B::go
             outside::each(|x| x.go()); // @calls none
@@ -121,6 +123,7 @@ def test_types_that_later_uses_tell(tmp_path):
         impl From<A> for B { fn from(_: A) -> B { B } } // #a
         impl From<&str> for B { fn from(_: &str) -> B { B } } // #str
         impl From<A> for String { fn from(_: A) -> String { todo!() } }
+        impl std::str::FromStr for B { fn from_str(_: &str) -> Result<B, ()> { todo!() } }
         fn fill(_: &mut Vec<B>) {}
         fn run() -> B {
             let mut stack = vec![];
@@ -144,6 +147,9 @@ def test_types_that_later_uses_tell(tmp_path):
             String::from(A); // @calls String::from
             String::from("text"); // @calls none
             String::from(mystery()); // @calls none
+            let converted: B = A.into(); // @calls from#a
+            let same: B = B.into(); // @calls none
+            "text".parse::<B>()?.go(); // @calls B::from_str, B::go
             From::from(A) // @calls from#a
         }
         """,
@@ -198,6 +204,8 @@ def test_a_trait_must_be_in_scope_and_its_impl_must_apply(tmp_path):
         mod text { pub trait Shout { fn shout(&self); fn len(&self) {} } impl Shout for str { fn shout(&self) {} } }
         trait Pairs: Iterator { fn pairs(self) {} }
         impl<I: Iterator> Pairs for I {}
+        trait Kill { fn kill(&mut self); }
+        impl Kill for std::process::Child { fn kill(&mut self) { self.kill() } } // @calls none
         trait Marker {}
         impl Marker for A {}
         trait Extra { fn extra(&self); }
@@ -352,6 +360,7 @@ def test_what_macros_define(tmp_path):
                 flags.describe(); // @calls describe
                 1u8.zero().go(); // @calls Zero::zero, B::go
                 text.len(); // @calls none
+                (mystery() as std::net::TcpStream).zero(); // @calls none
                 store.key().zero(); // @calls Store::key, Zero::zero
             }
         }

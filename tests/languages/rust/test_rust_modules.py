@@ -280,6 +280,11 @@ def test_the_default_build_chooses_among_conditional_definitions(tmp_path):
     #[cfg(not(windows))]
     mod imp { pub fn start() {} } // #portable
     fn start() { imp::start() } // @calls start#portable
+    macro_rules! on_windows { ($($item:item)*) => { $( #[cfg(windows)] #[doc(hidden)] $item )* } }
+    macro_rules! elsewhere { ($($item:item)*) => { $( #[cfg(not(windows))] $item )* } }
+    on_windows! { fn sleep() {} }
+    elsewhere! { fn sleep() {} } // #elsewhere
+    fn wait() { sleep() } // @calls sleep#elsewhere
     include!("generated.rs");
     fn main() {
         hash(); // @calls hash#fast @may_call hash#slow

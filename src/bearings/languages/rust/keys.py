@@ -1,7 +1,10 @@
 """What the extractor and the rules agree on: the keys of the shared table, and the flags of its entries.
 
 A scope names a place within a file: empty for the file itself, then `name::` for each inline module or enum and
-`name/` for each block that holds items. An entry's `data` is the `cfg` condition under which it exists, if any.
+`name/` for each block that holds items.
+
+An entry's `data` is the `cfg` condition under which it exists, if any. In that, `name!` stands for the condition that a
+macro puts on the items that it wraps, which is the `type` of the macro's entry.
 """
 
 # An entry's flags.
@@ -25,6 +28,8 @@ BESIDE = 256
 """A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
 GENERATES = 512
 """A macro that defines a type of a given name; or such a type, which exists only if the macro in `members` does."""
+FORWARDS = 1024
+"""A trait's method that calls `self.` its own name, which shows that the type has an inherent one."""
 
 GLOB = "*"
 """The name under which a scope's glob imports are published."""

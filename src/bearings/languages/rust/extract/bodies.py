@@ -29,6 +29,7 @@ IGNORED = ("line_comment", "block_comment", "attribute_item", "inner_attribute_i
 # Functions whose result has the type, or the type arguments, that its use asks for.
 INFERRED_METHODS = frozenset({"into", "collect", "parse", "sum", "product", "try_into", "unzip"})
 INFERRED_FUNCTIONS = frozenset({"default", "from", "from_iter", "with_capacity"})
+CONVERSIONS = {"into": "from", "try_into": "try_from", "parse": "from_str"}
 COMPARISONS = frozenset({"eq", "partial_cmp"})
 FILLING_METHODS = frozenset({"push", "push_back", "push_front", "insert", "extend"})
 
@@ -160,7 +161,12 @@ class BodyReader(PatternReader, ABC):
         if name in FILLING_METHODS and receiver in self.open:
             self.expect(receiver, Op("filled", (receiver, name, *values)))
         call = self.site(CALLS, token, Call(index, values))
-        return self.opened(call) if name in INFERRED_METHODS else call
+        if name not in INFERRED_METHODS:
+            return call
+        result = self.opened(call)
+        if name in CONVERSIONS:
+            self.site(CALLS, token, Call(Op("conversion", (result, CONVERSIONS[name])), (receiver,)))
+        return result
 
     def _call(self, callee: Node, function: Node, arguments: Node | None) -> Expr:
         if function.type not in CALLEE_PATHS or (function.text or b"") in self.locals:
@@ -181,10 +187,8 @@ class BodyReader(PatternReader, ABC):
 
     def _call_value(self, function: Expr, arguments: Node | None) -> Expr:
         values = self._arguments(function, arguments)
-        closure = self.facts.shared[function] if type(function) is int else None
-        if isinstance(closure, Op) and closure.name == "closure":
-            for parameter, value in zip(closure.operands[1:], values, strict=False):
-                self.expect(parameter, value)
+        for parameter, value in zip(self.closures.get(function, ()), values, strict=False):
+            self.expect(parameter, value)
         return self.share(Op("invoke", (function, *values)))
 
     def _arguments(self, callee: Expr, node: Node | None) -> tuple[Expr, ...]:
@@ -220,7 +224,11 @@ class BodyReader(PatternReader, ABC):
         result = self.value(node.child_by_field_id(grammar.BODY))
         self.result = outer_result
         self.leave(mark)
-        return self.share(Op("closure", (result if declared is None else declared, *parameters)))
+        closure = self.share(Op("closure", (result if declared is None else declared,)))
+        if expected is None and parameters:
+            closure = self.opened(closure)
+            self.closures[closure] = tuple(parameters)
+        return closure
 
     def _operator(self, node: Node, method: str, *operands: Expr) -> Expr:
         if self._primitives.issuperset(operands):
@@ -369,6 +377,7 @@ class BodyReader(PatternReader, ABC):
         borrowed = self.share(Op("&mut" if len(children) > 2 else "&", (value,)))
         if value in self.open:
             self.open[borrowed] = self.open[value]
+            self.closures[borrowed] = self.closures.get(value, ())
         return borrowed
 
     def _index(self, node: Node) -> Expr:

@@ -31,6 +31,7 @@ _HAS_ITEMS = re.compile(rb"\b(?:fn|struct|enum|impl|mod|use|static|const|trait|t
 # What macros commonly add to the items that they wrap: `ref` in `static ref`, and lines with an `@marker`.
 _NOT_RUST = re.compile(rb"(?<=\bstatic) ref\b|^[ \t]*+@[\w ]*+$", re.MULTILINE)
 _CFG = re.compile(r"\[cfg\((.*)\)\]")
+_WRAPPING_CFG = re.compile(rb"\$\((?:\s|//.*)*+#\[cfg\(([^\]$]*)\)\]\s*+(?:#\[[^\]]*+\]\s*+)*+\$\w++\s*+\)\*")
 _DEFINES_TYPE = re.compile(rb"\b(?:struct|enum)\s++\$")
 _INHERENT_IMPL = re.compile(rb"\bimpl(?:<[^{};]{0,200}?>)?\s*+(\$\w++)(?:<[^{};]{0,200}?>)?\s*+\{")
 
@@ -52,6 +53,8 @@ class ItemMacroReader(ModuleReader):
         flags = keys.PUBLIC if preamble.is_exported else 0
         flags |= (keys.UNWRAPS if _UNWRAPS.search(text) else 0) | (keys.GENERATES if _DEFINES_TYPE.search(text) else 0)
         entry = Entry("macro", self.source, flags=flags, members=self.context.scope, data=self.holder.condition or None)
+        if wrapping := _WRAPPING_CFG.search(text):
+            entry.type = "".join(wrapping[1].decode("utf-8", "replace").split())
         self.facts.publish(keys.macro(name), entry)
         for trait in dict.fromkeys(_IMPLEMENTED.findall(text)):
             self.facts.publish(keys.impls(trait.decode(), keys.MACRO_TYPE), Entry("macro"))
@@ -114,10 +117,13 @@ class ItemMacroReader(ModuleReader):
             if name == "thread_local":
                 self.holder = replace(self.holder, wrapper="LocalKey")
             may_wrap = name not in QUOTING_MACROS and name != "bitflags" and _HAS_ITEMS.search(inner)
+            holder = self.holder
+            self.holder = replace(holder, condition=both(holder.condition, keys.macro(name)))
             if may_wrap and self._wrapped_items(tokens, _NOT_RUST.sub(b"", inner) + b"\n;"):
                 self.macro_site(node, path)
                 return
-            if self.holder.kind == "module":
+            self.holder = holder
+            if holder.kind == "module":
                 self._named_types(node, path, tokens)
             self.invocation(node)
 

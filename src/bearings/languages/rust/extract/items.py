@@ -109,6 +109,8 @@ class ItemReader(ItemMacroReader):
         entry.type = future_of(result) if b"async" in source_of(children.get("function_modifiers")) else result
         self.publish(node, name, entry, outer.scope)
         if holder.is_trait_impl:
+            if f"self.{name}(".encode() in source_of(body):
+                entry.flags |= keys.FORWARDS
             self.site(kinds.OVERRIDES, node, Op("member", (outer.owner, name)))
             if name in keys.OVERLOADABLE:
                 self.facts.publish(keys.operator(name), Entry("operator"))

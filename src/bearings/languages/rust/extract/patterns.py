@@ -21,6 +21,8 @@ class PatternReader(TypeReader):
         self.shadowed: list[tuple[bytes, bool, Expr]] = []
         self.open: dict[Expr, tuple[int, ...]] = {}
         """The values whose type may be left to inference, each with the shared expressions that collect the hints."""
+        self.closures: dict[Expr, tuple[Expr, ...]] = {}
+        """The parameters of those among them that are closures."""
 
     def declare(self, name: bytes, value: Expr) -> None:
         known = self.locals
@@ -49,6 +51,8 @@ class PatternReader(TypeReader):
         """Note that a value is used where this type is wanted."""
         if type_ is None or type(value) is not int:
             return
+        for position, parameter in enumerate(self.closures.get(value, ())):
+            self.expect(parameter, Op("input", (type_, str(position))))
         shared = self.facts.shared
         for index in self.open.get(value, ()):
             inferred = shared[index]

@@ -16,6 +16,7 @@ Module: TypeAlias = tuple[str, str]
 """A file, and a scope in it."""
 
 BUILT_IN_CRATES = frozenset({"std", "core", "alloc", "proc_macro", "test"})
+_WRAPPER = re.compile(r"\w+!")
 _IMPLICIT_TARGET = re.compile(r"build\.rs|src/(lib|main)\.rs|(src/bin|tests|examples|benches)/[^/]+(/main)?\.rs")
 
 
@@ -85,10 +86,15 @@ class Crates(Linker):
     def _unmet_conditions(self, path: str, condition: str | None) -> int:
         if condition:
             manifest = self.remember(self._nearest_manifest, posixpath.dirname(path))
+            condition = _WRAPPER.sub(lambda macro: f"all({self._wrapper_condition(macro[0], path)})", condition)
             is_met = holds(condition, manifest.data["features"] if manifest else ())
             return (self.remember(self._unmet_conditions, path, None) or 0) + (not is_met)
         declaration = self.declaration(path)
         return self.unmet_conditions(declaration) if declaration else 0
+
+    def _wrapper_condition(self, key: str, path: str) -> str:
+        root = self.crate_root(path)
+        return next((str(macro.type or "") for macro in self.lookup(key) if self.crate_root(macro.path) == root), "")
 
     def _owns_folder(self, path: str) -> bool:
         """Whether a file's modules lie beside it, as a crate root's do, rather than in a folder of its name."""

@@ -58,7 +58,7 @@ class Methods(Traits):
             candidates = [found for found in candidates if found.trait and matches(found.trait, trait, {})]
         elif place is not None:
             candidates = self._visible(candidates, place)
-        own = self._standard(type_, f"::{name}", None)
+        own = self._standard(type_, f"::{name}")
         if own and not (candidates and candidates[0].trait is None):
             return own
         if candidates:
@@ -68,7 +68,7 @@ class Methods(Traits):
             if found is not NO_TRAIT:
                 return found
         common = standard.member_of(standard.ROWS[standard.ALL_TYPES], f"::{name}")
-        if common or trait is not None or self._is_outside(type_) or self._standard(type_, name, None):
+        if common or trait is not None or self._is_outside(type_) or self._standard(type_, name):
             return Outside(f"::{name}", Instance("as", (type_, Instance(standard.ALL_TYPES))))
         return None
 
@@ -143,7 +143,7 @@ class Methods(Traits):
                     continue
                 first = candidates[0]
                 if first.trait is not None and not first.is_bound:
-                    if hiding := self._standard(first.self_type, name, first):
+                    if hiding := self._hiding(first, name):
                         return hiding
                     if place is None:
                         return NEEDS_PLACE
@@ -151,7 +151,7 @@ class Methods(Traits):
                 if candidates:
                     return self.chosen(candidates, receiver)
             inner = self.concrete(argument(step)) if is_a(step, "&") else step
-            if found := self._standard(inner, name, None):
+            if found := self._standard(inner, name):
                 return found
             if name in standard.ROWS[standard.ALL_TYPES].members and not self._passes_on(inner, name):
                 return Outside(name, Instance("as", (inner, Instance(standard.ALL_TYPES))))
@@ -159,6 +159,12 @@ class Methods(Traits):
             if step is None and is_a(last, "[]") and isinstance(last, Instance) and last.marks:
                 step = Instance("[]", last.arguments)
         return self._unlisted(last, name, receiver, place)
+
+    def _hiding(self, candidate: Candidate, name: str) -> Value:
+        """The inherent method of an outside type that comes before a trait's."""
+        type_ = candidate.self_type
+        forwards = candidate.entry.flags & keys.FORWARDS and self._is_outside(type_) and not is_a(type_, "&")
+        return self._standard(type_, name, inherent_only=True) or (Outside(name) if forwards else None)
 
     def _tiers(self, step: Value, name: str) -> list[list[Candidate]]:
         """The methods that take this type as it is, then those that take a reference to it."""
@@ -169,7 +175,7 @@ class Methods(Traits):
             inner = self.concrete(argument(step))
             inner = self.dereferenced(inner) if step.type == "Pin" else inner
             through = [found for found in self.candidates(inner, name) if found.entry.flags & wanted]
-            if step.type == "&" and not through and self._standard(inner, name, None) and not exact:
+            if step.type == "&" and not through and self._standard(inner, name) and not exact:
                 return []
             exact = through or exact
         borrowing = [found for found in own if not found.entry.flags & keys.BY_VALUE]
@@ -227,12 +233,12 @@ class Methods(Traits):
         impl = self.holder_of(entry)
         return impl.type.marks if impl and isinstance(impl.type, Instance) else 0
 
-    def _standard(self, type_: Value, name: str, rival: Candidate | None) -> Outside | None:
-        """A member that the table lists. Against a `rival` from a project's impl, only an inherent one counts."""
+    def _standard(self, type_: Value, name: str, *, inherent_only: bool = False) -> Outside | None:
+        """A member that the table lists."""
         holders: list[Instance] = []
         if isinstance(type_, Instance) and isinstance(type_.type, str) and (row := standard.row_of(type_)):
-            holders = [type_, *map(Instance, () if rival else row.traits)]
-        if rival is None:
+            holders = [type_, *map(Instance, () if inherent_only else row.traits)]
+        if not inherent_only:
             holders += filter(None, [self.outside_trait(type_, trait) for trait in standard.TRAITS_WITH.get(name, ())])
         for holder in holders:
             row = standard.row_of(holder)
@@ -259,8 +265,14 @@ class Methods(Traits):
         is_likely = self.has_hidden_impls(trait.type) or any(
             isinstance(bound.type, Entry) and self._is_outside(type_) for impl in impls for _, bound in impl.predicates
         )
-        is_taken = self._is_outside(type_) and name in standard.METHOD_NAMES
-        return self.chosen(found, receiver) if is_likely and not is_taken else None
+        return self.chosen(found, receiver) if is_likely and not self._may_be_inherent(type_, name) else None
+
+    def _may_be_inherent(self, type_: Value, name: str) -> bool:
+        """Whether an outside type may have a method of its own by this name, as any of another crate may."""
+        if not isinstance(type_, Instance) or not isinstance(type_.type, str):
+            return False
+        is_known = type_.type == "()" or standard.row_of(type_) or self.lookup(keys.expansions(type_.type))
+        return name in standard.METHOD_NAMES or not is_known
 
     def _unlisted(self, last: Value, name: str, receiver: Value, place: Place | None) -> Value:
         """A method that was not found. `last` is the type at which dereferencing ended."""

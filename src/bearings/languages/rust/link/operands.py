@@ -37,6 +37,7 @@ class Operands(Paths):
         evaluate = self.evaluate
         self.operations |= {
             "operator": self._operator,
+            "conversion": self._conversion,
             "operation": self._operation,
             "expansion": self._expansion,
             "&": lambda value: borrowed(evaluate(value)),
@@ -77,6 +78,14 @@ class Operands(Paths):
                 return self.chosen(overloads, value)
             value = self.dereferenced(value) if method == "index" or is_a(value, "&") else None
         return NO_EDGE
+
+    def _conversion(self, result: Expr, function: str) -> Value:
+        """The project's `from` behind the library's `into`, and the like."""
+        type_ = self.concrete(self.evaluate(result))
+        if function != "from":
+            type_ = argument(type_) if is_a(type_, "Result") else None
+        impls = [found for found in self.candidates(type_, function) if found.trait] if type_ else []
+        return self.chosen(impls, None) if impls else NO_EDGE
 
     def _operation(self, index: int) -> Value:
         call = self.shared[index]
@@ -180,7 +189,7 @@ class Operands(Paths):
         element = argument(referent(whole)) if is_a(referent(whole), "[]") else None
         return borrowed(element) if is_a(whole, "&") else element
 
-    def _closure(self, result: Expr, *parameters: Expr) -> Value:
+    def _closure(self, result: Expr) -> Value:
         bound = Instance("Fn", (Instance("()"), Instance("=Output", (self.evaluate(result),))))
         return limited(Instance("dyn", (bound,)))
 

@@ -15,7 +15,8 @@ _
     cmp -> Ordering
     partial_cmp -> Option<Ordering>
     max min clamp -> Self
-    into try_into type_id clone_from hash fmt
+    try_into -> Result<_, _>
+    into type_id clone_from hash fmt
     ::default ::from ::from_iter -> Self
     ::try_from ::from_str -> Result<Self, _>
 
