@@ -91,6 +91,9 @@ class ClassReader(FunctionReader):
         start, end = names[1] if len(names) > 1 and (is_exported or first.endswith(("_API", "_EXPORT"))) else names[0]
         if tokens[end] == ";" and self.owner.members and end == start + 1 and not flags & words.IS_FRIEND:
             self.publish(tokens[start], Entry("forward", data=f"{self.owner.name}::{tokens[start]}"))
+        elif tokens[end] == ";" and self.template.names and end == start + 1 and not flags:
+            entry = Entry("forward", parameters=self.template.parameters, generics=self.template.names)
+            entry.members = f"{self.publish(tokens[start], entry)}::"  # It may have specialisations only.
         if tokens[key] == "enum" and tokens[end] == ":":
             return self.type_at(end + 1)[0], None, first
         return end, self.named(start, end), "".join(tokens[start:end])
@@ -118,7 +121,7 @@ class ClassReader(FunctionReader):
         id_ = self.define(kind, spelt, opener, close, qualifier=qualifier) if is_symbol else 0
 
         scope, source, template, types = self.scope, self.source, self.template, self.types
-        outer_scope = f"{scope}|{written}" if written else scope
+        outer_scope = f"{scope}\n{written}" if written else scope
         self.enter(outer_scope)
         generics = template.names or owner.generics
         bases = self._bases(colon, opener, id_) if kind != "enum" and colon < opener else ()
@@ -138,7 +141,7 @@ class ClassReader(FunctionReader):
         if local != key and not (owner.members or owner.hidden or owner.in_function or self.is_c):
             self.facts.publish(keys.OPAQUE + local, entry)
         entry.members = f"{key}::"
-        inner_scope = f"{outer_scope}|{keys.IN_CLASS if local == key else keys.IN_LOCAL_CLASS}{local}"
+        inner_scope = f"{outer_scope}\n{keys.IN_CLASS if local == key else keys.IN_LOCAL_CLASS}{local}"
         type_ = Op("class", (inner_scope,))
         if owner.in_function:
             self.types = types = {**types, name: type_}

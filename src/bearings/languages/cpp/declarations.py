@@ -106,7 +106,7 @@ class DeclarationReader(ClassReader):
         names = [token for token in tokens[start:end] if is_name(token)]
         if tokens[end] == "=" and names:
             target = "".join(tokens[end + 1 : (end := self._statement_end(end))])
-            self.enter(f"{scope}|{keys.USING_NAMESPACE}{names[0]}={target}")
+            self.enter(f"{scope}\n{keys.USING_NAMESPACE}{names[0]}={target}")
             if not self.in_source:
                 self.facts.publish(keys.NAMESPACE_ALIAS + owner.qualifier + names[0], Entry("using", data=target))
             return end
@@ -121,7 +121,7 @@ class DeclarationReader(ClassReader):
             identity = f"namespace {inner.qualifier}{name}"
             self.define("namespace", name, opener, self.closers[opener], 0, identity, inner.qualifier)
             inner.qualifier = inner.namespace = f"{inner.qualifier}{name}::"
-            self.enter(f"{self.scope}|{keys.IN_NAMESPACE}{name}")
+            self.enter(f"{self.scope}\n{keys.IN_NAMESPACE}{name}")
         self.owner = inner
         after = self._transparent(opener)
         self.owner = owner
@@ -133,7 +133,7 @@ class DeclarationReader(ClassReader):
         if tokens[i + 1] == "namespace":
             target = "".join(tokens[i + 2 : end])
             if target != "std":
-                self.enter(f"{self.scope}|{keys.USING_NAMESPACE}{target}")
+                self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{target}")
                 if not self.in_source:
                     self.facts.publish(keys.USING + self.owner.qualifier, Entry("using", data=target))
         elif tokens[equals := self.decorations_end(i + 2)] == "=":
@@ -203,13 +203,21 @@ class DeclarationReader(ClassReader):
             if not is_field:
                 return i
         if tokens[i + 1] == "(" and is_name(tokens[i]) and tokens[i] != self.owner.name and tokens[i] != "operator":
-            only_macros = not specifiers.spelling or (looks_like_macro(specifiers.spelling) and self.starts_line(i))
+            only_macros = not specifiers.spelling or (
+                (specifiers.spelling + tokens[i]).isupper() and self.starts_line(i)
+            )
             if only_macros and (after := self._macro(i, specifiers)):
                 return after
-        if tokens[i] == ":" and tokens[i + 1][0].isalpha() and self.is_macro(tokens[start]):
-            return i + 1
-        if looks_like_macro(tokens[start]) and specifiers.spelling != tokens[start] and self.starts_line(start + 1):
-            self.start += self.start == start
+        if tokens[start].isupper() and not specifiers.flags:
+            if tokens[i] == ":" and tokens[i + 1][0].isalpha():
+                return i + 1
+            if tokens[i] == "{" and i == start + 1:
+                return self._transparent(i)
+            after = self.decorations_end(start)
+            if after > start and (tokens[after] == "}" or after >= self.starts[-1]):
+                return after
+            if specifiers.spelling != tokens[start] and self.starts_line(start + 1):
+                self.start += self.start == start
         while True:
             declarator = self.declarator(i)
             if declarator.name_end == declarator.name:
@@ -256,11 +264,10 @@ class DeclarationReader(ClassReader):
                 return self.function(specifiers, declarator, self.tail(declarator.end))
             is_typedef = specifiers.flags & words.IS_TYPEDEF
             return self._typedef(specifiers, declarator) if is_typedef else self._variable(specifiers, declarator)
-        self.macro_use(i)
-        if tokens[after] in ("=", "->", ".", "[", "(", "<<"):
-            self.statements(after, end := self._statement_end(after))
+        if tokens[after] in ("=", "->", ".", "[", "(", "<<") and tokens[after + 1] != "[":
+            self.statements(i, end := self._statement_end(after))
             return end
-        return after
+        return self.macro_use(i)
 
     def _holds_values(self, declarator: Declarator) -> bool:
         """Whether `Foo name(...)` constructs a variable."""
@@ -307,7 +314,7 @@ class DeclarationReader(ClassReader):
         flags = kinds.DECLARATION if declares else 0
         id_ = self.define(kind, name, stop, end - (tokens[end] != ";"), flags, identity, qualifier)
         if written:
-            self.enter(f"{scope}|{written}")
+            self.enter(f"{scope}\n{written}")
         if written or not (owner.members or declares or specifiers.flags & words.IS_STATIC or owner.hidden):
             self.facts.site(kinds.DEFINES, id_, self.line(declarator.name), Op("defines variable", (self.scope, name)))
         if end > declarator.end or not owner.members:

@@ -173,7 +173,7 @@ class ExpressionReader(TypeReader):
             elif token == "++" or token == "--":
                 i += 1
             elif token == '"':
-                i, value = self._string_end(i), self.string
+                i, value = self._string_end(i), Op("literal", ("wide",)) if tokens[i - 1] == "L" else self.string
             else:
                 return i, value
             unshared += 1

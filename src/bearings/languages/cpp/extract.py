@@ -117,9 +117,11 @@ def _directives(reader: DeclarationReader, dead_rows: set[int]) -> None:
         id_ = facts.define(f"{path} macro {name}", "macro", "", name, row + 1, last + 1, signature, doc, flags)
         is_code = "(" in value and MAY_CALL.search(value) is not None
         if parameters or is_code:
-            reader.publish(name, Entry("macro", id_, flags=keys.TAKES_ARGUMENTS if parameters else 0))
-            if is_code:
+            entry = Entry("macro", id_, flags=keys.TAKES_ARGUMENTS if parameters else 0)
+            reader.publish(name, entry)
+            if is_code or "*" in value:
                 _macro_body(reader, id_, row + match[0].count("\n"), parameters or "", value)
+                entry.type = facts.inline(reader.last_value) if parameters and ";" not in value else None
         elif not name.isupper() and is_name(other := without_comments(value).strip()) and other != name:
             reader.publish(name, Entry("using", type=Name("", other)))
     if includes:
@@ -144,7 +146,8 @@ def _macro_body(reader: DeclarationReader, macro: int, row: int, parameters: str
     for name in ["__VA_ARGS__", *directive_rows(parameters.replace("\n", " "))[0][1::2]]:
         if name.isidentifier():
             reader.bind(name, None)
-    reader.statements(0, tokens.count)
+    reader.last_value = None
+    reader.statements(2, tokens.count - 1)
     reader.owner, reader.types = Owner(), {}
     reader.enter("")
     if len(facts.definitions) > definitions:

@@ -21,6 +21,10 @@ from bearings.languages.cpp.words import CLOSERS, DECLARATION_WORDS, ROLES, is_n
 from bearings.languages.language import SourceFile
 
 TEST_MACRO = re.compile(r"(?:^|_)(?:TEST|SCENARIO)(?:_|$)")
+CONSTRAINT = re.compile(r"enable_?if|\brequires\b|-> decltype", re.IGNORECASE)
+ABOUT_BUILTINS = re.compile(
+    r"!|integ|arith|float|sign|pointer|char|str|same|conver|enum|sizeof|trivial|scalar|decltype"
+)
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 MAX_OLD_PARAMETERS = 100  # Tokens between the brackets and the body of a function from before C89.
 
@@ -112,11 +116,11 @@ class FunctionReader(SymbolWriter):
 
     def _initialisers(self, i: int, read: bool) -> int:
         tokens = self.tokens
-        while tokens[i] in (":", ",", "...") or is_name(tokens[i]):
+        while tokens[i] in (":", ",", "...", "::") or is_name(tokens[i]):
             if tokens[i] in ROLES:
                 i += 1
                 continue
-            start, i = i, self.name_end(i)
+            start, i = i, max(self.name_end(i), i + 1)
             if tokens[i] == "(" or tokens[i] == "{":
                 if read:
                     self.construct(start, self.named(start, i), self.arguments(i))
@@ -136,12 +140,13 @@ class FunctionReader(SymbolWriter):
         shape = specifiers.shape + declarator.shape
         result: Expr = Op("type", (specifiers.base, shape)) if specifiers.spelling else None
         if written:
-            self.enter(f"{self.scope}|{written}")
+            self.enter(f"{self.scope}\n{written}")
         self.begin_body(self.source)
+        head = len(self.sites)
         parameters, spelling = self.parameters(declarator.parameters, bind=bool(tail.body or tail.arrow))
         spelling = f"({spelling}){tail.qualifiers}"
         if template.names:
-            spelling += f" {template.spelling} {specifiers.spelling}"
+            spelling += f" template{template.spelling} {specifiers.spelling}"
         if tail.arrow:
             result = self.type_at(tail.arrow + 1)[1]
         converts = name.startswith("operator ") and not specifiers.spelling
@@ -164,7 +169,12 @@ class FunctionReader(SymbolWriter):
         stop = tail.initialisers or tail.end
         id_ = self.define(kind, name, stop, last, 0 if defines else kinds.DECLARATION, identity, qualifier)
 
+        head_sites = self.sites[head:]  # Those of default arguments, which must follow a DEFINES site.
+        del self.sites[head:]
+
         flags = tail.flags | (keys.STATIC if specifiers.flags & words.IS_STATIC else 0)
+        if template.names:
+            flags |= self._constraints(tail.end)
         flags |= keys.VIRTUAL if specifiers.flags & words.IS_VIRTUAL else 0
         flags |= keys.EXPLICIT if specifiers.flags & words.IS_EXPLICIT else 0
         if written or (defines and not in_class and (not local or name in self._declared_names)):
@@ -178,11 +188,14 @@ class FunctionReader(SymbolWriter):
             member = Member(Op("class", (self.scope,)), key)
             self.facts.site(kinds.OVERRIDES, id_, self.line(declarator.name), member)
 
+        if head_sites:
+            head_sites[1::4] = [id_ if source == self.source else source for source in head_sites[1::4]]
+            self.sites += head_sites
         if tail.body:
             self.source = id_
             self.attach_body(tail.body, last)
             if flags & keys.CONST:
-                self.enter(f"{self.scope}|{keys.IN_CONST_METHOD}")
+                self.enter(f"{self.scope}\n{keys.IN_CONST_METHOD}")
             if tail.initialisers:
                 self._initialisers(tail.initialisers, read=True)
             self._body(f"{qualifier}{name}", tail.body, last)
@@ -198,6 +211,13 @@ class FunctionReader(SymbolWriter):
         scope, self.source, self.locals, self._shadowed, self.types = outer
         self.enter(scope)
         return last + 1 if tail.body else tail.end
+
+    def _constraints(self, end: int) -> int:
+        head = " ".join(self.tokens[self.start : end])
+        constraint = CONSTRAINT.search(head)
+        if constraint is None:
+            return 0
+        return keys.CONSTRAINED | (0 if ABOUT_BUILTINS.search(head, constraint.start()) else keys.WANTS_CLASS)
 
     def _name(self, declarator: Declarator) -> tuple[str, str]:
         """A function's name, and the class or namespace that is written before it."""
@@ -256,8 +276,9 @@ class FunctionReader(SymbolWriter):
             name = quoted[1] if quoted else name
         elif is_test and name != macro and comma < close and tokens[comma + 1] not in ROLES:
             suite, name = f"{name}.", tokens[comma + 1]
-        if is_test and macro != "TEST" and comma < close and is_name(tokens[first]):
-            self.enter(f"{self.scope}|{tokens[first]}")  # The body is a method of the fixture.
+        if is_test and comma < close and is_name(tokens[first]):
+            fixture = "testing::Test" if macro == "TEST" else tokens[first]
+            self.enter(f"{self.scope}\n{keys.IN_FIXTURE}{fixture}")  # The body is a method of the fixture.
         spelt = " ".join(tokens[i:close])
         identity = f"{self.path} {self.owner.qualifier}{name} {spelt}"
         kind = "test" if is_test else "function"

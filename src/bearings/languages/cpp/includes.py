@@ -10,7 +10,7 @@ from bearings.graph.linker import Linker
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.words import words
 
-MAX_INCLUDE_DEPTH = 6
+MAX_INCLUDE_DEPTH = 8  # Few headers are first reached through a longer chain.
 MAX_EXPANDED_HEADERS = 60  # Each costs look-ups that the file then depends on. Beyond them, the nearest path decides.
 INCLUDE_FOLDERS = words("include includes inc public uapi")
 SYSTEM_HEADERS = words(
@@ -69,6 +69,11 @@ class IncludeRules(Linker):
         if depth > 1 and len(known) > MAX_EXPANDED_HEADERS:
             return known
         return known.union(*[self.includes(header) for header in known])
+
+    def all_visible(self, path: str) -> frozenset[str]:
+        """Everything that a source file includes, or nothing where that is not known. A header may rely on others."""
+        visible = self.visible(path, MAX_INCLUDE_DEPTH) if keys.is_source(path) else frozenset()
+        return visible if len(visible) <= MAX_EXPANDED_HEADERS else frozenset()
 
     def seen_from(self, path: str, entries: Sequence[Entry]) -> list[Entry]:
         """The entries that the fewest includes lead to."""

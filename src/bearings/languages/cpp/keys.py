@@ -3,7 +3,7 @@
 A name at namespace level has its qualified name as its key, and a member its class's `members` and its name.
 Namespaces have no entries, since thousands of files would publish the same one.
 
-A scope is a list of steps from the global namespace inwards, each after a `|`. A step is a class or namespace as a
+A scope is a list of steps from the global namespace inwards, each after a line break. A step is a class or namespace as a
 definition spells it (`void Table::Open`), or starts with one of the marks below.
 """
 
@@ -19,6 +19,7 @@ IN_NAMESPACE = "+"
 USING_NAMESPACE = "~"
 IN_CLASS = "="
 IN_LOCAL_CLASS = "@"
+IN_FIXTURE = "?"
 IN_CONST_METHOD = "!"
 
 # The prefixes of keys.
@@ -53,6 +54,10 @@ DELETED = 64
 SCOPED = 128
 UNLIKELY = 256
 """In an `#if` branch that an ordinary build skips."""
+CONSTRAINED = 1024
+"""Of a template that may refuse arguments which its parameters would take."""
+WANTS_CLASS = 2048
+"""Of one whose constraint speaks of no built-in type."""
 TAKES_ARGUMENTS = 512
 """Of a macro."""
 

@@ -176,7 +176,7 @@ def _class_of(
     # Of an opening macro and its closing one, this picks the variants that belong together.
     parameters, body = max(expanded, key=lambda variant: (abs(_braces(variant[1])), "namespace" in variant[1]))
     if braces := _braces(body):
-        if body[0] in ("namespace", "inline", "extern", "struct", "union") or "namespace" in body:
+        if body[0] in ("inline", "extern", "export", "struct", "union") or "namespace" in body:
             return _replacement(parameters, body)
         if set(body) - {"}", ";"} and not any(_braces(written) == braces for _, written in variants):
             return ""

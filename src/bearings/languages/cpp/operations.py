@@ -7,15 +7,18 @@ from typing import Any
 
 from bearings.graph.expressions import Expr, Member, Name
 from bearings.graph.facts import Entry
+from bearings.graph.kinds import TYPE_KINDS
 from bearings.graph.lookups import Table
 from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable, substitute, unify
 from bearings.languages.cpp import keys, standard
-from bearings.languages.cpp.overloads import ANY_COUNT, BRACES, NULL, ZERO, OverloadRules, same_type
+from bearings.languages.cpp.overloads import ANY_COUNT, BRACES, NULL, ZERO, OverloadRules
 from bearings.languages.cpp.scopes import as_type
 from bearings.languages.cpp.standard import CONST, FUNCTION, POINTER, REFERENCE, RVALUE_REFERENCE, marked, marks_of
 
-LITERALS = {"0": ZERO, "null": NULL, "string": standard.C_STRING, "{}": BRACES, "...": ANY_COUNT}
+WIDE_STRING = Instance(POINTER, (Instance("wchar_t", (), CONST),))
+LITERALS = {"0": ZERO, "null": NULL, "string": standard.C_STRING, "wide": WIDE_STRING, "{}": BRACES, "...": ANY_COUNT}
 MARKS = {"c": CONST, "&": REFERENCE, "r": RVALUE_REFERENCE, ".": 0}
+MAX_SPECIALISATIONS = 200  # Each use is matched against all. More are generated, for keys that are values.
 MAX_ARROWS = 4  # `operator->` may return another smart pointer, or by mistake its own class.
 WIDTHS = ("int", "unsigned int", "long", "long long", "unsigned long", "unsigned long long", "float", "double")
 
@@ -54,11 +57,19 @@ class OperationRules(OverloadRules):
         return self.evaluate(name)
 
     def apply(self, generic: Value, arguments: tuple[Value, ...]) -> Value:
-        if type(generic) is Outside and generic.name == "function" and arguments:
-            return as_type(arguments[0])
+        if type(generic) is Outside and arguments:
+            if generic.name == "function":
+                return as_type(arguments[0])
+            if generic.name.endswith("_t") and generic.name[:-2] in standard.TRAITS:
+                return as_type(standard.outside_member(Instance(generic.name[:-2], arguments), "type"))
         if type(generic) is not Static:
             return super().apply(generic, arguments)
         entry = generic.entry
+        if (
+            entry.kind != "alias" and entry.type is not None
+        ):  # In a specialisation, its name with arguments is the template's.
+            primary = self.lookup(entry.members.partition("<")[0])
+            entry = next((other for other in primary if other.kind in TYPE_KINDS), entry)
         bindings = dict(zip(entry.generics, arguments, strict=False))
         for parameter in entry.parameters[len(arguments) :]:
             default = substitute(self.evaluate_in(entry.path, parameter.type), bindings)
@@ -69,14 +80,17 @@ class OperationRules(OverloadRules):
         return self._specialised(entry, arguments) or Static(entry, arguments)
 
     def _specialised(self, primary: Entry, arguments: tuple[Value, ...]) -> Value:
-        for entry in self.lookup(primary.members[:-2] + keys.SPECIALISATIONS):
-            pattern = self.remember(self._pattern, entry) or ()
-            if pattern and all(map(_matches, pattern, arguments)):
-                bindings: dict[str, Value] = {}
-                for wanted, given in zip(pattern, arguments, strict=False):
-                    unify(wanted, given, bindings)
-                return Static(entry, tuple([bindings.get(name) for name in entry.generics]))
-        return None
+        entries = self.lookup(primary.members[:-2] + keys.SPECIALISATIONS)
+        patterns = {entry: self.remember(self._pattern, entry) or () for entry in entries[:MAX_SPECIALISATIONS]}
+        fitting = [entry for entry, pattern in patterns.items() if pattern and all(map(_matches, pattern, arguments))]
+        if not fitting:
+            return None
+        best = max(fitting, key=lambda entry: sum(map(_detail, patterns[entry])))
+        bindings: dict[str, Value] = {}
+        for wanted, given in zip(patterns[best], arguments, strict=False):
+            unify(wanted, given, bindings)
+        named = next((entry for entry in self.lookup(best.members[:-2]) if entry.id == best.id), best)
+        return Static(named, tuple([bindings.get(name) for name in best.generics]))
 
     def _pattern(self, specialisation: Entry) -> tuple[Value, ...]:
         written: Any = specialisation.type
@@ -197,4 +211,12 @@ def _matches(pattern: Value, given: Value) -> bool:
         return not pattern.marks & ~marks_of(given)
     if type(pattern) is not Instance or type(given) is not Instance or pattern.type != given.type:
         return False
-    return same_type(pattern, given) and all(map(_matches, pattern.arguments, given.arguments))
+    if pattern.type == FUNCTION or pattern.marks == given.marks:
+        return all(map(_matches, pattern.arguments, given.arguments))
+    return False
+
+
+def _detail(pattern: Value) -> int:
+    """How much a pattern asks for. The most specialised one wins."""
+    inner = 4 + sum(map(_detail, pattern.arguments)) if type(pattern) is Instance else 0
+    return inner + marks_of(pattern).bit_count() + 2 * bool(marks_of(pattern) & ~CONST)

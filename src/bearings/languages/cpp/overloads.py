@@ -49,6 +49,8 @@ class OverloadRules(ScopeRules):
         temporary = [self._is_temporary(argument, value) for argument, value in zip(arguments, given, strict=True)]
         costs = [self._cost(functions, entry, given, temporary) for entry in entries]
         least = min(costs)
+        if least < DOUBTFUL and entries[costs.index(least)].flags & keys.CONSTRAINED:
+            return [entry for entry, cost in zip(entries, costs, strict=True) if cost < DOUBTFUL]
         return [entry for entry, cost in zip(entries, costs, strict=True) if cost == least]
 
     def can_take(self, functions: Functions, entry: Entry, arguments: tuple[Expr, ...]) -> bool:
@@ -85,6 +87,8 @@ class OverloadRules(ScopeRules):
             if bindings:
                 wanted = substitute(wanted, bindings) or wanted
             total += self.conversion(wanted, value, True)
+            if flags & keys.WANTS_CLASS and type(wanted) is Variable and type(value) is Instance:
+                total += DOUBTFUL * (value.type == POINTER or value.type in NUMBERS)
             marks = marks_of(wanted)
             if marks & RVALUE_REFERENCE and type(wanted) is Instance:
                 is_converted = type(value) is Instance and value.type != wanted.type
@@ -177,7 +181,10 @@ def _outside_conversion(wanted: Instance, given: Instance, by_user: bool) -> int
     if source == "atomic" and given.arguments and same_type(wanted, given.arguments[0]):
         return USER - 1
     if to in KNOWN_TYPES and (source in KNOWN_TYPES or given is NULL):
-        is_text = source in STRINGS or (source == POINTER and same_type(given.arguments[0], Instance("char")))
+        character = Instance("wchar_t" if to == "wstring" else "char")
+        is_text = (source in STRINGS and "wstring" not in (to, source)) or (
+            source == POINTER and same_type(given.arguments[0], character)
+        )
         wraps = (
             to == "optional"
             or (to in STRINGS and is_text)

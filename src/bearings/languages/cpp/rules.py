@@ -103,8 +103,10 @@ class Rules(OperationRules):
         entries = tuple([entry for entry in entries if entry.path == path or not _is_private(entry)]) or entries
         if len(entries) > 1 and path.endswith(".c"):
             entries = tuple(self.closest(entries))
-        found = dict.fromkeys([self.declaration_of(entry) for entry in entries])
-        return list(found)
+        found = list(dict.fromkeys([self.declaration_of(entry) for entry in entries]))
+        if len({entry.path for entry in found}) > 1 and (visible := self.all_visible(path)):
+            return [entry for entry in found if entry.path in visible] or found
+        return found
 
     def declaration_of(self, entry: Entry) -> Entry:
         return self.remember(self._declaration_of, entry) or entry if entry.flags & keys.DEFINITION else entry
@@ -284,6 +286,8 @@ class Rules(OperationRules):
             ]
             is_member = len(found) == 1 and found[0].kind != "function"
             if not is_member and not self.path.endswith(".c"):
+                is_template = " template<" in spelling
+                found = [entry for entry in found if entry.kind != "function" or bool(entry.generics) == is_template]
                 found = [entry for entry in found if all(map(same_type, self.parameter_types(entry), types))]
                 exact = [entry for entry in found if all(map(_same_marks, self.parameter_types(entry), types))]
                 found = exact or found
@@ -298,7 +302,7 @@ class Rules(OperationRules):
 
 
 def _is_qualified(scope: str) -> bool:
-    return scope.rpartition("|")[2][:1] not in ("", *"+~=@")
+    return scope.rpartition("\n")[2][:1] not in ("", *"+~=@")
 
 
 def _declares(entry: Entry, kind: str) -> bool:

@@ -146,7 +146,7 @@ class ScopeRules(IncludeRules):
     def _scope(self, path: str, text: str) -> Scope:
         if not text:
             return Scope(locals=self._locals(path))
-        outer_text, _, step = text.rpartition("|")
+        outer_text, _, step = text.rpartition("\n")
         outer = self.scope(outer_text)
         classes, namespaces, used, aliases = outer.classes, outer.namespaces, outer.used, outer.aliases
         mark, name = step[0], step[1:]
@@ -164,6 +164,9 @@ class ScopeRules(IncludeRules):
             key = name if mark == keys.IN_CLASS else keys.local_key(path, name)
             own = [entry for entry in self.lookup(key) if entry.path == path and entry.kind in TYPE_KINDS]
             classes = (_generic(own[0]), *classes) if own else classes
+        elif mark == keys.IN_FIXTURE:
+            if type(owner := self.find(outer, name, True)) is Static and owner.entry.kind in TYPE_KINDS:
+                classes = (_generic(owner.entry),)
         elif type(owner := self._written_class(outer, step)) is Static and owner.entry.kind in TYPE_KINDS:
             home = self.scope_of(owner.entry)
             classes = (_generic(owner.entry), *home.classes)
@@ -209,7 +212,7 @@ class ScopeRules(IncludeRules):
         entries = self.own_members(type_, name)
         if entries := _types(entries) if types_only and entries else entries:
             return entries, None
-        if name == type_.data[0]:
+        if type_.data and name == type_.data[0]:
             return (), None
         for base in self.bases(type_):
             if type(base.type) is Entry and (found := self.remember(self.declared_in, base.type, name, types_only)):
@@ -259,7 +262,7 @@ class ScopeRules(IncludeRules):
             inherits_generics = owner is not None and first.generics and not first.parameters
             return Static(first, owner.arguments if owner is not None and inherits_generics else ())
         if kind == "forward":
-            return self.remember(self._nested_class, first)
+            return Static(first) if first.generics else self.remember(self._nested_class, first)
         if kind == "alias" and first.generics:
             return Static(first)
         value = self.type_of(first)

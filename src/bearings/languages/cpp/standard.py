@@ -46,6 +46,11 @@ SMART_POINTERS = words("unique_ptr shared_ptr weak_ptr auto_ptr")
 KNOWN_TYPES = (
     NUMBERS | STRINGS | SEQUENCES | MAPS | SMART_POINTERS | words("pair tuple optional atomic va_list void * ()")
 )
+TRAITS = {
+    **dict.fromkeys(words("decay remove_reference remove_cv remove_const remove_cvref type_identity add_const"), 0),
+    "enable_if": 1,
+}
+"""The argument that is each one's `type`."""
 ITERATOR_METHODS = words("begin end cbegin cend rbegin rend crbegin crend find lower_bound upper_bound erase")
 ELEMENT_METHODS = words("front back top at emplace_back emplace_front first last takeFirst takeLast value")
 HELD_METHODS = words("load exchange value value_or fetch_add fetch_sub")
@@ -126,6 +131,8 @@ def subscript(container: Instance) -> Value:
 def outside_member(base: Instance, name: str) -> Value:
     if base.type == "pair" and name in ("first", "second"):
         return held(base, name == "second")
+    if name == "type" and base.type in TRAITS:
+        return marked(held(base, TRAITS[str(base.type)]), 0)
     if name.endswith(ITERATOR):
         return Outside(ITERATOR, None, (element(marked_const(base) if name.startswith("const") else base),))
     if name in ("value_type", "reference", "const_reference", "element_type", "mapped_type", "key_type"):

@@ -40,6 +40,8 @@ class StatementReader(ExpressionReader):
         self._shadowed: list[tuple[str, int | None]] = []
         self.returned: Expr = None
         """The first value that the current function or lambda returns."""
+        self.last_value: Expr = None
+        """Of the last expression or initialiser, which is what a macro stands for."""
 
     @abstractmethod
     def prototype(self, start: int, specifiers: Specifiers, declarator: Declarator) -> None:
@@ -135,7 +137,8 @@ class StatementReader(ExpressionReader):
                 continue
             after, value = self.operand(i)
             if tokens[after] in PRECEDENCE:
-                after = self._operations(after, value)[0]
+                after, value = self._operations(after, value)
+            self.last_value = value
             i = after if after > i else i + 1
         self._unbind(outer)
 
@@ -153,10 +156,10 @@ class StatementReader(ExpressionReader):
             return 0
         if token == "using" and following == "namespace":
             end = self.name_end(i + 2)
-            self.enter(f"{self.scope}|{keys.USING_NAMESPACE}{''.join(tokens[i + 2 : end])}")
+            self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{''.join(tokens[i + 2 : end])}")
         elif token == "namespace":
             end = self.name_end(i + 3) if tokens[i + 2] == "=" else i + 2
-            self.enter(f"{self.scope}|{keys.USING_NAMESPACE}{following}={''.join(tokens[i + 3 : end])}")
+            self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{following}={''.join(tokens[i + 3 : end])}")
         elif tokens[i + 2] == "=":
             end, type_ = self.type_at(i + 3)
             self.types = {**self.types, following: type_}
@@ -223,6 +226,7 @@ class StatementReader(ExpressionReader):
                 if specifiers.base != AUTO:
                     self.bind_typed(name, specifiers, type_)
                 i, value = self.initialiser(specifiers, declarator, type_)
+                self.last_value = value
                 if specifiers.base == AUTO:
                     self.bind(name, Op("auto", (value, shape)))
             if tokens[i] != "," or not many:

@@ -110,7 +110,7 @@ class TypeReader(NameReader):
                 if end == i or tokens[end] == "::":
                     break
                 if spelling:
-                    if self._is_declared_name(i, end):
+                    if self._is_declared_name(i, end, doubtful and spelling.isupper()):
                         break
                     if (
                         tokens[end] == "("
@@ -178,7 +178,7 @@ class TypeReader(NameReader):
             return i + 1
         return i + 1 if typed and following == "(" and tokens[i + 2] in POINTERS else 0
 
-    def _is_declared_name(self, start: int, end: int) -> bool:
+    def _is_declared_name(self, start: int, end: int, after_macro: bool = False) -> bool:
         """Whether a name that follows a type is the one being declared, and not a macro or the real type."""
         tokens = self.tokens
         following = tokens[end]
@@ -193,7 +193,10 @@ class TypeReader(NameReader):
             return True
         if looks_like_macro(tokens[start]) and following not in self.decorations and following not in words.ATTRIBUTES:
             return False
-        return tokens[self.decorations_end(end)] in AFTER_NAME
+        after = self.decorations_end(end)
+        if tokens[end + 1] == "(" and following not in self.decorations and following not in words.ATTRIBUTES:
+            return tokens[after] in (";", "=", ",", ")") and (following.isupper() or not after_macro)
+        return tokens[after] in AFTER_NAME
 
     def decorations_end(self, i: int) -> int:
         tokens = self.tokens
@@ -212,7 +215,7 @@ class TypeReader(NameReader):
         tokens, close = self.tokens, self.closers[i]
         if tokens[close + 1] != "(" and tokens[close + 1] != "[":
             return False
-        if tokens[i + 1] in POINTERS or close == i + 2:
+        if tokens[i + 1] in POINTERS or self.name_end(i + 1) == close > i + 1:
             return True
         return tokens[close - 1] == "*" or tokens[close - 2] == "*" or self.is_macro(tokens[i + 1])
 
