@@ -31,6 +31,7 @@ def test_method_order_and_super(tmp_path):
             def use(self):
                 self.get()  # @calls none @may_call none
                 self.extra()  # @calls Getter.extra
+                self.draw()  # @may_call Top.draw, Right.draw
         class Loop(Loop):
             def use(self):
                 self.extra()  # @calls none @may_call Getter.extra
@@ -168,3 +169,22 @@ def test_decorators_and_nested_definitions(tmp_path):
     """,
     )
     assert {row["source"]["name"] for row in rows if row["kind"] == "calls" and row["line"] in (5, 6)} == {"view"}
+
+
+def test_a_decorated_function_has_the_members_of_what_it_becomes(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- jobs.py
+        class Task:
+            def delay(self): ...
+        def task(retries):
+            return lambda function: Task()
+        @task(retries=1)
+        def send(): ...
+        def plain(): ...
+        send()  # @calls send
+        send.delay()  # @calls Task.delay
+        plain.delay()  # @calls none
+    """,
+    )

@@ -86,7 +86,8 @@ class Functions(Imports):
         source, self.source = self.source, id_
         mark = len(self.journal)
         try:
-            self.decorate(decorators)
+            if decorators and (made := self.decorate(decorators)) is not None and kind != "property":
+                entry.bases = (self.inliner.inline(made),)
             self.at = keyword + 2
             self._header(function, is_method, is_test or bool(flags & keys.FIXTURE))
         except BrokenError:
@@ -238,20 +239,21 @@ class Functions(Imports):
             more = self.more("]")
         return bindings
 
-    def decorate(self, decorators: Sequence[int]) -> None:
-        """A decorator is called by the definition that it stands on."""
-        for decorator in decorators:
+    def decorate(self, decorators: Sequence[int]) -> Held:
+        """A decorator is called by the definition that it stands on. Gives what the outermost makes of it."""
+        made: Held = None
+        for decorator in reversed(decorators):
             self.at = decorator + 1
             text, line = self.tokens[self.at], self.lines[self.at]
             head, _, name = text.rpartition(".")
             if self.tokens[self.at + 1] != END or text in OPENINGS:
-                self.expression()
+                made = self.called(self.expression(), (None,), 0)
                 self.expect(END)
             elif not head or name not in (*ACCESSORS, "getter"):
                 base = self.names[head] if head in self.names else self.dotted(head, line) if head else None
                 callee = self.member(base, name) if head else self.name(name)
-                if callee not in self.builtins:
-                    self.called(callee, (None,), line)
+                made = None if callee in self.builtins else self.called(callee, (None,), line)
+        return made
 
 
 COMPOUND["def"] = Functions.function

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bearings.graph.expressions import Expr
 from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable
 from bearings.languages.python.members import SUPER, Members, class_of
-from bearings.languages.python.modules import is_standard, union
+from bearings.languages.python.modules import union
 
 OPAQUE = Instance("object")
 """Some outside object that gives none of the project's back."""
@@ -197,10 +197,8 @@ class Library(Members):
             return result
         if name == "open" or (name.partition(".")[0] in OPAQUE_MODULES and not name.startswith("sys.modules")):
             return OPAQUE
-        is_class = (name.rpartition(".")[2][:1].isupper() and is_standard(callee.name)) or name.endswith("Error")
-        if is_class or name in COLLECTIONS or name in MAPPINGS or name in SCALARS - {"object"}:
-            return Instance(name, callee.arguments)
-        return Instance(name) if name.rpartition(".")[2].istitle() else None
+        is_class = name.rpartition(".")[2][:1].isupper() or name in COLLECTIONS or name in MAPPINGS
+        return Instance(name, callee.arguments) if is_class or (name in SCALARS and name != "object") else None
 
     def _function_result(self, name: str, arguments: tuple[Expr, ...]) -> Value:
         first, last = arguments[0], arguments[-1]

@@ -37,10 +37,17 @@ class Members(Modules):
             return None
         if isinstance(base, Either):
             return union([self.member(option, name) for option in base.options])
+        if isinstance(base, Functions):
+            made = self.remember(self._decorated, base.entries[-1])
+            return self.member(made, name) if isinstance(made, Instance) and made.type != "Callable" else None
         found = super().member(base, name)
         if isinstance(base, Variable) and isinstance(found, Functions):
             return Functions(found.entries, base, found.owner)  # So that a result of type `Self` stays a variable.
         return found
+
+    def _decorated(self, function: Entry) -> Value:
+        """What a function's decorator makes of it, which its entry holds as a base."""
+        return self.evaluate_in(function.path, function.bases[0]) if function.bases else None
 
     def outside_member(self, base: Instance | Outside, name: str) -> Value:
         if isinstance(base, Instance):
@@ -133,7 +140,8 @@ class Members(Modules):
         lineage = self.lineage(start)
         if any(None in self._written_bases(owner.type) for owner in lineage if not isinstance(owner.type, str)):
             return None
-        return next((Outside(name, owner) for owner in lineage if isinstance(owner.type, str)), None)
+        unread = (owner for owner in lineage if isinstance(owner.type, str) and owner.type not in keys.BUILTINS)
+        return next((Outside(name, owner) for owner in unread), None)
 
     def bases(self, type_: Entry) -> tuple[Instance, ...]:
         bases = self._written_bases(type_)
