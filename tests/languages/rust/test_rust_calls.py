@@ -245,6 +245,10 @@ def test_deref_associated_types_aliases_and_operators(tmp_path):
         impl Source for A { type Out = B; const FIRST: B = B; fn out(&self) -> Self::Out { B } }
         type Other = A;
         impl Other { fn aliased(&self) {} }
+        type List = Vec<B>;
+        use Walk as Stroll;
+        impl Stroll for List { fn walk(&self) {} } // #list
+        fn stroll(list: Vec<B>) { list.walk() } // @calls walk#list
         fn first<S: Source>(source: S) -> S::Out { source.out() }
         fn run<S: Source, I>(wrapper: Wrapper<B>, source: S, items: I) where I: IntoIterator<Item = A> {
             wrapper.go(); // @calls B::go

@@ -95,8 +95,13 @@ def trait_member(name: str) -> str:
 
 
 def other_names(type_name: str) -> str:
-    """The aliases and renaming imports of a type, since an impl may be written for one of those."""
+    """The aliases and public renamings of a type, since an impl anywhere may be written for one of those."""
     return f"as {type_name}"
+
+
+def implemented_names(type_name: str) -> str:
+    """The other names of a type or trait that an impl in the same file uses. Far fewer, for `Result` and its like."""
+    return f"impl as {type_name}"
 
 
 def operator(method: str) -> str:

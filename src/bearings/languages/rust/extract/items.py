@@ -34,6 +34,7 @@ class ItemReader(ItemMacroReader):
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
         self._blocks: dict[str, int] = {}
+        self._implemented: set[str] = set()
         self._broken_bodies: dict[int, bytes] = {}
         self.item_readers |= {
             **dict.fromkeys(("function_item", "function_signature_item"), self._function),
@@ -62,6 +63,9 @@ class ItemReader(ItemMacroReader):
         facts.definitions[0].doc = preamble.doc
         self.holder.flags = kinds.TEST if is_test_only(preamble.condition) else 0
         self.read_items(children)
+        for original, name in self.renamed:
+            if name in self._implemented:
+                facts.publish(keys.implemented_names(original), Entry("name", members=name))
 
     def read_local_items(self, statements: Sequence[Node]) -> None:
         if self.in_template:
@@ -224,7 +228,7 @@ class ItemReader(ItemMacroReader):
         entry.type, entry.members = self.type(written), owner
         self.publish(node, name, entry, scope)
         if self.holder.kind == "module":
-            self.other_name(self.type_name(written), name)
+            self.other_name(self.type_name(written), name, is_shared=True)
 
     def _impl(self, node: Node, preamble: Preamble) -> None:
         written, trait = node.child_by_field_id(grammar.TYPE), node.child_by_field_id(grammar.TRAIT)
@@ -250,6 +254,7 @@ class ItemReader(ItemMacroReader):
             self.facts.publish(keys.impls(self.type_name(trait), type_name), Entry("impl", members=owner))
             self.site(kinds.INHERITS, node, Op("impl", (owner,)))
         self.publish_owner(entry)
+        self._implemented |= {type_name, self.type_name(trait)}
         is_named = type_name[:1].isalpha()
         self.holder = replace(
             self.holder,

@@ -18,7 +18,7 @@ from bearings.languages.rust.extract.attributes import (
     both,
     inner_preamble,
 )
-from bearings.languages.rust.extract.grammar import children_of, name_of, parts_of, squeezed
+from bearings.languages.rust.extract.grammar import children_of, name_of, parts_of, source_of, squeezed
 from bearings.languages.rust.extract.symbols import SymbolReader
 from bearings.languages.rust.extract.types import Context
 
@@ -74,7 +74,7 @@ class ModuleReader(SymbolReader):
             original = path.rpartition(":")[2]
             if name not in (original, keys.GLOB, keys.RENAMED_IMPORT):
                 self.publish(node, keys.RENAMED_IMPORT, Entry("alias", type=path, members=scope), scope)
-                self.other_name(original, name)
+                self.other_name(original, name, is_shared=source_of(node).startswith(b"pub"))
 
     def _extern_crate(self, node: Node, preamble: Preamble) -> None:
         crate = name_of(node.child_by_field_id(grammar.NAME))

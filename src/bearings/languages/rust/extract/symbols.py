@@ -45,6 +45,7 @@ class SymbolReader(MacroReader):
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
         self.holder = Holder()
+        self.renamed: list[tuple[str, str]] = []
         self.item_readers: dict[str, Callable[[Node, Preamble], None]] = {}
 
     def read_items(self, nodes: Sequence[Node]) -> None:
@@ -106,6 +107,8 @@ class SymbolReader(MacroReader):
         inner = Holder(f"{holder.qualifier}{name}::", f"{self.identity(name)}::", holder.folder, flags=holder.flags)
         return replace(inner, **changes) if changes else inner
 
-    def other_name(self, original: str, name: str) -> None:
+    def other_name(self, original: str, name: str, *, is_shared: bool) -> None:
         if name != original and original[:1].isupper():
-            self.facts.publish(keys.other_names(original), Entry("name", members=name))
+            self.renamed.append((original, name))
+            if is_shared:
+                self.facts.publish(keys.other_names(original), Entry("name", members=name))

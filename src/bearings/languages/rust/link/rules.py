@@ -21,6 +21,8 @@ from bearings.languages.rust.link.names import TYPES
 from bearings.languages.rust.link.operands import Operands
 from bearings.languages.rust.link.traits import Header
 
+MAX_POSSIBLE_TARGETS = 16  # Beyond this, the call is kept by its name alone, which says as much with one edge.
+
 
 class Rules(Operands):
     def __init__(self, table: Table, seed: int, roots: Sequence[str]) -> None:
@@ -53,6 +55,8 @@ class Rules(Operands):
             first, *others = callee.entries
             kind = kinds.CALLS if callee.certain else kinds.MAY_CALL
             declared = [] if callee.certain else self._shared_declaration(callee.entries)
+            if not callee.certain and len(others) >= MAX_POSSIBLE_TARGETS:
+                return declared
             return [
                 *declared,
                 (kind, first.id),

@@ -159,7 +159,8 @@ class Traits(Names):
     def _type_names(self, type_: Entry | str) -> Sequence[str]:
         names = [{"{integer}": "i32", "{float}": "f64", "*": "*const"}.get(name_of(type_), name_of(type_))]
         for name in names:
-            for other in self.lookup(keys.other_names(name)):
+            shared = self.lookup(keys.other_names(name)) if isinstance(type_, Entry) else ()
+            for other in (*shared, *self.lookup(keys.implemented_names(name))):
                 if other.members not in names:
                     names.append(other.members)
         return names
