@@ -46,6 +46,13 @@ class ItemReader(ItemMacroReader):
         }
 
     def read(self, text: bytes) -> None:
+        """Fill in the facts. A reader is good for one file."""
+        try:
+            self._read_file(text)
+        finally:
+            vars(self).clear()  # Its tables of methods are cycles, and workers run without the garbage collector.
+
+    def _read_file(self, text: bytes) -> None:
         facts = self.facts
         root = self.parser.parse(text).root_node
         if root.has_error:
