@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bearings.graph.arrays import Array, among, matches, run_starts, sieve
+from bearings.graph.arrays import Array, matches, run_starts
 from bearings.graph.edge_segment import SOURCE, TARGET
+
+SLOTS_PER_ALIAS = 8
+_CONTESTED = -1
 
 
 class Aliases:
@@ -16,7 +19,12 @@ class Aliases:
         self._definitions, self._declarations = pairs[firsts, SOURCE], pairs[firsts, TARGET]
         order = self._declarations.argsort(kind="stable")
         self._by_declaration = self._declarations[order], self._definitions[order]
-        self._sieve = sieve(self._definitions)
+        # Ids are hashes, so their low bits index a table. Only a contested slot needs a binary search.
+        self._mask = (1 << (SLOTS_PER_ALIAS * len(firsts)).bit_length()) - 1
+        slots, numbers = self._definitions & self._mask, np.arange(len(firsts), dtype=np.int32)
+        self._slots = np.zeros(self._mask + 1, np.int32)
+        self._slots[slots] = numbers
+        self._slots[slots[self._slots[slots] != numbers]] = _CONTESTED
         self._views = [array.data for array in (self._definitions, self._declarations, *self._by_declaration)]
 
     def canonical(self, id_: int) -> int:
@@ -25,11 +33,13 @@ class Aliases:
         return declarations[at] if at < len(definitions) and definitions[at] == id_ else id_
 
     def canonicals(self, ids: Array) -> Array:
-        if not len(self._definitions) or not len(aliased := among(self._definitions, self._sieve, ids)):
+        if not len(self._definitions):
             return ids
-        ids = ids.copy()
-        ids[aliased] = self._declarations[self._definitions.searchsorted(ids[aliased])]
-        return ids
+        at = self._slots.take(ids & self._mask)
+        contested = (at == _CONTESTED).nonzero()[0]
+        at[contested] = self._definitions.searchsorted(ids[contested])
+        aliased = self._definitions.take(at, mode="clip") == ids
+        return np.where(aliased, self._declarations.take(at, mode="clip"), ids)
 
     def definitions_of(self, id_: int) -> Sequence[int]:
         _, _, declarations, definitions = self._views

@@ -59,17 +59,3 @@ def contains(sorted_values: Array, wanted: Array) -> Array:
         return np.zeros(len(wanted), bool)
     found: Array = sorted_values.take(sorted_values.searchsorted(wanted), mode="clip") == wanted
     return found
-
-
-def sieve(values: Array) -> Array:
-    """Marks the low bits of hashes, for `among`."""
-    marks = np.zeros(1 << 16, bool)
-    marks[values.astype(np.uint16)] = True
-    return marks
-
-
-def among(sorted_values: Array, marks: Array, many: Array) -> Array:
-    """The positions in `many` of those that are among a few values. The sieve passes over the rest at memory speed."""
-    likely = marks.take(many.astype(np.uint16)).nonzero()[0]
-    found: Array = likely[contains(sorted_values, many[likely])] if len(likely) else likely
-    return found

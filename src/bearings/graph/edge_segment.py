@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, among, expand, run_starts, sieve, starts_of
+from bearings.graph.arrays import Array, contains, expand, run_starts, starts_of
 from bearings.graph.block import FILE_SHIFT, LINE_SHIFT, Links
 from bearings.graph.columns import Columns, Writer
 
@@ -89,7 +89,8 @@ class EdgeSegment:
 
     def counts_into(self, wanted: Array) -> Array:
         ids, starts = self._ids[TARGET], self._starts[TARGET]
-        counts: Array = starts[ids.searchsorted(wanted, "right")] - starts[ids.searchsorted(wanted)]
+        at = ids.searchsorted(wanted)
+        counts: Array = starts[at + (ids.take(at, mode="clip") == wanted if len(ids) else 0)] - starts[at]
         return counts
 
     def of_file(self, number: int) -> Array:
@@ -103,5 +104,9 @@ class EdgeSegment:
 
     def files_using(self, keys: Array) -> list[int]:
         """The files whose linking looked up any of the keys."""
-        found = among(np.sort(keys), sieve(keys), self._used)
+        # A table over the keys' low bits passes over nearly all of the column at memory speed.
+        likely = np.zeros(1 << 16, bool)
+        likely[keys.astype(np.uint16)] = True
+        found = likely[self._used.view(np.uint16)[::2]].nonzero()[0]
+        found = found[contains(np.sort(keys), self._used[found])]
         return list(dict.fromkeys((self._used_starts.searchsorted(found, "right") - 1).tolist()))

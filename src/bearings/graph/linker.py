@@ -40,7 +40,7 @@ class Linker(Resolver):
                 elif index in calls:
                     targets = calls[index]
                 else:
-                    targets = calls[index] = self._call_targets(index)
+                    targets = calls[index] = self.call_targets(index)
             except RecursionError:
                 targets = self._unresolved(body.shared[index]) if kind == kinds.CALLS else ()
             for edge_kind, target in targets:
@@ -79,7 +79,8 @@ class Linker(Resolver):
             return list(dict.fromkeys(target for option in callee.options for target in self.callee_targets(option)))
         return ()
 
-    def _call_targets(self, index: int) -> Targets:
+    def call_targets(self, index: int) -> Targets:
+        """The edges of the call that is one of the file's shared expressions."""
         call = self.shared[index]
         assert isinstance(call, Call)
         callee = self.shared_callee(index, call)

@@ -32,8 +32,9 @@ class Lookups:
         self._seed = seed
         self._roots = roots
         self._found: dict[str, tuple[tuple[Entry, ...], int]] = {}
-        self._memory: dict[Hashable, tuple[Any, set[int]]] = {}
-        self._file_memory: dict[Hashable, Any] = {}
+        self._memory: dict[Hashable, list[Any]] = {}
+        """Each result, and the keys that it rests on; None for those if it is unfinished or met a cycle."""
+        self._for_this_file: list[Hashable] = []
         self._cycles = 0
         self._used: set[int] = set()
 
@@ -51,26 +52,25 @@ class Lookups:
         key = (compute, arguments)
         known = self._memory.get(key)
         if known is not None:
-            self._used |= known[1]
+            if known[1] is None:
+                self._cycles += 1
+            else:
+                self._used |= known[1]
             return known[0]  # type: ignore[no-any-return]
-        if key in self._file_memory:
-            self._cycles += 1
-            return self._file_memory[key]  # type: ignore[no-any-return]
         outer, cycles = self._used, self._cycles
         used = self._used = set()
-        self._file_memory[key] = None
+        known = self._memory[key] = [None, None]
         try:
-            result = compute(*arguments)
+            result = known[0] = compute(*arguments)
+            if cycles == self._cycles:
+                known[1] = used
+            return result
         finally:
             outer |= used
             self._used = outer
-        if cycles == self._cycles:
-            del self._file_memory[key]
-            self._memory[key] = result, used
-        else:
-            # Where a cycle was cut depends on where it was entered, so this must not reach another file.
-            self._file_memory[key] = result
-        return result
+            if known[1] is None:
+                # Where a cycle was cut depends on where it was entered, so this must not reach another file.
+                self._for_this_file.append(key)
 
     def roots(self) -> list[str]:
         """The prefix of the paths in each root: empty for the main one, else ending in a slash."""
@@ -92,6 +92,7 @@ class Lookups:
         return len(self._found) + len(self._memory)
 
     def _begin_file(self) -> set[int]:
-        self._file_memory = {}
+        while self._for_this_file:
+            del self._memory[self._for_this_file.pop()]
         self._used = set()
         return self._used

@@ -19,6 +19,7 @@ WEIGHTS = (0.5 ** (np.arange(1 << 32 - ROW_BITS) / STEPS_PER_HALVING)).astype(np
 TEST_PRIOR = 0.35
 _ROWS_PER_BATCH = 200_000  # Keeps the temporary arrays of a very large build small.
 _KEY_BYTES = 8
+_NO_POSTINGS = np.empty(0, np.uint32)
 
 _KIND_PRIORS = {
     "function": 1.0,
@@ -112,10 +113,10 @@ class Postings:
         self._suffixes = columns.integers("suffixes", "Q")
         self._positions = np.frombuffer(columns["suffix_positions"], np.uint32)
 
-    def of(self, word: int) -> Array | None:
+    def of(self, word: int) -> Array:
         at = bisect_left(self._words, word)
         if at == len(self._words) or self._words[at] != word:
-            return None
+            return _NO_POSTINGS
         return self._postings[self._starts[at] : self._starts[at + 1]]
 
     def stems_holding(self, part: str, limit: int) -> list[str]:

@@ -16,7 +16,7 @@ from bearings.graph.postings import PRIORS, ROW_BITS, ROW_MASK, STEPS_PER_HALVIN
 from bearings.graph.symbol_segment import SymbolSegment
 from bearings.graph.terms import Term, terms_of
 
-FINALISTS = 250  # Scored in full, with their paths and how much of the query they cover.
+FINALISTS = 160  # Scored in full, with their paths and how much of the query they cover.
 PATH_ALONE, PATH_AS_WELL = 0.5, 0.25
 COVERAGE_POWER = 0.7
 SECOND_MENTION = 0.35  # What a term's second best posting adds to its best.
@@ -64,9 +64,8 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
     keys.sort()
     runs = run_starts(keys >> _STEP_BITS)  # One for each symbol and term, with its best posting first.
     weights = WEIGHTS.take(keys.astype(np.uint8) & _LAST_STEP)
-    seconds = np.append(weights[1:], np.float32(0))
-    seconds[runs[1:] - 1] = 0
-    keys, weights = keys[runs], weights[runs] + SECOND_MENTION * seconds[runs]
+    has_second = np.diff(runs, append=len(keys)) > 1
+    keys, weights = keys.take(runs), weights.take(runs) + weights.take(runs + has_second) * has_second * SECOND_MENTION
     ids = (keys >> _STEP_BITS + _TERM_BITS).view(np.int64)
     firsts = run_starts(ids)
     labels = keys.astype(np.uint16)
@@ -74,7 +73,7 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
     scores = np.add.reduceat(weights, firsts) * heaviest
     bits = (steps < _LAST_STEP).astype(np.uint16) << (labels >> _STEP_BITS & 15)
     matched = np.bitwise_or.reduceat(bits, firsts)
-    best = scores.argpartition(-FINALISTS)[-FINALISTS:] if len(scores) > FINALISTS else np.arange(len(scores))
+    best = np.sort(scores.argpartition(-FINALISTS)[-FINALISTS:]) if len(scores) > FINALISTS else np.arange(len(scores))
     ids = ids[firsts[best]]
     scores = _final_scores(graph, terms, path_masks, ids, scores[best], matched[best])
     scores = _with_helpers(graph, ids, scores)
@@ -87,7 +86,7 @@ def _gather(terms: list[Term], segment: int, heaviest: float, depth: int | None)
     lists, steps, numbers, cut = [np.empty(0, np.uint32)], [0], [0], False
     for number, term in enumerate(terms):
         for weight, by_segment in term.postings:
-            if (postings := by_segment[segment]) is not None:
+            if len(postings := by_segment[segment]):
                 if depth is not None and len(postings) > (most := depth if weight >= term.rarity else depth // 6):
                     postings, cut = postings[:most], True
                 lists.append(postings)
@@ -104,7 +103,7 @@ def _path_masks(segment: SymbolSegment, terms: list[Term], number: int) -> Array
     masks = np.zeros(len(segment.paths), np.uint16)
     for bit, term in enumerate(terms):
         for lists in term.in_paths:
-            if (postings := lists[number]) is not None:
+            if len(postings := lists[number]):
                 masks[segment.files.take(postings & ROW_MASK)] |= 1 << bit
     return masks
 
@@ -153,7 +152,7 @@ def _final_scores(
         np.bitwise_or.at(in_path, owners, masks.take(segment.files.take(rows)))
         np.maximum.at(priors, owners, PRIORS[segment.classes[rows, 0], segment.classes[rows, 1]])
     rarities = np.array([term.rarity for term in terms], np.float32)
-    masks = np.stack([matched, in_path & ~matched, in_path & matched])
+    masks = np.array([matched, in_path & ~matched, in_path & matched])
     own, path_alone, path_as_well = (masks[:, :, None] >> np.arange(len(terms), dtype=np.uint16) & 1) @ rarities
     coverage = (own + path_alone) / rarities.sum()
     final: Array = (

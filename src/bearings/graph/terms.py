@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -28,8 +29,9 @@ during every figure function given happen happens implement implementation imple
 method more most much need needed needs off other out over same several still take two under until up use used uses way
 without work works"""
 _VAGUE = frozenset(_VAGUE_WORDS.split())
+_stem = lru_cache(4096)(words.stem)
 
-Lists = list[Array | None]
+Lists = list[Array]
 """A word's postings in each segment."""
 
 
@@ -47,9 +49,9 @@ def terms_of(segments: Sequence[SymbolSegment], query: str) -> list[Term]:
     phrases: dict[str, list[str]] = {}
     for left, right in pairwise(typed):
         for word in (left, right):
-            phrases.setdefault(word, []).append(words.stem(left + right))
+            phrases.setdefault(word, []).append(_stem(left + right))
     telling = [word for word in typed if word not in words.FILLER] or typed
-    by_stem = {words.stem(word): word for word in telling}
+    by_stem = {_stem(word): word for word in telling}
     terms = [_term(segments, word, stem, phrases.get(word, [])) for stem, word in by_stem.items()]
     for term in terms:
         if term.word in _VAGUE:
@@ -70,18 +72,17 @@ def _term(segments: Sequence[SymbolSegment], word: str, stem: str, phrases: list
     stand_ins |= dict.fromkeys(phrases, PHRASE)
     stand_ins[stem] = 1.0
 
-    total = sum(len(segment.ids) for segment in segments)
+    total = sum([len(segment.ids) for segment in segments])
+    finders = [segment.postings.of for segment in segments]
     found: dict[str, tuple[float, Lists]] = {}
     in_paths = []
     for text, worth in stand_ins.items():
         hashed = words.word_hash(text)
-        lists = [segment.postings.of(hashed) for segment in segments]
-        if count := sum([len(postings) for postings in lists if postings is not None]):
+        lists = [find(hashed) for find in finders]
+        if count := sum(map(len, lists)):
             found[text] = math.log(1 + total / (count + 1)), lists
-        if worth > ABBREVIATED:
-            lists = [segment.postings.of(hashed ^ PATH_SALT) for segment in segments]
-            if any(postings is not None for postings in lists):
-                in_paths.append(lists)
+        if worth > ABBREVIATED and any(map(len, lists := [find(hashed ^ PATH_SALT) for find in finders])):
+            in_paths.append(lists)
     if not found:
         return Term(word, math.log(1 + total) / 2 if in_paths else 0.0, [], in_paths)
     rarity = found[stem][0] if stem in found else max(own * min(stand_ins[text], 1) for text, (own, _) in found.items())

@@ -56,8 +56,8 @@ class Rules(Operations):
         _, entries = next(self.declarations(Instance(base), name), (None, ()))
         return [(kinds.OVERRIDES, entry.id) for entry in entries if entry.kind in ("method", "property")]
 
-    def _call_targets(self, index: int) -> Targets:
-        targets = super()._call_targets(index)
+    def call_targets(self, index: int) -> Targets:
+        targets = super().call_targets(index)
         call: Any = self.shared[index]
         callee = None if call.callee is None else self.shared[call.callee]
         if type(callee) is not Member or type(self.evaluate(call.callee)) is Functions:
