@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from support import write_project
 
 from bearings.cli.main import bearings
-from support import write_project
 
 FOLDERS = """
     --- my app/.git/HEAD

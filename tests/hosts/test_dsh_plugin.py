@@ -4,16 +4,18 @@ import json
 import os
 import re
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
+from support import language_servers, require
+from support.agents import TOOLS as TEST_TOOLS
+from support.agents import Dsh, NpmDsh
 
 from bearings.client.tools import TOOLS
 from bearings.hosts.dsh.wiring import PLUGIN_FOLDER
 from bearings.workspace import pending, store
-from support import language_servers
-from support.agents import TOOLS as TEST_TOOLS
-from support.agents import Dsh, NpmDsh
 
 pytestmark = pytest.mark.agents
 
@@ -159,8 +161,12 @@ def test_broken_bearings_does_not_break_the_turn_but_fails_closed_when_confined(
 @both_releases
 def test_dsh_plugin_add_takes_the_folder(dsh, places):
     (dsh.home / "bin/pnpm").symlink_to(TEST_TOOLS / "agents/bin/pnpm")
-    (dsh.home / "bin/bearings").symlink_to(Path(dsh.bearings_command()[0]).with_name("bearings"))
-    added = dsh.run_offline([dsh.program, "plugin", "--profile", "headless", "add", PLUGIN_FOLDER])
+    # As the wheel lays it out. No config names Python, so the plugin must find the environment that it lies in.
+    dsh.save("env/pyvenv.cfg", "")
+    dsh.save("env/bin/python", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    (dsh.home / "env/bin/python").chmod(0o755)
+    folder = shutil.copytree(PLUGIN_FOLDER, dsh.home / "env/lib/site-packages/bearings/hosts/dsh/plugin")
+    added = dsh.run_offline([dsh.program, "plugin", "--profile", "headless", "add", str(folder)])
     assert added["code"] == 0, added["output"]
     script = {"explore": dsh.ask("explore_codebase", query="total price")}
     assert "def total_price" in dsh.run(script).after["explore"]
@@ -169,3 +175,29 @@ def test_dsh_plugin_add_takes_the_folder(dsh, places):
     turn = dsh.run({"write": dsh.write(places.elsewhere / "new.txt", "x")})
     assert "is outside the writable roots" in turn.after["write"]
     assert turn.output.strip() == "Done."
+
+
+@pytest.mark.parametrize("dsh", [NpmDsh], indirect=True)
+def test_sidebar_entry_opens_the_page_for_the_current_workspace_and_leaks_no_code(dsh, places, state_home):
+    chromium = require(shutil.which("chromium"), "Chromium")
+    os.mkfifo(dsh.home / "opened")
+    dsh.save("bin/browser", '#!/bin/sh\necho "$1" > "$HOME/opened"\n')
+    (dsh.home / "bin/browser").chmod(0o755)
+    dsh.env["BROWSER"] = "browser"
+    dsh.install()
+    user = [sys.executable, str(Path(__file__).with_name("dsh_web_user.py")), dsh.program, chromium, str(places.app)]
+    result = dsh.run_offline(user, [dsh.write(places.later / "new.txt", "x")])
+    assert result["code"] == 0, result["output"]
+    saw = json.loads(result["output"].splitlines()[-1])
+
+    assert (places.later / "new.txt").exists(), "/adddir and the fence work in this profile too"
+    assert "explore_codebase" in [tool["function"]["name"] for tool in result["requests"][0]["tools"]]
+    assert "my app" in saw["page"]
+    assert saw["other origin"] == 403
+    assert "not open in dsh" in saw["other folder"]
+    code = saw["opened"].partition("#code=")[2]
+    stored = [path for folder in (dsh.home / ".dsh", state_home) for path in folder.rglob("*") if path.is_file()]
+    assert len(saw["replies"]) == 1
+    for text in (*saw["replies"], saw["dsh printed"], *(path.read_text("latin-1") for path in stored)):
+        assert code not in text
+        assert "#code=" not in text

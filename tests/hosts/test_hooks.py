@@ -10,13 +10,13 @@ import sys
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from support import language_servers, require
 
 from bearings.client.connection import Client, UnreachableError
 from bearings.hosts import hook
 from bearings.hosts.conversation import MAX_DELTA_CHARACTERS
 from bearings.hosts.dsh.runners import widened
 from bearings.workspace import store
-from support import language_servers, require
 
 SHAPES = {
     "claude": ("SessionStart", "PreToolUse", "PostToolUse", "Write", "Bash"),

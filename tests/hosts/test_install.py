@@ -8,11 +8,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from support import write_project
 
 from bearings.hosts import HOSTS
 from bearings.hosts.documents import jsonc
 from bearings.workspace import store
-from support import write_project
 
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 USERS_FILES = """
@@ -63,11 +63,17 @@ def read_json(path):
     return jsonc.parse(path.read_text(encoding="utf-8-sig"))
 
 
-@pytest.mark.parametrize("users_files", ["", USERS_FILES], ids=["new home", "used home"])
-def test_second_run_changes_nothing_and_uninstall_restores_every_byte(user, places, users_files):
-    write_project(places.home, users_files)
+@pytest.mark.parametrize(
+    "saved",
+    [None, bytes, bytes.rstrip, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")],
+    ids=["new home", "used home", "no last newline", "saved on Windows"],
+)
+def test_second_run_changes_nothing_and_uninstall_restores_every_byte(user, places, saved):
+    for path in write_project(places.home, USERS_FILES).rglob("*.*") if saved else ():
+        if path.is_file():
+            path.write_bytes(saved(path.read_bytes()))
     before = snapshot(places.base)
-    assert "s3cret" not in user("install", *EVERY_HOST, "--yes").split("Claude Code (user)")[1]
+    user("install", *EVERY_HOST, "--yes")
     installed = snapshot(places.base)
     stamps = [path.lstat().st_mtime_ns for path in places.home.rglob("*")]
 

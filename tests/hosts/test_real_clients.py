@@ -1,14 +1,14 @@
-"""The real clients, wired by `bearings install`, against a scripted model. Assertions are on what the model receives."""
+"""The real clients, wired by `bearings install`, against a scripted model. Tests assert on what it receives."""
 
 import json
 import shlex
 
 import pytest
+from support import language_servers
+from support.agents import Claude, Codex, Dsh, Gemini, NpmDsh
 
 from bearings.client.tools import TOOLS
 from bearings.workspace import store
-from support import language_servers
-from support.agents import Claude, Codex, Dsh, Gemini, NpmDsh
 
 pytestmark = pytest.mark.agents
 
@@ -151,6 +151,16 @@ def test_claude_keeps_the_users_rules_when_confined(places):
     assert (places.app / "prices.py").exists()
     assert "Exit code 7\nbubblewrap" in turn.after["allowed"]
     assert "requires approval" in turn.after["not allowed"]
+
+
+def test_claudes_sub_agent_is_told_the_roots_and_confined(places):
+    agent = wired(Claude, places, "--confine")
+    task = {"description": "Task", "prompt": "go", "subagent_type": "general-purpose", "run_in_background": False}
+    steps = [{"tool": "Agent", "input": task}, agent.shell(touch(places.elsewhere / "made"))]
+    requests = agent.run_offline(agent.command("go", ()), steps)["requests"]
+
+    assert "Workspace roots" in json.dumps(requests[1])
+    assert "Read-only file system" in json.dumps(requests[2])
 
 
 def test_claude_is_confined_by_rewriting_where_no_prelude_was_set(places):

@@ -72,8 +72,8 @@ class Change:
     def diff(self) -> str:
         """Without context lines, which could show the user's keys."""
         old, new = ((text or "").splitlines() for text in (self.before, self.after))
-        names = [os.devnull if text is None else self.file.path for text in (self.before, self.after)]
-        return "\n".join(difflib.unified_diff(old, new, *names, n=0, lineterm=""))
+        old_name, new_name = (os.devnull if text is None else self.file.path for text in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(old, new, old_name, new_name, n=0, lineterm=""))
 
 
 def plan(file: HostFile) -> Change:
@@ -149,7 +149,10 @@ def _edited(file: SharedFile, before: str | None, receipt: Receipt) -> Change:
     data = file.editor.parse(text)
     draft = Draft(data, receipt)
     file.edit(draft)
-    edited = rewrite(file.editor, text, draft.data)
+    if text.endswith("\n") or not text:
+        edited = rewrite(file.editor, text, draft.data)
+    else:
+        edited = rewrite(file.editor, text + "\n", draft.data).removesuffix("\n")
     after: str | None = (_BOM if original.startswith(_BOM) else "") + (edited.replace("\n", "\r\n") if crlf else edited)
     if edited == text:
         after = before
@@ -186,7 +189,7 @@ def _write(path: str, text: str, new_mode: int) -> None:
     descriptor, temporary = tempfile.mkstemp(prefix=".bearings-", dir=os.path.dirname(real))
     try:
         with open(descriptor, "wb") as file:
-            file.write(os.fsencode(text))
+            file.write(text.encode(errors="surrogateescape"))
             file.flush()
             os.fchmod(descriptor, mode)
             os.fsync(descriptor)

@@ -73,7 +73,7 @@ def check_host(wiring: HostWiring, setup: Setup) -> Iterator[Finding]:
 def check_server(directory: str) -> Finding:
     """Start the MCP server as a host does, and list its tools."""
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
-    messages = [
+    messages: list[dict[str, object]] = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/list"},

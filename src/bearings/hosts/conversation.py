@@ -53,7 +53,7 @@ class Conversation:
     def is_news(self, topic: str, value: object) -> bool:
         """Whether the speaker was last told something else about a topic. It now counts as told."""
         key = f"told:{topic}:{self._speaker}"
-        changed = self.noted(key) != value
+        changed: bool = self.noted(key) != value
         self.note(key, value)
         return changed
 

@@ -56,7 +56,7 @@ class HostHooks:
 
     def start(self) -> Reply:
         conversation.forget_old()
-        if self.confine and self.event.get("source") != "compact":
+        if self.confine and self.event.get("source") != "compact" and "agent_id" not in self.event:
             self.conversation.note("own sandbox", self.sandbox_setting())
         self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
         self.conversation.start_daemon()

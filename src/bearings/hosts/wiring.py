@@ -2,7 +2,6 @@
 
 import importlib
 import os
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from shutil import which

@@ -110,7 +110,8 @@ class Hooks(HostHooks):
     def confined_shell(self) -> Reply:
         given = self.event["tool_input"]
         script = self.conversation.noted("prelude")
-        if script and os.path.exists(script) and os.path.getsize(script):
+        # Claude Code reads preludes from a folder that is named after the conversation.
+        if script and self.identity() in script and os.path.exists(script) and os.path.getsize(script):
             return {}
         if self.has_own_sandbox() and not given.get("dangerouslyDisableSandbox"):
             return {}

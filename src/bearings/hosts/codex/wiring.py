@@ -108,7 +108,7 @@ def _trust_hash(event_name: str, group: dict[str, Any]) -> str:
     """What Codex stores when the user trusts a hook. Bearings only compares it."""
     identity = group | {"event_name": event_name, "hooks": [group["hooks"][0] | {"async": False}]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return "sha256:" + hashlib.sha256(os.fsencode(text)).hexdigest()
+    return "sha256:" + hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
 def _project_lists(setup: Setup) -> list[HostFile]:

@@ -34,7 +34,7 @@ def put(text: str, path: Path, value: Any) -> str:
         return edited
     for key in reversed(path):
         value = {str(key): value}
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    gap = "\n" if text else ""
     return _same_or(text + gap + tomlkit.dumps(value), edited)
 
 

@@ -6,16 +6,16 @@ window.__ModuleLoader__.load({
     const { createElement: h, useState } = require('react')
 
     const LABEL = 'Project Folders'
-    const OPENED = 'Opened in a new tab. If none appeared, run `bearings ui` in the project.'
+    const OPENED = 'Opened in a new tab. If none appeared, run “bearings ui” in the project.'
     const NOTE_MS = 8000
     const STYLE = `
       .bearings-entry { width: 100%; min-width: 0 }
-      .bearings-entry button { display: flex; align-items: center; gap: 8px; width: 100%; height: 36px; padding: 0 10px;
+      .bearings-entry button { display: flex; align-items: center; gap: 8px; width: 100%; height: 36px; padding: 0 6px;
         border: 0; border-radius: 10px; background: none; color: var(--dsw-alias-label-primary); font: inherit;
         font-size: 14px; cursor: pointer }
       .bearings-entry button:hover { background: var(--dsw-alias-interactive-bg-hover) }
       .bearings-entry svg { flex: none }
-      .bearings-entry p { margin: 0; padding: 0 10px; font-size: 12px; color: var(--dsw-alias-label-secondary);
+      .bearings-entry p { margin: 0; padding: 0 6px; font-size: 12px; color: var(--dsw-alias-label-secondary);
         overflow-wrap: anywhere }`
     const icon = h(
       'svg',
@@ -36,7 +36,7 @@ window.__ModuleLoader__.load({
           setNote(error ?? OPENED)
           if (!error) setTimeout(() => setNote(''), NOTE_MS)
         } catch {
-          setNote('dsh did not open it. Run `bearings ui` in the project.')
+          setNote('dsh did not open it. Run “bearings ui” in the project.')
         }
       }
 
