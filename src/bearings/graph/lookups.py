@@ -12,6 +12,7 @@ from bearings.graph.hashing import key_hash
 ROOTS_DEPENDENCY = 0
 """Stands among the keys of a file whose edges depend on the list of roots."""
 KEY_MASK = 2**32 - 1  # Half a hash will do, since a collision only relinks a file needlessly.
+KEYS_PER_ITEM = 60  # So many recorded keys take the memory of one cached result.
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -36,6 +37,7 @@ class Lookups:
         """Each result, and the keys that it rests on; None for those if it is unfinished or met a cycle."""
         self._for_this_file: list[Hashable] = []
         self._cycles = 0
+        self._keys_held = 0
         self._used: set[int] = set()
 
     def lookup(self, key: str) -> tuple[Entry, ...]:
@@ -55,7 +57,7 @@ class Lookups:
             if known[1] is None:
                 self._cycles += 1
             else:
-                self._used |= known[1]
+                self._used.update(known[1])
             return known[0]  # type: ignore[no-any-return]
         outer, cycles = self._used, self._cycles
         used = self._used = set()
@@ -63,7 +65,8 @@ class Lookups:
         try:
             result = known[0] = compute(*arguments)
             if cycles == self._cycles:
-                known[1] = used
+                known[1] = tuple(used)  # A fraction of a set's size.
+                self._keys_held += len(used)
             return result
         finally:
             outer |= used
@@ -89,7 +92,7 @@ class Lookups:
 
     def size(self) -> int:
         """How much is cached, so that the owner can start afresh."""
-        return len(self._found) + len(self._memory)
+        return len(self._found) + len(self._memory) + self._keys_held // KEYS_PER_ITEM
 
     def _begin_file(self) -> set[int]:
         while self._for_this_file:
