@@ -87,7 +87,9 @@ def test_interfaces_and_overrides(tmp_path):
         };
         struct Log : File, std::ostream {  // @inherits File
           using File::write;
-          void write(int) final { File::write(1); Sink::close(); flush(); }  // @overrides File::write @calls File::write, Sink::close
+          void write(int) final {  // @overrides File::write
+            File::write(1); Sink::close(); flush();  // @calls File::write, Sink::close
+          }
         };
         inline void use(io::Sink& sink, Log& log) {
           sink.write(1);  // @calls Sink::write#int

@@ -1,8 +1,8 @@
 import pytest
+from support.graph import check, symbols
 
 from bearings.errors import InputError
 from bearings.languages.cpp import Cpp
-from support.graph import check, symbols
 
 
 def kinds(root, project):

@@ -2,14 +2,14 @@ import random
 from pathlib import Path
 
 import pytest
+from support import write_project
+from support.graph import check, export, rows_of
 
 from bearings.graph.facts import Facts
 from bearings.index.live import Index
 from bearings.languages.cpp import Cpp
 from bearings.languages.cpp.source import split_tokens
 from bearings.languages.language import SourceFile
-from support import write_project
-from support.graph import check, export, rows_of
 
 SAMPLE = """
 #define API __attribute__((used))

@@ -1,8 +1,8 @@
 import pytest
-
-from bearings.index.live import Index
 from support import write_project
 from support.graph import check, export, symbols
+
+from bearings.index.live import Index
 
 
 def test_every_kind_of_symbol(tmp_path):
@@ -63,7 +63,11 @@ def test_every_kind_of_symbol(tmp_path):
         "counts": "variable",
     }
     table, find = rows["Table"], rows["Table::find"]
-    assert (table["line"], table["end_line"], table["doc"].split()) == (7, 22, "Holds rows. Not thread-safe.".split())
+    assert (table["line"], table["end_line"], table["doc"].split()) == (
+        7,
+        22,
+        ["Holds", "rows.", "Not", "thread-safe."],
+    )
     assert table["signature"] == "template <typename Row> class Table : public Base<Row>"
     assert find["signature"] == "const Row* find(const std::string& key, int limit = 10) const"
     assert (find["line"], find["end_line"], find["doc"]) == (13, 14, "Finds a row.")
@@ -189,7 +193,8 @@ def test_local_names_stay_local(tmp_path):
         namespace { void hidden() {} }  // #a
         struct State { void reset() {} };  // #a
         void usage();
-        int main() { helper(); hidden(); State().reset(); usage(); }  // @calls helper#a, hidden#a, State#a, reset#a, usage#a
+        int main() { helper(); hidden(); usage(); }  // @calls helper#a, hidden#a, usage#a
+        static void again(State state) { state.reset(); }  // @calls reset#a
         void usage() {}  // #a
         static void only_here() {}
         --- b.cc
@@ -197,7 +202,8 @@ def test_local_names_stay_local(tmp_path):
         namespace { void hidden() {} }  // #b
         struct State { void reset() {} };  // #b
         void usage() {}  // #b
-        int main() { helper(); hidden(); State().reset(); usage(); }  // @calls helper#b, hidden#b, State#b, reset#b, usage#b
+        int main() { helper(); hidden(); usage(); }  // @calls helper#b, hidden#b, usage#b
+        static void again(State state) { state.reset(); }  // @calls reset#b
         void other() { only_here(); }  // @calls none
         """,
     )

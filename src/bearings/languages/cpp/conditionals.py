@@ -1,4 +1,7 @@
-"""Decides which branches of `#if` are read together. Only a literal 0 or 1, or a test for assembly, rules a branch out."""
+"""Decides which branches of `#if` are read together.
+
+Only a literal 0 or 1, or a test for assembly, rules a branch out.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,8 @@ KNOWN_CONDITIONS = {
     for name in ("__ASSEMBLY__", "__ASSEMBLER__")
     for form, value in (("{}", "0"), ("defined({})", "0"), ("!{}", "1"), ("!defined({})", "1"))
 }
-MAX_DEPTH = 64  # The standard asks for 63. Deeper groups are kept whole, so that the work stays linear.
+MAX_DEPTH = 16  # Portability headers reach ten. Deeper groups are kept whole, so that the work stays linear.
+MAX_GUESSED = 64  # Branches of one group.
 STATEMENT_ENDINGS = frozenset(";{}:)")
 COMPLETE_ENDINGS = frozenset(";},:")
 
@@ -56,7 +60,7 @@ class Conditionals:
             doubts -= bool(group) and not group[-1].is_likely
             condition = "1" if match[1] == "else" else "!" * (match[2] == "ndef") + match[3].strip()
             condition = KNOWN_CONDITIONS.get(condition, condition)
-            is_first = len(group) < MAX_DEPTH and not any(branch.is_likely for branch in group)
+            is_first = len(group) < MAX_GUESSED and not any(branch.is_likely for branch in group)
             group.append(Branch(row, condition, match[1] == "endif" or (is_first and self._is_likely(condition))))
             doubts += not group[-1].is_likely
             if match[1] == "endif" and groups.pop() and len(groups) < MAX_DEPTH:

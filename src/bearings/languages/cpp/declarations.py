@@ -9,10 +9,11 @@ from bearings.languages.cpp import keys, words
 from bearings.languages.cpp.classes import ClassReader
 from bearings.languages.cpp.symbols import NO_TEMPLATE, Owner, Template
 from bearings.languages.cpp.types import AUTO, Declarator, Specifiers
-from bearings.languages.cpp.words import ACCESS, DECLARATION_WORDS, POINTERS, ROLES, is_name, looks_like_macro
+from bearings.languages.cpp.words import ACCESS, DECLARATION_WORDS, POINTERS, ROLES, is_name
 
 MODULE_WORDS = words.words("export import module")
 VALUE_MARKS = words.words("\" ' . -> + - ! { nullptr true false this new NULL")
+MAX_HEADER_GAP = 4  # Lines. Further from its template header, a declaration follows another `#if` branch's.
 MAX_VARIABLE_SIGNATURE = 40  # Tokens. A longer initialiser is a table, and is left out.
 
 
@@ -176,6 +177,8 @@ class DeclarationReader(ClassReader):
         self.template = Template(tuple(parameters), names, "".join(tokens[i + 1 : end]))
         if tokens[end] == "requires":
             end = self._requirement_end(end + 1)
+        if end < self.starts[-1] and self.line(end) - self.line(end - 1) > MAX_HEADER_GAP:
+            self.start = end
         after = self._any_declaration(end)
         while after > end and tokens[after - 1] == ")" and tokens[after] != ";" and after < self.starts[-1]:
             end, after = after, self._any_declaration(after)  # A macro stood between the header and its declaration.

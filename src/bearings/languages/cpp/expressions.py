@@ -61,6 +61,7 @@ class ExpressionReader(TypeReader):
         self.locals: dict[str, int] = {}
         self.names: dict[str, int] = {}
         """The shared `Name`s of the current scope."""
+        self._macro_calls: dict[int, int] = {}
         self._names_by_scope = {"": self.names}
         self.unknown = self.share(None)
         self.boolean, self.character, self.null, self.string, self.braces, self.any_count = (
@@ -136,6 +137,10 @@ class ExpressionReader(TypeReader):
                 if value is None:
                     value = self.names[token] = self.share(Name(self.scope, token))
                 i += 1
+                if following == "(":
+                    if token == "assert" or (token.isupper() and "_" in token):
+                        i, value = self._macro_call(i, value)
+                    return self._postfix(i, value, start) if tokens[i] in POSTFIX else (i, value)
                 if following in AFTER_VALUE:
                     if token[-1] != "_":
                         self._refer(start, i, value)
@@ -143,6 +148,15 @@ class ExpressionReader(TypeReader):
         if tokens[i] not in POSTFIX:
             return i, value
         return self._postfix(i, value, i - 1 if tokens[i - 1] != ">" else start)
+
+    def _macro_call(self, opener: int, name: int) -> tuple[int, Expr]:
+        """A macro has no overloads, so all its uses in a scope can share one expression."""
+        self.arguments(opener)
+        call = self._macro_calls.get(name)
+        if call is None:
+            call = self._macro_calls[name] = self.share(Call(name, (self.any_count,)))
+        self.sites += (CALLS, self.source, bisect_right(self.starts, opener - 1) + self.first_row, call)
+        return self.closers[opener] + 1, call
 
     def _postfix(self, i: int, value: Expr, name: int) -> tuple[int, Expr]:
         """`name` is the token whose line a call gets."""

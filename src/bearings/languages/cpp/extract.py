@@ -48,7 +48,7 @@ def _code(reader: DeclarationReader, file: SourceFile, conditionals: Conditional
         fresh, unread = unread - left_out, unread & left_out if turn else left_out
         if turn and not fresh:
             continue
-        before = len(facts.definitions), len(facts.entries), len(facts.sites), len(facts.unparsed)
+        before = _counts(facts)
         tokens = _balanced(rows, file, text, facts)
         reader.load(tokens)
         reader.begin_body(facts.file_id)
@@ -72,6 +72,10 @@ def _balanced(rows: list[list[str]], file: SourceFile, text: Source, facts: Fact
     rows, faults = repaired(expanded, text.lines)
     facts.unparsed += [(first + 1, last + 1) for first, last in faults]
     return Tokens(rows)
+
+
+def _counts(facts: Facts) -> tuple[int, int, int, int]:
+    return len(facts.definitions), len(facts.entries), len(facts.sites), len(facts.unparsed)
 
 
 def _keep_only(lines: set[int], facts: Facts, definitions: int, entries: int, sites: int, unparsed: int) -> None:
@@ -139,7 +143,7 @@ def _macro_body(reader: DeclarationReader, macro: int, row: int, parameters: str
     tokens = Tokens(rows, row)
     if not tokens.balanced:
         tokens = Tokens(repaired(rows, ())[0], row)
-    definitions, entries, sites, unparsed = map(len, (facts.definitions, facts.entries, facts.sites, facts.unparsed))
+    definitions, entries, sites, unparsed = _counts(facts)
     reader.load(tokens)
     reader.begin_body(macro)
     reader.owner = Owner(in_function=True)

@@ -214,10 +214,12 @@ class FunctionReader(SymbolWriter):
 
     def _constraints(self, end: int) -> int:
         head = " ".join(self.tokens[self.start : end])
-        constraint = CONSTRAINT.search(head)
-        if constraint is None:
+        if not CONSTRAINT.search(head):
             return 0
-        return keys.CONSTRAINED | (0 if ABOUT_BUILTINS.search(head, constraint.start()) else keys.WANTS_CLASS)
+        header = self.template.spelling
+        return keys.CONSTRAINED | keys.WANTS_CLASS * bool(
+            CONSTRAINT.search(header) and not ABOUT_BUILTINS.search(header)
+        )
 
     def _name(self, declarator: Declarator) -> tuple[str, str]:
         """A function's name, and the class or namespace that is written before it."""

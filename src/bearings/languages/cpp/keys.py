@@ -3,8 +3,8 @@
 A name at namespace level has its qualified name as its key, and a member its class's `members` and its name.
 Namespaces have no entries, since thousands of files would publish the same one.
 
-A scope is a list of steps from the global namespace inwards, each after a line break. A step is a class or namespace as a
-definition spells it (`void Table::Open`), or starts with one of the marks below.
+A scope is a list of steps from the global namespace inwards, each after a line break. A step is a class or
+namespace as a definition spells it (`void Table::Open`), or starts with one of the marks below.
 """
 
 SOURCE_SUFFIXES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cu", ".ino")

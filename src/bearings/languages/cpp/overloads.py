@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from bearings.graph.expressions import Call, Expr
 from bearings.graph.facts import Entry
-from bearings.graph.resolver import accepts_count
 from bearings.graph.values import Functions, Instance, Value, Variable, bindings_of, substitute
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.scopes import ScopeRules
@@ -119,8 +118,8 @@ class OverloadRules(ScopeRules):
             return CONVERSION + distance
         if by_user and self._converts(wanted, given):
             return USER
-        is_unknown = (
-            isinstance(to, str) and to not in KNOWN_TYPES or isinstance(source, str) and source not in KNOWN_TYPES
+        is_unknown = (isinstance(to, str) and to not in KNOWN_TYPES) or (
+            isinstance(source, str) and source not in KNOWN_TYPES
         )
         return DOUBTFUL if is_unknown and given is not NULL else IMPOSSIBLE
 
@@ -176,7 +175,7 @@ def _outside_conversion(wanted: Instance, given: Instance, by_user: bool) -> int
         is_promotion = (to == "int" and source in SMALL_INTEGERS) or (to == "double" and source == "float")
         return PROMOTION if is_promotion else CONVERSION
     is_null = given is NULL or given is ZERO
-    if to == POINTER and is_null or to == "bool" and source == POINTER:
+    if (to == POINTER and is_null) or (to == "bool" and source == POINTER):
         return CONVERSION + (to == "bool") * PROMOTION * 2
     if source == "atomic" and given.arguments and same_type(wanted, given.arguments[0]):
         return USER - 1
@@ -194,6 +193,13 @@ def _outside_conversion(wanted: Instance, given: Instance, by_user: bool) -> int
         )
         return USER if wraps and by_user else IMPOSSIBLE
     return DOUBTFUL
+
+
+def accepts_count(function: Entry, count: int) -> bool:
+    parameters = function.parameters
+    if count < len(parameters):
+        return parameters[count].optional or parameters[count].variadic
+    return count == len(parameters) or (bool(parameters) and parameters[-1].variadic)
 
 
 def same_type(first: Value, second: Value) -> bool:

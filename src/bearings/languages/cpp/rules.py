@@ -9,12 +9,11 @@ from bearings.graph.expressions import Call, Expr, Name
 from bearings.graph.facts import Entry
 from bearings.graph.linker import Targets
 from bearings.graph.lookups import Table
-from bearings.graph.resolver import accepts_count
 from bearings.graph.values import Functions, Instance, Outside, Static, Value, bindings_of, is_generic, substitute
 from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.expressions import COMPARISONS
 from bearings.languages.cpp.operations import OperationRules, arithmetic
-from bearings.languages.cpp.overloads import ANY_COUNT, same_type
+from bearings.languages.cpp.overloads import ANY_COUNT, accepts_count, same_type
 from bearings.languages.cpp.scopes import Scope, as_type, likeliest
 from bearings.languages.cpp.standard import CONST, FUNCTION, POINTER, REFERENCE, RVALUE_REFERENCE, marks_of
 
@@ -56,7 +55,7 @@ class Rules(OperationRules):
         return None
 
     def _macro(self, callee: Functions, macro: Entry) -> Functions:
-        """A macro with a function's name often stands in for a library's function, on some platform or in some files."""
+        """A macro that is named like a function often stands in for one, on some platform or in some files."""
         if macro.path == self.path or macro.key.isupper():
             return callee
         is_in_use = self.is_near(macro.path) or self.seen_from(self.path, callee.entries)
@@ -78,7 +77,8 @@ class Rules(OperationRules):
         certain = bool(best)
         best = best or entries
         if len(best) > 1 and len(ids := {entry.id for entry in best}) > 1:
-            best = self.closest(sorted(best, key=lambda entry: entry.path))
+            if len({entry.data for entry in best if entry.kind != "macro"}) < 2 or all(map(_is_c_like, best)):
+                best = self.closest(sorted(best, key=lambda entry: entry.path))
             best = likeliest([entry for entry in best if entry.kind != "macro"] or best)
             ids = {entry.id for entry in best}
             if len(ids) > MAX_POSSIBLE and functions.owner is None:
@@ -109,7 +109,8 @@ class Rules(OperationRules):
         return found
 
     def declaration_of(self, entry: Entry) -> Entry:
-        return self.remember(self._declaration_of, entry) or entry if entry.flags & keys.DEFINITION else entry
+        declaration = self.remember(self._declaration_of, entry) if entry.flags & keys.DEFINITION else None
+        return declaration or entry
 
     def _declaration_of(self, definition: Entry) -> Entry | None:
         outer, self.path = self.path, definition.path
@@ -159,6 +160,8 @@ class Rules(OperationRules):
                 return chosen
         if type(left) is not Instance or operator.name == "[]" or left.type == POINTER:
             return operator
+        if left.type in standard.NUMBERS and operator.name != "*":
+            return operator  # Not worth the cost of typing each right operand, but for `2 * vector`.
         if type(found := self._by_arguments(name, arguments)) is Functions:
             fitting = tuple([entry for entry in found.entries if self.can_take(found, entry, arguments)])
             if fitting and None not in map(self.evaluate, arguments):
@@ -251,7 +254,7 @@ class Rules(OperationRules):
 
     def _include(self, written: str) -> Value:
         file = self.remember(self.included_file, self.path.rpartition("/")[0], written)
-        return file and Static(file)
+        return Static(file) if file else None
 
     def _declared(self, scope: Scope, is_qualified: bool, key: str) -> Sequence[Entry]:
         """What the class or namespace of a definition declares under its name."""
@@ -270,7 +273,7 @@ class Rules(OperationRules):
         if len(found) == 1:
             return Functions((found[0],))
         match = self._matching(candidates, spelling, int(const), tuple(map(self.evaluate, parameters)))
-        return match and Functions((match,))
+        return Functions((match,)) if match else None
 
     def _matching(self, entries: Sequence[Entry], spelling: str, const: int, types: tuple[Value, ...]) -> Entry | None:
         """The declaration that a definition belongs to."""
@@ -311,6 +314,11 @@ def _declares(entry: Entry, kind: str) -> bool:
 
 def _is_constant(entry: Entry) -> bool:
     return entry.kind == "macro" and not entry.flags & keys.TAKES_ARGUMENTS
+
+
+def _is_c_like(entry: Entry) -> bool:
+    """Whether namesakes in other files are likelier to be strangers than overloads."""
+    return entry.kind == "macro" or "::" not in entry.key
 
 
 def _is_private(entry: Entry) -> bool:

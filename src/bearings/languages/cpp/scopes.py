@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bearings.graph.facts import Entry
+from bearings.graph.facts import Body, Entry
 from bearings.graph.kinds import FUNCTION_KINDS, TYPE_KINDS
+from bearings.graph.linker import Linked
 from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable, bindings_of, substitute
 from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.includes import IncludeRules
@@ -36,11 +37,26 @@ Found = tuple[Sequence[Entry], Instance | None]
 
 
 class ScopeRules(IncludeRules):
+    def _begin_file(self) -> set[int]:
+        self._file_keys = super()._begin_file()
+        self._file_scopes: dict[str, Scope] = {}
+        return self._file_keys
+
+    def link(self, path: str, body: Body) -> Linked:
+        self._linked_path = path
+        return super().link(path, body)
+
     def resolve_name(self, scope: str, text: str) -> Value:
         return self.find(self.scope(scope), text, False)
 
     def scope(self, text: str) -> Scope:
-        return self.remember(self._scope, self.path, text) or EMPTY_SCOPE
+        # The file already depends on what its own scopes do. Within `remember`, that must be recorded again.
+        if self._used is not self._file_keys or self.path is not self._linked_path:
+            return self.remember(self._scope, self.path, text) or EMPTY_SCOPE
+        scope = self._file_scopes.get(text)
+        if scope is None:
+            scope = self._file_scopes[text] = self.remember(self._scope, self.path, text) or EMPTY_SCOPE
+        return scope
 
     def find(self, scope: Scope, text: str, types_only: bool) -> Value:
         """What a name means. One that nothing declares is outside the project if it names a type or a macro."""
@@ -55,7 +71,8 @@ class ScopeRules(IncludeRules):
         if scope.used and (not entries or entries[0].kind == "function"):
             entries = [*entries, *self._in_any(scope, scope.used, text, types_only)]
         if not entries and text not in STANDARD_NAMES:
-            entries = self._in_any(scope, self.remember(self._directed, scope.namespaces) or (), text, types_only)
+            if directed := self.remember(self._directed, scope.namespaces):
+                entries = self._in_any(scope, directed, text, types_only)
             entries = entries or (self._opaque(scope, text) if types_only else ())
         if entries:
             return self.value_of(entries)

@@ -16,8 +16,9 @@ NOT_CODE = re.compile(
     re.VERBOSE,
 )
 COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
+LETTER = r"A-Za-z_\xc0-\u1fff\u3001-\ufefe\U00010000-\U0010ffff"  # Ranges are matched much faster than `\w`.
 split_tokens = re.compile(
-    r"\s*([A-Za-z_]\w*|[(),;{}]|\d[\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\w+|\S)"
+    rf"[{LETTER}][{LETTER}0-9]*|[(),;{{}}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
 ).findall
 
 MAX_COMMENT = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
@@ -40,7 +41,7 @@ class Source:
             found = match[0]
             first = found[0]
             if first == '"' or first == "'":
-                return first + "\n" * found.count("\n")
+                return first + "\n" * found.count("\n") if "\n" in found else first
             start = match.start()
             row += text.count("\n", position, start)
             position = start
@@ -52,7 +53,10 @@ class Source:
             return "\n" * breaks or " "
 
         self.code = list(map(str.strip, NOT_CODE.sub(take, text).split("\n")))
-        self.rows: list[list[str]] = list(map(split_tokens, self.code))
+        distinct = dict.fromkeys(self.code)
+        tokens = dict(zip(distinct, map(split_tokens, distinct), strict=True))
+        self.rows: list[list[str]] = list(map(tokens.__getitem__, self.code))
+        """Equal rows share one list, so none is ever changed in place."""
         self.lines = data.split(b"\n")
 
     def comment_above(self, row: int) -> str:

@@ -6,7 +6,7 @@ Types are known by their last name, so that `boost::shared_ptr` and `absl::flat_
 from __future__ import annotations
 
 from bearings.graph.values import Instance, Outside, Value, Variable
-from bearings.languages.cpp.words import words
+from bearings.languages.cpp.words import SIZED_INTEGERS, words
 
 # The marks of a value.
 CONST = 1
@@ -24,14 +24,10 @@ INTEGERS = words("bool char short int long wchar_t char8_t char16_t char32_t") |
 }
 NUMBERS = INTEGERS | {"float", "double", "long double"}
 SYNONYMS = {
-    **dict.fromkeys(("size_t", "uint64_t", "uintptr_t", "size_type"), "unsigned long"),
-    **dict.fromkeys(("ssize_t", "int64_t", "intptr_t", "ptrdiff_t", "off_t", "time_t"), "long"),
-    "uint32_t": "unsigned int",
-    "int32_t": "int",
-    "uint16_t": "unsigned short",
-    "int16_t": "short",
-    "uint8_t": "unsigned char",
-    "int8_t": "signed char",
+    **SIZED_INTEGERS,
+    "size_type": "unsigned long",
+    "off_t": "long",
+    "time_t": "long",
     "basic_string": "string",
     "basic_string_view": "string_view",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 
-from bearings.graph.expressions import Expr, Name, Op
+from bearings.graph.expressions import Expr, Op
 from bearings.graph.facts import Facts, Parameter
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.expressions import ENDS, PRECEDENCE, PREFIX_WORDS, ExpressionReader
@@ -30,7 +30,6 @@ KEYWORDS = SKIPPED | HEADED | words("{ } return case goto using namespace")
 STARTS_EXPRESSION = words("( . -> = [ ++ -- += -= |= &= << ; ) , == !=")
 AFTER_LOCAL = words("= ; , ( { [ :")
 AFTER_CONDITION_LOCAL = words("= { :")
-NUMBER_TYPES = words("size_t ssize_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uintptr_t")
 MAX_LAMBDA_HEAD = 60  # Tokens between a lambda's parameters and its body.
 
 
@@ -99,7 +98,7 @@ class StatementReader(ExpressionReader):
         self.statements(opener + 1, self.closers[opener])
 
     def statements(self, i: int, end: int) -> None:
-        tokens, locals_, shadowed = self.tokens, self.locals, self._shadowed
+        tokens, shadowed = self.tokens, self._shadowed
         outer = len(shadowed)
         blocks: list[int] = []
         head: int | None = None  # What a `for` declared lasts for one statement.
@@ -299,4 +298,4 @@ class StatementReader(ExpressionReader):
 
 def _is_number(specifiers: Specifiers) -> bool:
     base = specifiers.base
-    return specifiers.spelling in NUMBER_TYPES if type(base) is Name else type(base) is Op and base.name == "builtin"
+    return type(base) is Op and base.name == "builtin" and specifiers.spelling != "std::string"

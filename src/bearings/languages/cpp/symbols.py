@@ -80,7 +80,7 @@ class SymbolWriter(StatementReader):
         text, starts, start = self.text, self.starts, self.start
         line = bisect_right(starts, start)
         end_line = line if last < starts[line] else bisect_right(starts, min(last, starts[-1] - 1))
-        self.is_unlikely = line - 1 in self.unlikely
+        self.is_unlikely = bool(self.unlikely) and bisect_right(starts, stop - 1) - 1 in self.unlikely
         flags |= UNLIKELY * self.is_unlikely
         doc = ""
         if comments := text.comments:

@@ -34,6 +34,11 @@ from bearings.languages.cpp.words import (
 )
 
 AUTO = Op("builtin", ("auto",))
+COMMON_TYPES = {
+    **{name: Op("builtin", (meaning,)) for name, meaning in words.SIZED_INTEGERS.items()},
+    "std::string": Op("builtin", ("string",)),
+}
+"""These mean the same in every scope, which saves looking them up in each."""
 AFTER_NAME = words.words("; , ) = [ { : ] } > ...")
 NAMES_IN_C = words.words("class typename virtual explicit friend mutable")
 MAX_DECORATIONS = 16  # In a row. It bounds the look-ahead from each word of a long run of macros.
@@ -121,8 +126,8 @@ class TypeReader(NameReader):
                         continue
                 elif named and tokens[end] == "(" and not self._opens_declarator(end):
                     break
-                base = self.named(i, end)
                 spelling = token if plain else "".join(tokens[i:end])
+                base = COMMON_TYPES.get(spelling) or self.named(i, end)
                 doubtful = plain
                 i = end
             elif role == OTHER:
@@ -148,7 +153,7 @@ class TypeReader(NameReader):
                 i = self.skip_word(i) if token == "explicit" else i + 1
             elif role == ATTRIBUTE:
                 i = self.skip_word(i)
-            elif spelling and (not doubtful or tokens[i + 1] in AFTER_NAME and token == "class"):
+            elif spelling and (not doubtful or (tokens[i + 1] in AFTER_NAME and token == "class")):
                 break
             elif role == CLASS_KEY:
                 i, base, spelling = self.class_specifier(i, flags)
@@ -193,10 +198,10 @@ class TypeReader(NameReader):
             return True
         if looks_like_macro(tokens[start]) and following not in self.decorations and following not in words.ATTRIBUTES:
             return False
-        after = self.decorations_end(end)
+        last = self.decorations_end(end)
         if tokens[end + 1] == "(" and following not in self.decorations and following not in words.ATTRIBUTES:
-            return tokens[after] in (";", "=", ",", ")") and (following.isupper() or not after_macro)
-        return tokens[after] in AFTER_NAME
+            return tokens[last] in (";", "=", ",", ")") and (following.isupper() or not after_macro)
+        return tokens[last] in AFTER_NAME
 
     def decorations_end(self, i: int) -> int:
         tokens = self.tokens

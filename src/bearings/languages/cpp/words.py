@@ -21,6 +21,17 @@ BUILTINS = words(
     "void bool char short int long float double signed unsigned auto wchar_t char8_t char16_t char32_t _Bool _Complex"
     " __int64 __int128 __signed__ __auto_type"
 )
+SIZED_INTEGERS = {
+    **dict.fromkeys(("size_t", "uint64_t", "uintptr_t"), "unsigned long"),
+    **dict.fromkeys(("ssize_t", "int64_t", "intptr_t", "ptrdiff_t"), "long"),
+    "uint32_t": "unsigned int",
+    "int32_t": "int",
+    "uint16_t": "unsigned short",
+    "int16_t": "short",
+    "uint8_t": "unsigned char",
+    "int8_t": "signed char",
+}
+"""As on 64-bit Linux."""
 SPECIFIERS = {
     **dict.fromkeys(
         words(
