@@ -107,12 +107,17 @@ def test_scripts_share_their_globals_but_not_with_modules(tmp_path):
         function twice() {}
         --- two.js
         function twice() {}
+        window.assigned = function () {};
+        class Component { draw() {} }
         --- page.js
+        assigned(); // @calls assigned
+        new Component().draw(); // @calls Component, Component.draw
         shared(); // @calls shared
         twice(); // @calls none @may_call twice
         --- module.js
         export {};
         shared(); // @calls none @may_call shared
+        assigned(); // @calls none @may_call assigned
         """,
     )
 
@@ -175,6 +180,25 @@ def test_jsdoc_types(tmp_path):
           for (const step of steps) step.run(); // @calls Step.run
           make().run(); // @calls Job.run
         }
+        """,
+    )
+
+
+def test_syntax_that_only_babel_or_jsx_allows(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- fade.js
+        export default function Fade() {}
+        --- index.js
+        export Fade from "./fade";
+        --- use.js
+        import { Fade } from ".";
+        function Panel() {}
+        Panel.prototype.draw = function () {
+          return <Fade in={this.isOpen()} default />; // @calls Fade, Panel.isOpen
+        };
+        Panel.prototype.isOpen = function () {};
         """,
     )
 

@@ -324,6 +324,25 @@ def test_decorators_are_calls_of_what_they_decorate(tmp_path):
     assert (method["line"], method["doc"]) == (7, "Lists them.")
 
 
+def test_values_that_pass_through_packages(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.ts
+        import { inject } from "@angular/core";
+        import { ref } from "vue";
+        import { wrap, type Mocked } from "other";
+        class Store { save() {} }
+        inject(Store).save(); // @calls Store.save
+        ref(new Store()).value.save(); // @calls Store, Store.save
+        wrap(Store).save(); // @calls none @may_call Store.save
+        declare const mocked: Mocked<Store>, names: Mocked<string>;
+        mocked.save(); // @calls none @may_call Store.save
+        names.save(); // @calls none @may_call none
+        """,
+    )
+
+
 def test_jsx_elements_call_their_components(tmp_path):
     check(
         tmp_path,

@@ -156,6 +156,9 @@ def test_newer_syntax_is_not_reported_as_broken(tmp_path):
           // No semicolons.
           <T>(value: T): T
         }
+        --- c.jsx
+        export Fade from "./fade";
+        export const open = <Panel in={true} default />;
         """,
     )
     assert status_of(tmp_path).partly_parsed == []
@@ -203,6 +206,8 @@ def test_long_chains_and_doubling_types_lose_nothing(tmp_path):
         class Builder {{ add(): this {{ return this; }} end() {{}} }}
         declare function twice<T>(value: T): [T, T];
         type Many = {" | ".join(f'"v{at}"' for at in range(count))};
+        class C0<T> {{ end() {{}} }} {"".join(f"class C{at + 1}<T> extends C{at}<[T, T]> {{}}" for at in range(40))}
+        new C40().end(); // @calls C40, C0.end
         export function use(builder: Builder, x: Many, t0: Builder) {{
           builder{".add()" * count}
             .end(); // @calls Builder.end
@@ -212,6 +217,7 @@ def test_long_chains_and_doubling_types_lose_nothing(tmp_path):
             builder.end(); // @calls Builder.end
           {"x ? 1 : " * count}
             builder.end(); // @calls Builder.end
+          if ({"x instanceof Builder || " * count} x) {{}}
           {doubling} t60.a.b.end();
           t2.a.b[0].end(); // @calls Builder.end
         }}

@@ -161,7 +161,7 @@ def test_workspace_packages(tmp_path):
         --- packages/core/package.json
         {"name": "@shop/core", "imports": {"#inner/*": "./dist/inner/*.js"}, "exports": {
           ".": {"import": {"types": "./dist/esm/index.d.ts", "default": "./dist/esm/index.js"}},
-          "./tools/*": "./dist/helpers/*.js"}}
+          "./tools/*": "./dist/modern/helpers/*.js"}}
         --- packages/core/dist/esm/index.js
         export function start() {}
         --- packages/core/src/index.ts
@@ -226,6 +226,26 @@ def test_a_package_in_another_root(tmp_path, specifier):
     assert targets() == []
     store.add_dir(str(app), str(core), confirmed=True)
     assert targets() == [str(core / "src/index.ts")]
+
+
+def test_an_unknown_alias_is_not_taken_for_an_outside_package(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- package.json
+        {"devDependencies": {"listed": "1"}}
+        --- app/package.json
+        {}
+        --- app/src/tools.js
+        export function run() {}
+        --- app/src/use.js
+        import * as listed from "listed/part";
+        import * as builtin from "node:test";
+        import * as aliased from "source/tools";
+        listed.run(); builtin.run(); // @calls none @may_call none
+        aliased.run(); // @calls none @may_call run
+        """,
+    )
 
 
 def test_names_do_not_link_across_languages(tmp_path):

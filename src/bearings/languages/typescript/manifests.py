@@ -15,6 +15,7 @@ STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 COMMENT = re.compile(rf"({STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 TRAILING_COMMA = re.compile(rf"({STRING})|,(?=\s*+[\]}}])")
 LOCAL_DEPENDENCY = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.+)")
+DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 ENTRY_POINT_FIELDS = ("source", "types", "typings", "module", "main", "browser")
 
 
@@ -50,11 +51,14 @@ def _package(content: dict[str, Any]) -> dict[str, Any]:
     exports = content.get("exports")
     if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
         exports = {".": exports} if exports else {}
-    dependencies = {**_table(content.get("devDependencies")), **_table(content.get("dependencies"))}
+    dependencies = {
+        name: version for field in DEPENDENCY_FIELDS for name, version in _table(content.get(field)).items()
+    }
     return {
         "main": _paths([content.get(field) for field in ENTRY_POINT_FIELDS if isinstance(content.get(field), str)]),
         "exports": {pattern: _paths(target) for pattern, target in exports.items()},
         "imports": {pattern: _paths(target) for pattern, target in _table(content.get("imports")).items()},
+        "dependencies": sorted({name.removeprefix("@types/") for name in dependencies}),
         "links": {
             name: match[1]
             for name, version in dependencies.items()

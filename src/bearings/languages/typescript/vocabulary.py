@@ -15,6 +15,7 @@ GLOBAL = "?"
 """Followed by the enclosing namespaces, to which other scripts may add."""
 DECLARED_GLOBAL = OWN + "(global)."
 """The scope of a `declare global` block."""
+GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
 
 # Keys that start with no path.
 FILE_KEY = "file|"

@@ -14,7 +14,17 @@ from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Rec
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.literals import define_object, define_properties
 from bearings.languages.typescript.extract.walker import NOTHING, Handler, Slot, Walker, parts_of, unquoted
-from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, EXPORTED, OWN, WHOLE_EXPORT
+from bearings.languages.typescript.vocabulary import (
+    ASSIGNED,
+    BASES,
+    DECLARED_GLOBAL,
+    EXPORTED,
+    GLOBAL_KEY,
+    GLOBAL_OBJECTS,
+    OWN,
+    SCRIPT_ONLY,
+    WHOLE_EXPORT,
+)
 
 MAX_PATH_BYTES = 100  # Longer targets are computed, and declare nothing.
 EXPORTS_SCOPE = OWN + "exports."
@@ -109,6 +119,8 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
     kind = right.type
     if owner in EXPORTS or (type(bound := walker.names.get(owner)) is Name and bound in walker.export_aliases):
         return _export_member(walker, node, name, right)
+    if owner in GLOBAL_OBJECTS and owner not in walker.names and not walker.typed:
+        return _assign_global(walker, node, name, right)
     if name == "prototype" and (holder := _holder(walker, path)):
         if kind == "object":
             define_properties(walker, right, holder[0], None, holder[1])
@@ -142,6 +154,14 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         value = walker.value(right, stated)
     if (stated or value) is not NOTHING and len(walker.entries.get(place.scope + name, ())) < MAX_OPTIONS:
         walker.publish(place, Entry("field", 0, stated or Op("widen", (value,)), flags=0 if stated else ASSIGNED))
+    return value
+
+
+def _assign_global(walker: Walker, node: Node, name: str, right: Node) -> Expr:
+    value = define_value(walker, right, node, name)
+    place = walker.fresh(name, DECLARED_GLOBAL)
+    walker.publish(place, Entry("import", 0, value))
+    walker.facts.publish(GLOBAL_KEY + name, Entry("export", 0, place, flags=SCRIPT_ONLY))
     return value
 
 

@@ -92,18 +92,19 @@ def _binary(walker: Walker, node: Node, expected: Expr) -> Outcome:
         elif operator_text == "||" or operator_text == "??":
             walker.narrowed = fails
             other, also, fails = _condition(walker, right, value if expected is None else expected)
-            value, holds = walker.share(any_of([value, other])), _either(before, holds, also)
+            value, holds = walker.share(any_of([value, other])), _either(walker, before, holds, also)
         else:
             value, holds, fails = _comparison(walker, operator_text, left, value, right)
         walker.narrowed = before
     return value, holds, fails
 
 
-def _either(before: Narrowed, one: Narrowed, other: Narrowed) -> Narrowed:
+def _either(walker: Walker, before: Narrowed, one: Narrowed, other: Narrowed) -> Narrowed:
+    """What is known where one of two conditions holds."""
     if one is before or other is before:
         return before
     return {
-        path: value if value is other[path] else Op("union", (value, other[path]))
+        path: value if value is other[path] else walker.share(Op("union", (value, other[path])))
         for path, value in one.items()
         if path in other
     }

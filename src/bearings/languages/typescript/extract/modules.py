@@ -89,6 +89,8 @@ def _bind_imports(walker: Walker, statement: Node) -> None:
                     walker.bind_type(local, imported)
         elif part.type == "identifier" and clause.type == "import_clause":
             imported = Name(DEFAULT_IMPORTED + specifier, text_of(part))
+            if walker.source.startswith(b"export", statement.start_byte):
+                export(walker, imported.text, imported)
             walker.bind(imported.text, imported)
             walker.bind_type(imported.text, imported)
         elif part.type in ("identifier", "namespace_import"):

@@ -37,6 +37,10 @@ NAMED_LIKE_A_TYPE = re.compile(rb"(?<=\()(?:any|string|number|boolean|object)(?=
 GENERIC_SIGNATURE = re.compile(rb"[ \t]++<(?:[A-Z]\w*+(?: extends | = |,|>\()|const |$)")
 """After a member that ends with no semicolon, the grammar takes a generic call signature for type arguments."""
 TYPE_END = re.compile(rb"(?:[\w)\]}]|(?<!=)>)$")
+DEFAULT_REEXPORT = re.compile(rb"^export(?= [\w$]++ from ['\"])", re.MULTILINE)
+"""Babel's `export A from "a"`. It is parsed as an import, which the walk tells from a real one by its text."""
+KEYWORD_ATTRIBUTE = re.compile(rb"\s(?:in|for|class|default|switch|new|delete|return|continue)(?:=|\s*+/?>|\n)")
+"""JavaScript's grammar refuses these in JSX, and TypeScript's does not."""
 FLOW = re.compile(rb"@flow\b|^import type ", re.MULTILINE)
 
 
@@ -54,6 +58,9 @@ def parse(source: bytes, dialect: str) -> tuple[list[Node], str, list[tuple[int,
         return parse(source, "tsx")  # Its grammar knows most of Flow's annotations too.
     if root.has_error and (masked := _mask_gaps(source)) != source:
         source, root = masked, parser_for(dialect).parse(masked).root_node
+    if root.has_error and dialect == "javascript" and KEYWORD_ATTRIBUTE.search(source):
+        other = parser_for("tsx").parse(source).root_node
+        root = root if other.has_error else other
     if not root.has_error:
         return root.named_children, dialect, []
     root, removed = without_damage(parser_for(dialect), source, root)
@@ -70,7 +77,7 @@ def parse_type(text: bytes) -> tuple[bytes, Node] | None:
 
 def _mask_gaps(source: bytes) -> bytes:
     source = APPLIED_IMPORT_TYPE.sub(_as_name, GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), source))
-    source = NAMED_LIKE_A_TYPE.sub(_as_name, source)
+    source = DEFAULT_REEXPORT.sub(b"import", NAMED_LIKE_A_TYPE.sub(_as_name, source))
     lines, previous = source.split(b"\n"), b""
     for at, line in enumerate(lines):
         text = line.strip()

@@ -183,7 +183,7 @@ class Walker:
         self.narrowed = {key: value for key, value in self.narrowed.items() if not (key + ".").startswith(inside)}
 
     def named(self, text: str) -> Expr:
-        if self.narrowed and text in self.narrowed:
+        if text in self.narrowed:
             return self.narrowed[text]
         found = self.names.get(text)
         if found is None:

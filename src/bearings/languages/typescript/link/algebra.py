@@ -75,7 +75,7 @@ def form_of(value: Value) -> str:
 
 
 def built(form: str, parts: tuple[Value, ...], marks: int = 0) -> Value:
-    return bounded(Instance(form, parts, marks))
+    return bounded(Instance(form, parts, marks)) if parts else Instance(form)
 
 
 def bounded(value: Value) -> Value:

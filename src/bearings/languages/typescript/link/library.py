@@ -1,10 +1,11 @@
-"""What linking needs to know of the standard library and of React: how the project's values pass through them.
+"""What linking needs to know of the standard library, React, Vue and Angular: how a project's values pass through.
 
 A member that is not listed is still known to be outside the project; only its result is unknown.
 """
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 from bearings.graph.facts import Entry, Facts
@@ -19,15 +20,16 @@ SAME_AS = {
     **dict.fromkeys(("ReadonlySet", "WeakSet"), "Set"),
     **dict.fromkeys(("Iterator", "IterableIterator", "Generator", "AsyncIterable", "AsyncIterator"), "Iterable"),
     **dict.fromkeys(("AsyncIterableIterator", "AsyncGenerator", "MapIterator", "SetIterator"), "Iterable"),
-    **dict.fromkeys(("MutableRefObject", "Ref"), "RefObject"),
+    **dict.fromkeys(("MutableRefObject", "Ref", "ShallowRef", "ComputedRef"), "RefObject"),
     **dict.fromkeys(("FunctionComponent", "ComponentType", "VFC"), "FC"),
     **dict.fromkeys(("Required", "Readonly", "NonNullable", "NoInfer", "Pick", "Omit", "PropsWithChildren"), "Partial"),
     "PromiseLike": "Promise",
     "PureComponent": "Component",
     "String": "string",
+    "shallowRef": "ref",
     "forwardRef": "memo",
 }
-DECLARATIONS = b"""
+STANDARD = b"""
 type Partial<T> = T;
 type Exclude<T, U> = T extends U ? never : T;
 type Extract<T, U> = T extends U ? T : never;
@@ -114,10 +116,11 @@ interface string {
   trim(): string; trimStart(): string; trimEnd(): string; padStart(): string; padEnd(): string;
   replace(): string; replaceAll(): string; toLowerCase(): string; toUpperCase(): string; toString(): string;
 }
-
+"""
+FRAMEWORKS = b"""
 type FC<P> = (properties: P) => Element;
 class Component<P, S> { props: P; state: S }
-interface RefObject<T> { current: T }
+interface RefObject<T> { current: T; value: T }
 interface Context<T> { Provider: (properties: { value: T }) => Element }
 function createContext<T>(value: T): Context<T>;
 function useContext<T>(context: Context<T>): T;
@@ -127,14 +130,20 @@ function createRef<T>(): RefObject<T>;
 function useMemo<T>(make: () => T): T;
 function useCallback<T>(callback: T): T;
 function memo<T>(component: T): T;
+function inject<T>(token: new () => T): T;
+function ref<T>(first: T): RefObject<T>;
+function computed<T>(make: () => T): RefObject<T> & (() => T);
+function reactive<T>(object: T): T;
 """
+STANDARD_GLOBALS = frozenset(re.findall(r"^\w+ (\w+)", STANDARD.decode(), re.MULTILINE))
+"""A project that declares one of these only adds to it, or fills it in for old engines."""
 
 
 @cache
 def library() -> dict[str, tuple[Entry, ...]]:
     """The entries by key. They have no ids, so no edge leads to them."""
     facts = Facts(0, LIBRARY_PATH, 0)
-    extract_source(SourceFile(LIBRARY_PATH, DECLARATIONS, "typescript", {}), facts)
+    extract_source(SourceFile(LIBRARY_PATH, STANDARD + FRAMEWORKS, "typescript", {}), facts)
     entries: dict[str, tuple[Entry, ...]] = {}
     for key, entry in facts.entries:
         entry.id, entry.flags, entry.key, entry.path = 0, 0, key, LIBRARY_PATH

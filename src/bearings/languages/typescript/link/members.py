@@ -24,7 +24,7 @@ from bearings.languages.typescript.link.algebra import (
 )
 from bearings.languages.typescript.link.library import LIBRARY_PATH, library_entries
 from bearings.languages.typescript.link.names import Entries, Names
-from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, HOLDS_FUNCTION, INDEX_SIGNATURE
+from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, GLOBAL_OBJECTS, HOLDS_FUNCTION, INDEX_SIGNATURE
 
 OPAQUE = Instance("?")
 """The receiver of an outside member whose type is not known. It may hold a project's value."""
@@ -78,6 +78,16 @@ class Members(Names):
 
     def bases(self, type_: Entry) -> tuple[Instance, ...]:
         return self.remember(self._all_bases, type_) or ()
+
+    def lineage(self, start: Instance) -> tuple[Instance, ...]:
+        if isinstance(start.type, str):
+            return (start,)
+        ancestors = self.remember(self.order_ancestors, start.type) or ()
+        if not (start.arguments and ancestors):
+            return (start, *ancestors)
+        bindings = bindings_of(start)
+        bound = [self.instantiate(ancestor, bindings) for ancestor in ancestors]
+        return (start, *[ancestor for ancestor in bound if isinstance(ancestor, Instance)])
 
     def order_ancestors(self, type_: Entry) -> tuple[Instance, ...]:
         found: dict[Entry | str, Instance] = {}
@@ -197,6 +207,8 @@ class Members(Names):
                 if isinstance(value, Functions) and value.entries[0].path == LIBRARY_PATH
                 else value
             )
+        if not declared and any(self.declared_member(argument, name)[0] for argument in base.arguments):
+            return None  # A package's generic may be a view of its argument, as `Mocked<Store>` is.
         return Outside(name, OPAQUE)
 
     def _outside_static(self, base: Outside, name: str) -> Value:
@@ -205,7 +217,7 @@ class Members(Names):
         declared = library_entries(base.name)
         if declared and (entries := self.lookup(f"{declared[0].key}.{name}")):
             return Outside(name, self.value_of(entries))
-        if base.name in ("window", "globalThis", "self", "global"):
+        if base.name in GLOBAL_OBJECTS:
             return None  # Any script may have put it there.
         return Instance(base.name) if name == "prototype" else Outside(name)
 

@@ -56,6 +56,8 @@ NODE_MODULES = frozenset(
 )
 """Node.js prefers these to a package of the same name."""
 BUILD_FOLDER = re.compile(r"_?(dist|lib|libs|build|out|output|target|esm?\d*|cjs|mjs|umd|commonjs|types|dts)([-_.].*)?")
+BUILD_FLAVOUR = re.compile(r"modern|legacy|browser|node|web|development|production|dev|prod|module|import|require|src")
+"""Folders inside build output that its source does not have."""
 BUILD_VARIANT = re.compile(r"\.(esm?|cjs|mjs|umd|module|modern|min|dev|prod|browser|node)$")
 SOURCE_FOLDERS = ("src", "source", "lib", "")
 SAMPLE_FOLDER = re.compile(r"(?:.*/)?(?:_*fixtures?_*|__mocks__|node_modules|testdata)/")
@@ -74,7 +76,7 @@ SOURCES_OF = {
 
 class Modules(Linker):
     def module(self, specifier: str) -> Value:
-        """A file, something outside the project, or None for a file that is missing."""
+        """A file, something outside the project, or None for what may be the project's but cannot be found."""
         if not specifier:
             return Static(found) if (found := self.file_at(self.path, False)) else None
         plain = self.path.lower().endswith(PLAIN_EXTENSIONS)
@@ -108,7 +110,8 @@ class Modules(Linker):
         elif match and match[1] not in NODE_MODULES and (package := self._package(folder, match[1])):
             found = self._in_package(package, "." + (match[2] or ""), plain)
         else:
-            return self.ambient_module(specifier) or (Outside(specifier) if match else None)
+            is_outside = match is not None and self._is_outside(folder, match[1])
+            return self.ambient_module(specifier) or (Outside(specifier) if is_outside else None)
         return Static(found) if found else None
 
     def _relative(self, folder: str, specifier: str, plain: bool) -> Entry | None:
@@ -199,6 +202,16 @@ class Modules(Linker):
         ]
         return max(packages, key=lambda each: _closeness(parts, each.path.split("/")), default=None)
 
+    def _is_outside(self, folder: str, name: str) -> bool:
+        """A name that no `package.json` above depends on may be a bundler's alias for the project's own code."""
+        package = self.remember(self._nearest, folder, ("package.json",))
+        if package is None or name in NODE_MODULES or ":" in name:
+            return True
+        while package is not None and name not in package.data["dependencies"]:
+            folder = _folder_of(package)
+            package = self.remember(self._nearest, posixpath.dirname(folder), ("package.json",)) if folder else None
+        return package is not None
+
     def _in_package(self, package: Entry, subpath: str, plain: bool) -> Entry | None:
         targets = _expand(package.data["exports"], subpath)
         return self._built(package, [*targets, *(package.data["main"] if subpath == "." else ()), subpath], plain)
@@ -243,7 +256,8 @@ def _usual_sources(folder: str, stem: str) -> Iterator[str]:
         if start or not BUILD_FOLDER.fullmatch(parts[0]):
             for source in SOURCE_FOLDERS:
                 yield posixpath.join(folder, source, *parts[start:]).rstrip("/")
-        if start == len(parts) or not BUILD_FOLDER.fullmatch(parts[start]):
+        part = parts[start] if start < len(parts) else ""
+        if not (BUILD_FOLDER.fullmatch(part) or (start and BUILD_FLAVOUR.fullmatch(part))):
             return
 
 

@@ -8,7 +8,7 @@ from bearings.graph.expressions import Expr, Member, Name
 from bearings.graph.facts import Entry
 from bearings.graph.kinds import FUNCTION_KINDS
 from bearings.graph.values import Functions, Instance, Outside, Static, Value
-from bearings.languages.typescript.link.library import LIBRARY_PATH, library, library_entries
+from bearings.languages.typescript.link.library import LIBRARY_PATH, SAME_AS, STANDARD_GLOBALS, library
 from bearings.languages.typescript.link.modules import Modules
 from bearings.languages.typescript.vocabulary import (
     AMBIENT_MODULE_KEY,
@@ -124,9 +124,8 @@ class Names(Modules):
         if scope[0] == GLOBAL:
             if any(entry.kind not in ("interface", "alias") for entry in entries):
                 return self.value_of(entries)
-            return (
-                None if self.lookup(GLOBAL_KEY + text) and not entries and not library_entries(text) else Outside(text)
-            )
+            is_unsure = not entries and text not in STANDARD_GLOBALS and self.lookup(GLOBAL_KEY + text)
+            return None if is_unsure else Outside(text)
         if entries or scope[0] == OWN:
             return self.value_of(entries)
         module = self.module(scope[1:])
@@ -154,7 +153,7 @@ class Names(Modules):
             if found := self.lookup(GLOBAL_KEY + namespace + text):
                 return self.followed(found)
             namespace = namespace[: namespace.rfind(".", 0, -1) + 1]
-        if path == LIBRARY_PATH or library_entries(text):
+        if path == LIBRARY_PATH or SAME_AS.get(text, text) in STANDARD_GLOBALS:
             return ()
         found = self.lookup(GLOBAL_KEY + text)
         if found and not ((file := self.file_at(path, False)) and file.flags & IN_GLOBAL_SCOPE):

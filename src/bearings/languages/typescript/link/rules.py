@@ -124,6 +124,17 @@ class Rules(Narrowing):
     def overrides(self, method: Entry, inherited: Entry) -> bool:
         return True
 
+    def _unresolved(self, call: Expr) -> Targets:
+        """The member of a module that cannot be found is a function, not a method."""
+        if isinstance(call, Call) and isinstance(call.callee, Member):
+            base = call.callee.base
+            base = self.shared[base] if isinstance(base, int) else base
+            if isinstance(base, Name) and (entries := self.declarations(base)):
+                base = entries[0].type
+            if isinstance(base, Op) and base.name == "module":
+                call = Call(Name("", call.callee.name))
+        return super()._unresolved(call)
+
     def _holder(self, callee: Expr) -> Entry | None:
         while type(callee) is int or (type(callee) is Op and callee.name == "apply"):
             callee = self.shared[callee] if isinstance(callee, int) else callee.operands[0]
