@@ -1,1 +1,1 @@
-"""The page and its JSON API."""
+"""The page of `bearings ui`, and the JSON API on loopback that it is built on."""

@@ -1,0 +1,53 @@
+"""Opens an address in the user's browser.
+
+Not through `webbrowser`, which would run an `xdg-open` that a confined command has put into a folder on PATH.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import user_home
+from bearings.workspace.programs import find_program, is_trusted
+
+_OPENERS = ("open",) if sys.platform == "darwin" else ("wslview", "xdg-open")
+
+
+def open_in_browser(address: str, workspace: Workspace) -> bool:
+    """Whether that worked. It may return only when the browser ends."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder) and is_trusted(folder, workspace)]
+    for name, *arguments in _commands(address):
+        program = name if os.path.isabs(name) else None if os.sep in name else find_program(name, workspace)
+        if program is None or not is_trusted(program, workspace):
+            continue
+        try:
+            browser = subprocess.Popen(
+                [program, *arguments],
+                env={**os.environ, "PATH": os.pathsep.join(folders)},  # An opener looks up further programs.
+                cwd=user_home(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C must not end the user's browser.
+            )
+        except OSError:
+            continue
+        if browser.wait() == 0:
+            return True
+    return False
+
+
+def _commands(address: str) -> Iterator[list[str]]:
+    """`$BROWSER` is a list of programs, or of commands in which `%s` stands for the address."""
+    for entry in filter(None, os.environ.get("BROWSER", "").split(os.pathsep)):
+        try:
+            words = shlex.split(entry) if "%s" in entry else [entry, "%s"]
+        except ValueError:
+            continue
+        yield [word.replace("%s", address) for word in words]
+    yield from ([opener, address] for opener in _OPENERS)

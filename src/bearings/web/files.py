@@ -1,0 +1,177 @@
+"""Reads a file of the workspace, and saves it through the fence: whole or not at all, and changed only where edited."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import errno
+import hashlib
+import os
+import secrets
+import stat
+import sys
+import threading
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from bearings.errors import InputError
+from bearings.web.inside import RefusedError, explaining, opened_folder, real_inside
+from bearings.web.line_ends import with_line_ends_of, with_line_feeds
+from bearings.workspace.fence import check_write
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import quoted
+
+# Past either of these, a browser takes seconds to lay the text out.
+MAX_BYTES = 4_000_000
+MAX_LINES = 100_000
+
+_saving = threading.Lock()  # Of two tabs that save the same version, only one may win.
+
+
+class ChangedError(InputError):
+    """The file is no longer the version that was edited."""
+
+
+class File(Struct, kw_only=True):
+    path: str
+    version: str
+    text: str | None
+    """With no byte order mark, and only line feeds."""
+    read_only: str | None
+    """Why it cannot be saved."""
+
+
+class _OnDisk(NamedTuple):
+    content: bytes
+    status: os.stat_result
+    attributes: dict[str, bytes]
+    writable: bool
+
+    @property
+    def version(self) -> str:
+        return _version(self.content)
+
+
+def read(workspace: Workspace, path: str) -> File:
+    real = real_inside(workspace, path)
+    with explaining(f"Cannot read {quoted(path)}"), opened_folder(os.path.dirname(real)) as folder:
+        found = _load(folder, os.path.basename(real))
+    text = with_line_feeds(found.content.decode("utf-8-sig", "replace"))
+    read_only = _fence(workspace, real) or _why_not_saved(found)
+    return File(path=workspace.shown(real), version=found.version, text=text, read_only=read_only)
+
+
+def save(workspace: Workspace, path: str, text: str, version: str) -> str:
+    """Replace the file, if it is still `version`. Gives its new version."""
+    real = real_inside(workspace, path)
+    if refusal := _fence(workspace, real):
+        raise RefusedError(refusal)
+    name = os.path.basename(real)
+    with _saving, explaining(f"Cannot save {quoted(path)}"), opened_folder(os.path.dirname(real)) as folder:
+        old = _load_version(folder, name, version)
+        if reason := _why_not_saved(old):
+            raise RefusedError(reason)
+        content = _encoded_like(old.content, text)
+        if content == old.content:
+            return version
+        _check_text(content, "The edited text")
+        draft = f".bearings-{secrets.token_hex(8)}.tmp"
+        try:
+            _write(folder, draft, content, old)
+            _load_version(folder, name, version)  # Syncing takes long enough for an agent to write meanwhile.
+            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+        finally:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(draft, dir_fd=folder)
+    return _version(content)
+
+
+def _fence(workspace: Workspace, real: str) -> str | None:
+    refusal = check_write(workspace, real)
+    return refusal and refusal.partition(" Writable roots: ")[0]  # The rest is advice for a model.
+
+
+def _load(folder: int, name: str) -> _OnDisk:
+    # Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{quoted(name)} is not a regular file.")
+        with open(descriptor, "rb", closefd=False) as file:
+            content = file.read(MAX_BYTES + 1)
+        _check_text(content, quoted(name))
+        writable = bool(status.st_mode & 0o222) and os.access(name, os.W_OK, dir_fd=folder)
+        return _OnDisk(content, status, _attributes(descriptor), writable)
+    finally:
+        os.close(descriptor)
+
+
+def _load_version(folder: int, name: str, version: str) -> _OnDisk:
+    found = _load(folder, name)
+    if found.version != version:
+        raise ChangedError(f"{quoted(name)} has changed on disk since it was opened. Nothing was saved.")
+    return found
+
+
+def _check_text(content: bytes, what: str) -> None:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{what} has more than {MAX_BYTES:,} bytes, which is too much for this page.")
+    if b"\0" in content:
+        raise InputError(f"{what} is binary or UTF-16. This page shows UTF-8 text.")
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{what} has more than {MAX_LINES:,} lines, which is too much for this page.")
+
+
+def _why_not_saved(found: _OnDisk) -> str | None:
+    if not found.writable:
+        return "The file's permissions do not allow writing."
+    if found.status.st_nlink > 1:
+        return "The file has other hard links. They may lie outside the roots, and saving would change or detach them."
+    try:
+        found.content.decode()
+    except UnicodeDecodeError as error:
+        line = found.content.count(b"\n", 0, error.start) + 1
+        return f"Line {line} is not UTF-8, so saving would damage the characters shown as \ufffd."
+    return None
+
+
+def _encoded_like(original: bytes, text: str) -> bytes:
+    encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
+    try:
+        return with_line_ends_of(original.decode(encoding), text).encode(encoding)
+    except UnicodeEncodeError as error:
+        raise InputError("The edited text holds half of a surrogate pair, which UTF-8 cannot store.") from error
+
+
+def _write(folder: int, name: str, content: bytes, model: _OnDisk) -> None:
+    with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
+        file.write(content)
+        file.flush()
+        descriptor = file.fileno()
+        os.fchown(descriptor, model.status.st_uid, model.status.st_gid)  # First, as it clears the set-id bits.
+        if sys.platform == "linux":
+            inherited = _attributes(descriptor)
+            for attribute in inherited.keys() - model.attributes.keys():
+                os.removexattr(descriptor, attribute)
+            for attribute, value in model.attributes.items() - inherited.items():
+                os.setxattr(descriptor, attribute, value)
+        os.fchmod(descriptor, stat.S_IMODE(model.status.st_mode))
+        os.fsync(descriptor)
+
+
+def _attributes(descriptor: int) -> dict[str, bytes]:
+    """Extended attributes, access control lists among them. Python can read them only on Linux."""
+    if sys.platform != "linux":
+        return {}
+    try:
+        return {name: os.getxattr(descriptor, name) for name in os.listxattr(descriptor)}
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        return {}
+
+
+def _version(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=16).hexdigest()

@@ -1,0 +1,52 @@
+"""Opens what lies inside the roots and nothing else, even while a confined command swaps folders for links."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from bearings.errors import InputError
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import quoted, spelled_out, why_not_a_root
+
+# Passing through a folder needs no permission to list it.
+_PASS_THROUGH = getattr(os, "O_PATH", getattr(os, "O_SEARCH", os.O_RDONLY))
+
+
+class RefusedError(InputError):
+    """The path is outside the roots, or the fence keeps it from being written."""
+
+
+def real_inside(workspace: Workspace, path: str) -> str:
+    """Where a path really is. A relative one starts at the main root, and its `~` is an ordinary character."""
+    real = os.path.realpath(spelled_out(workspace.absolute(path)))
+    root = workspace.root_of(real)
+    # The state directory or the home directory may have moved into a stored root.
+    if root is None or why_not_a_root(root.path):
+        raise RefusedError(f"{quoted(path)} is outside the workspace's roots, or is a link that leads out of them.")
+    return real
+
+
+@contextlib.contextmanager
+def opened_folder(real_path: str) -> Iterator[int]:
+    """A folder's descriptor, reached one name at a time through no symbolic link."""
+    descriptor = os.open(os.sep, _PASS_THROUGH | os.O_DIRECTORY)
+    try:
+        names = [name for name in real_path.split(os.sep) if name]
+        for name, access in [*((name, _PASS_THROUGH) for name in names), (os.curdir, os.O_RDONLY)]:
+            inner = os.open(name, access | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
+            os.close(descriptor)
+            descriptor = inner
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def explaining(failure: str) -> Iterator[None]:
+    """Turns the system's errors into a sentence that starts with `failure`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{failure}: {error.strerror}.") from error

@@ -1,0 +1,59 @@
+"""What is in a folder: every name inside the roots, and elsewhere only the names of subfolders to choose from."""
+
+from __future__ import annotations
+
+import os
+
+from msgspec import Struct
+
+from bearings.web.inside import explaining, opened_folder, real_inside
+from bearings.workspace.model import Workspace
+from bearings.workspace.paths import quoted, user_home, why_not_a_root
+
+MAX_ENTRIES = 5000  # Nobody scrolls further, and a browser still draws this many at once.
+
+
+class Entry(Struct):
+    name: str
+    is_folder: bool
+    is_link: bool
+
+
+class Tree(Struct):
+    path: str
+    entries: list[Entry]
+    total: int
+
+
+class Folders(Struct):
+    path: str
+    home: str
+    folders: list[str]
+    total: int
+    refusal: str | None
+    """Why this folder itself cannot be a root."""
+
+
+def tree(workspace: Workspace, path: str) -> Tree:
+    real = real_inside(workspace, path)
+    entries = _entries(real)
+    return Tree(real, entries[:MAX_ENTRIES], len(entries))
+
+
+def folders(path: str, *, hidden: bool) -> Folders:
+    real = os.path.realpath(path)
+    names = [entry.name for entry in _entries(real) if entry.is_folder and (hidden or not entry.name.startswith("."))]
+    return Folders(real, user_home(), names[:MAX_ENTRIES], len(names), why_not_a_root(real))
+
+
+def _entries(real: str) -> list[Entry]:
+    with explaining(f"Cannot list {quoted(real)}"), opened_folder(real) as folder, os.scandir(folder) as found:
+        entries = [Entry(each.name, _is_folder(each), each.is_symlink()) for each in found]
+    return sorted(entries, key=lambda entry: (not entry.is_folder, entry.name.casefold(), entry.name))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A loop of links, or a link to where the user may not look.
+        return False

@@ -1,0 +1,55 @@
+// Modal dialogs. The browser's own element traps the focus, closes on Escape and gives the focus back.
+
+import { call } from '../core/api.js'
+import { h } from '../core/dom.js'
+import { refresh } from '../core/live.js'
+import { button, prose } from './states.js'
+
+// `build` gets `close` and a signal that aborts on closing, and gives the body and the footer's content.
+// Settles with the value that was passed to `close`.
+export function dialog(title, build) {
+  const life = new AbortController()
+  const element = h('dialog', { 'aria-label': title })
+  let result
+  const close = (value) => {
+    result = value
+    element.close()
+  }
+  const { body, footer } = build(close, life.signal)
+  element.append(
+    h('h2', {}, title),
+    h('div', { class: 'body' }, body),
+    h('footer', {}, footer),
+    button('', () => close(), { icon: 'close', kind: 'quiet dismiss', 'aria-label': 'Close' }))
+  document.body.append(element)
+  element.showModal()
+  return new Promise((resolve) => element.addEventListener('close', () => {
+    life.abort()
+    element.remove()
+    resolve(result)
+  }))
+}
+
+export function confirmed(title, text, action) {
+  return dialog(title, (close) => ({
+    body: h('p', {}, prose(text)),
+    footer: [button('Cancel', () => close(false), { autofocus: true }),
+      button(action, () => close(true), { kind: 'danger' })],
+  }))
+}
+
+// Makes a call that changes a workspace, asking a second time for a sensitive folder. Gives null if the user declines.
+export async function change(name, parameters) {
+  try {
+    return await call(name, parameters)
+  } catch (error) {
+    if (error.kind !== 'confirm') throw error
+    const text = `${error.message} Agents in this workspace would get access to it.`
+    const agreed = await confirmed('This folder is sensitive', text, 'Allow all the same')
+    return agreed ? await call(name, { ...parameters, confirmed: true }) : null
+  } finally {
+    refresh()
+  }
+}
+
+export const outcomeText = ({ message, warnings }) => [message, ...warnings].join(' ')

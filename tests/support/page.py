@@ -1,0 +1,94 @@
+"""A real `bearings ui`, a client of its API, and a Chromium that can reach nothing but loopback."""
+
+import http.client
+import json
+import shutil
+import subprocess
+from urllib.parse import urlsplit
+
+from support import require
+from support.daemons import BEARINGS, PATIENCE_SECONDS
+
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--disable-gpu",
+    "--no-pings",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def chromium_options(*flags):
+    program = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    return {"executable_path": program, "args": [*CHROMIUM_FLAGS, *flags]}
+
+
+class Caller:
+    """Speaks to a server on a port of loopback."""
+
+    port = None
+    token = None
+
+    @property
+    def origin(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def request(self, method, target, body=None, headers=()):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
+        try:
+            connection.request(method, target, body, dict(headers))
+            response = connection.getresponse()
+            return response.status, response.headers, response.read()
+        finally:
+            connection.close()
+
+    def attempt(self, name, headers=(), **parameters):
+        """The status and the reply."""
+        headers = {"Authorization": f"Bearer {self.token}", **dict(headers)}
+        status, _, body = self.request("POST", f"/api/{name}", json.dumps(parameters, default=str), headers)
+        return status, json.loads(body)
+
+    def call(self, name, **parameters):
+        status, reply = self.attempt(name, **parameters)
+        assert status == 200, reply
+        return reply
+
+    def refusal(self, name, **parameters):
+        status, reply = self.attempt(name, **parameters)
+        assert status != 200, reply
+        return f"{status} {reply['kind']}: {reply['error']}"
+
+
+class Command(Caller):
+    """The command itself, as a user runs it."""
+
+    def __init__(self, root, *arguments, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = subprocess.Popen([BEARINGS, "-C", str(root), "ui", *arguments], text=True, **pipes | options)
+        self.address = self.process.stdout.readline().strip()
+        assert self.address, self.process.stderr.read()
+        self.port = urlsplit(self.address).port
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def new_address(self):
+        print(file=self.process.stdin, flush=True)
+        return self.process.stdout.readline().strip()
+
+    def stop(self):
+        """Gives what it wrote to standard error."""
+        if self.process.returncode is None:
+            self.process.terminate()
+            self.complaints = self.process.communicate(timeout=PATIENCE_SECONDS)[1]
+        return self.complaints
+
+
+def code_of(address):
+    return address.partition("#code=")[2]
