@@ -191,7 +191,7 @@ def _parameters(
         if default is not None:
             given = walker.value(default, declared)
             if annotation is None and declared is None and given is not NOTHING:
-                value = declared = Op("widen", (given,))
+                value, declared = Op("widen", (given,)), Op("widen", (walker.inline(given),))
         if annotation is None and expected is not None and form != "rest_pattern":
             contextual = Op("parameter", (expected, str(len(found))))
             value = contextual if value is None else Op("first", (value, contextual) if stated else (contextual, value))

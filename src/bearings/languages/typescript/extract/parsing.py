@@ -27,7 +27,7 @@ NON_NULL = re.compile(rb"!(?<=[\w)\]]!)(?=[.\[])")
 GRAMMAR_GAPS = re.compile(
     rb"(?<=export )type(?= \*)"  # export type * from
     rb"|(?<=import )defer(?= \*)"
-    rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])] in )"  # Variance.
+    rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])'\"] in )"  # Variance.
     rb"|(?<=['\"]) (?:with|assert) \{[^{}\n]{1,100}\}"  # Attributes of a re-export.
 )
 IMPORT_TYPE = re.compile(rb"import\(\s*+[\"'][^()\n]*+\)")

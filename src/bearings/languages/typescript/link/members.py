@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
 from bearings.graph.facts import Entry
@@ -34,13 +35,13 @@ OBJECT_MEMBERS = frozenset({"toString", "valueOf", "hasOwnProperty", "isPrototyp
 
 
 class Members(Names):
+    @abstractmethod
     def instantiate(self, value: Value, bindings: Mapping[str, Value]) -> Value:
         """Put type arguments in the place of type parameters."""
-        raise NotImplementedError
 
+    @abstractmethod
     def apparent(self, value: Value) -> Value:
         """What is known of a value whose type is a type parameter, or is computed from one."""
-        raise NotImplementedError
 
     def member(self, base: Value, name: str) -> Value:
         if base is None:

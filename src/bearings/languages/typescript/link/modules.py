@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -82,9 +83,9 @@ class Modules(Linker):
         plain = self.path.lower().endswith(PLAIN_EXTENSIONS)
         return self.remember(self._module, self.path.rpartition("/")[0], specifier, plain)
 
+    @abstractmethod
     def ambient_module(self, specifier: str) -> Value:
         """What `declare module` says of a module that has no source here."""
-        raise NotImplementedError
 
     def file_at(self, path: str, plain: bool) -> Entry | None:
         """The source that a path stands for. Plain JavaScript prefers its own kind to a declaration file."""

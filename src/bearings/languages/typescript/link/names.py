@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
 
 from bearings.graph.expressions import Expr, Member, Name
@@ -105,9 +106,9 @@ class Names(Modules):
                 return Static(entry) if entry.kind == "namespace" else self.type_of(entry)
         return next((Instance(entry) for entry in entries if entry.kind == "object"), None)
 
+    @abstractmethod
     def held_value(self, holders: Sequence[Entry], receiver: Value, owner: Instance | None) -> Value:
         """The value of variables or fields of one name."""
-        raise NotImplementedError
 
     def _whole_export(self, entries: Entries) -> Value:
         return self.whole_export(self.value_of(entries))

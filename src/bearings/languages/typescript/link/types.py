@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Mapping
 
 from bearings.graph.expressions import Expr, Member, Name
@@ -30,9 +31,9 @@ SEQUENCES = frozenset({"Array", "Set", "Iterable"})
 
 
 class Types(Members):
+    @abstractmethod
     def conditional(self, checked: Value, pattern: Value, then: Value, otherwise: Value) -> Value:
         """`checked extends pattern ? then : otherwise`."""
-        raise NotImplementedError
 
     def named_type(self, name: Expr, *written: Expr) -> Value:
         arguments = tuple([self.evaluate(argument) for argument in written])
