@@ -188,7 +188,8 @@ def reported_breaks(agent: Agent, bare: BareClient, tree: Tree, wanted: int, cha
             continue  # Another overload, or a base's method, took the calls.
         delta, undone = agent.edit(name, renamed), agent.edit(name, original)
         told = {(each["path"], each["range"]["start"]["line"]) for each in delta["new"]}
-        if broken <= told and undone["fixed"] >= len(broken) and not undone["new"]:
+        # A break can mask an old error on its line, which the undoing then brings back.
+        if broken <= told and undone["fixed"] >= len(broken) and undone["total_new"] <= delta["fixed"]:
             reported += 1
         else:
             print(

@@ -80,8 +80,8 @@ class Conversation:
         self._announced: dict[str, Text] = {}
         self._announcements: list[float] = []
         self._baselines: dict[str, Snapshot] = {}
-        self._broken: dict[str, None] = {}
-        """The files in which it was told of errors that are still there."""
+        self._broken: dict[str, int] = {}
+        """For each file, how many of the errors that it was told of are still there."""
         self._excuses: dict[str | Session, str] = {}
         """Why a file, or all of a server's, could not be checked. It is told again only after a success."""
         self._said: set[object] = set()
@@ -296,7 +296,7 @@ class Conversation:
         severity = self._pool.settings().delta_severity
         now = after._replace(diagnostics=(*at_least(severity, after.diagnostics),))
         if before is None:
-            told = list(now.diagnostics)
+            told, fixed = list(now.diagnostics), list[Diagnostic]()
             news.may_predate += told
         else:
             told, fixed = compare(before._replace(diagnostics=(*at_least(severity, before.diagnostics),)), now)
@@ -304,10 +304,9 @@ class Conversation:
             news.fixed += fixed
         self._baselines.pop(path, None)
         self._baselines[path] = after
-        if told:
-            self._broken[path] = None
-        elif not now.diagnostics:
-            self._broken.pop(path, None)
+        left = min(self._broken.pop(path, 0) + len(told) - len(fixed), len(now.diagnostics))
+        if left > 0 or told:
+            self._broken[path] = max(left, len(told))
         for kept, limit in ((self._baselines, MAX_BASELINES), (self._broken, MAX_EDITED)):
             if len(kept) > limit:
                 del kept[next(iter(kept))]
