@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 from bearings.graph.block import Block, Header, Links, pack, pack_links, pack_survey, unpack_body
@@ -163,4 +164,9 @@ def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str]) ->
     except RecursionError:
         facts.unparsed.append((facts.definitions[-1].line, line_count))
     header = Header(job.path, job.language, job.dialect, digest, "", tuple(sorted(set(facts.unparsed))))
-    return pack(header, seed, facts, language.survey(text), job.absolute[job.root_length :])
+    survey, path_in_root = language.survey(text), job.absolute[job.root_length :]
+    try:
+        return pack(header, seed, facts, survey, path_in_root)
+    except RecursionError:  # One expression is too deep to store. The symbols are still worth having.
+        facts.sites.clear()
+        return pack(replace(header, unparsed=((1, line_count),)), seed, facts, survey, path_in_root)
