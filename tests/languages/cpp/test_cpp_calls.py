@@ -344,3 +344,45 @@ def test_a_class_that_only_its_source_file_defines(tmp_path):
         class Impl { public: void run() {} };
         """,
     )
+
+
+def test_a_constrained_template_is_no_fact_while_another_overload_fits(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.cc
+        struct Text { Text(const char*); Text(const struct Locale&); };
+        struct Locale {};
+        void show(Text);  // #plain
+        template <class L, enable_if_t<is_locale<L>::value, int> = 0> void show(const L&);  // #locale
+        template <class T> void log(T);  // #template
+        void log(Text);
+        void use(Locale locale) {
+          show("a");  // @calls show#plain
+          show(locale);  // @calls none @may_call show#plain, show#locale
+          log("a");  // @calls log#template
+        }
+        """,
+    )
+
+
+def test_a_template_that_has_only_specialisations(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.cc
+        struct Job { void run(); };
+        template <class F> class Action;
+        template <class R, class... A> class Action<R(A...)> { public: R perform(); };
+        template <class T> struct Kind { static void of(); };
+        template <class T> struct Kind<T*> { static void of(); };
+        template <class T> struct Kind<const T*> { static void of() { Kind<int>::of(); } };  // #const @calls Kind::of
+        bool operator||(Job, Job) { struct Local { void go() {} }; Local().go(); }  // @calls Local, Local::go
+        #define JOB(raw) ((Job*)(raw))
+        void use(Action<Job*(int)> action, void* raw) {
+          action.perform()->run();  // @calls perform, Job::run
+          Kind<const char*>::of();  // @calls of#const
+          JOB(raw)->run();  // @calls JOB, Job::run
+        }
+        """,
+    )

@@ -106,7 +106,7 @@ VERSIONS = {
     "sub/base.h": ["namespace app { struct Base { void run(int); }; inline void start(double) {} }\n", ""],
     "job.h": [
         '#include "base.h"\nnamespace app { struct Job : Base { void run(int); struct Rep; Rep* rep; }; }\n',
-        '#include "sub/base.h"\nnamespace app { class Impl; struct Job : Base { Impl* rep; }; }\nusing namespace app;\n',
+        '#include "sub/base.h"\nnamespace app { class Impl; struct Job { Impl* rep; }; }\nusing namespace app;\n',
     ],
     "job.cc": [
         '#include "job.h"\nusing namespace app;\nstruct Job::Rep { void go(); };\nvoid Job::run(int) { rep->go(); }\n',

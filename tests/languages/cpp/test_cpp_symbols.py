@@ -63,11 +63,8 @@ def test_every_kind_of_symbol(tmp_path):
         "counts": "variable",
     }
     table, find = rows["Table"], rows["Table::find"]
-    assert (table["line"], table["end_line"], table["doc"].split()) == (
-        7,
-        22,
-        ["Holds", "rows.", "Not", "thread-safe."],
-    )
+    assert (table["line"], table["end_line"]) == (7, 22)
+    assert " ".join(table["doc"].split()) == "Holds rows. Not thread-safe."
     assert table["signature"] == "template <typename Row> class Table : public Base<Row>"
     assert find["signature"] == "const Row* find(const std::string& key, int limit = 10) const"
     assert (find["line"], find["end_line"], find["doc"]) == (13, 14, "Finds a row.")
@@ -249,6 +246,8 @@ def test_the_branch_of_an_ordinary_build_wins_a_tie(tmp_path):
         tmp_path,
         """
         --- port.h
+        #ifndef CONFIG_LINUX
+        #define CONFIG_LINUX
         struct WinLock { void take(); };
         struct PosixLock { void take(); };
         #if defined(_WIN32) && !defined(__CYGWIN__)
@@ -257,6 +256,16 @@ def test_the_branch_of_an_ordinary_build_wins_a_tie(tmp_path):
         using Lock = PosixLock;
         #endif
         inline void use(Lock& lock) { lock.take(); }  // @calls PosixLock::take
+        #define yield() sched_yield()
+        #endif
+        --- a.c
+        #include "port.h"
+        #ifdef __APPLE__
+        static int now(void) { return 1; }
+        #else
+        static int now(void) { return 2; }  // #other
+        #endif
+        void wait(void) { yield(); now(); }  // @calls yield, now#other
         """,
     )
 

@@ -17,7 +17,7 @@ FOREIGN = re.compile(r"[^!]*(?:WIN|_MSC|APPLE|BSD)")
 ATOM = re.compile(r"[\s(]*(!?)[\s(]*(?:defined[\s(]*)?(\w*)[\s)]*(<|==\s*0\b)?")
 USUALLY_TRUE = re.compile(
     r"[1-9]|CONFIG_|IS_ENABLED|HAVE_|__has_|__cpp_|__cplusplus|__STDC|__GNUC__|__GLIBC__|__KERNEL__|__x86_64__"
-    r"|.*(?:_HAS_|_HAVE_|(?i:linux|unix|posix))"
+    r"|_POSIX|.*(?:_HAS_|_HAVE_|(?i:linux|unix|posix)_*$)"
 )
 KNOWN_CONDITIONS = {
     form.format(name): value
@@ -47,7 +47,7 @@ class Conditionals:
         has_choices = any(text.startswith(("#el", "# ")) for _, _, text in directives)
         groups: list[list[Branch]] = []
         doubts = 0  # How many of the open branches are unlikely.
-        for row, _, text in directives:
+        for number, (row, _, text) in enumerate(directives):
             if has_choices and not doubts and (match := DEFINE.match(text)):
                 self._defined[match[1]] = match[2] is None
             if text.startswith(("#d", "#in")) or not (match := CONDITIONAL.match(text)):
@@ -61,7 +61,9 @@ class Conditionals:
             condition = "1" if match[1] == "else" else "!" * (match[2] == "ndef") + match[3].strip()
             condition = KNOWN_CONDITIONS.get(condition, condition)
             is_first = len(group) < MAX_GUESSED and not any(branch.is_likely for branch in group)
-            group.append(Branch(row, condition, match[1] == "endif" or (is_first and self._is_likely(condition))))
+            is_guard = match[2] == "ndef" and _defines(directives[number + 1 : number + 2], condition[1:])
+            is_likely = match[1] == "endif" or (is_first and (is_guard or self._is_likely(condition)))
+            group.append(Branch(row, condition, is_likely))
             doubts += not group[-1].is_likely
             if match[1] == "endif" and groups.pop() and len(groups) < MAX_DEPTH:
                 self._close(group)
@@ -116,6 +118,10 @@ class Conditionals:
                 left_out.update(row for row in branch if rows[row])
                 rows[branch.start : branch.stop] = [[]] * len(branch)
         return rows, left_out
+
+
+def _defines(directives: Sequence[tuple[int, int, str]], name: str) -> bool:
+    return any((match := DEFINE.match(text)) and match[1] == name for _, _, text in directives)
 
 
 def _is_complete(text: str, above: str) -> bool:

@@ -58,29 +58,33 @@ class IncludeRules(Linker):
         files = [self.remember(self.included_file, folder, include) for include in written]
         return tuple([file.path for file in files if file is not None])
 
-    def visible(self, path: str, depth: int) -> frozenset[str]:
-        """The files that one reaches through so many includes."""
-        return self.remember(self._visible, path, depth) or frozenset()
+    def visible(self, path: str) -> frozenset[str]:
+        """The files that one is known to include, however indirectly."""
+        levels = self.remember(self._levels, path)
+        return levels[-1] if levels else frozenset()
 
-    def _visible(self, path: str, depth: int) -> frozenset[str]:
-        if depth == 0:
-            return frozenset({path})
-        known = self.visible(path, depth - 1)
-        if depth > 1 and len(known) > MAX_EXPANDED_HEADERS:
-            return known
-        return known.union(*[self.includes(header) for header in known])
+    def _levels(self, path: str) -> list[frozenset[str]]:
+        """The files that one include leads to, then up to two, and so on."""
+        levels = [frozenset({path, *self.includes(path)})]
+        known = frozenset({path})
+        while len(levels) < MAX_INCLUDE_DEPTH and len(known) < len(levels[-1]) <= MAX_EXPANDED_HEADERS:
+            added, known = levels[-1] - known, levels[-1]
+            levels.append(known.union(*map(self.includes, added)))
+        return levels
 
     def all_visible(self, path: str) -> frozenset[str]:
         """Everything that a source file includes, or nothing where that is not known. A header may rely on others."""
-        visible = self.visible(path, MAX_INCLUDE_DEPTH) if keys.is_source(path) else frozenset()
+        visible = self.visible(path) if keys.is_source(path) else frozenset()
         return visible if len(visible) <= MAX_EXPANDED_HEADERS else frozenset()
 
     def seen_from(self, path: str, entries: Sequence[Entry]) -> list[Entry]:
         """The entries that the fewest includes lead to."""
-        for depth in range(MAX_INCLUDE_DEPTH + 1):
-            visible = self.visible(path, depth)
-            if found := [entry for entry in entries if entry.path in visible]:
-                return found
+        paths = {entry.path for entry in entries}
+        if path in paths:
+            return [entry for entry in entries if entry.path == path]
+        for visible in self.remember(self._levels, path) or ():
+            if not paths.isdisjoint(visible):
+                return [entry for entry in entries if entry.path in visible]
         return []
 
     def is_near(self, path: str) -> bool:

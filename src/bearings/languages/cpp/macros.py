@@ -27,8 +27,11 @@ DEFINITION = re.compile(
     rb"#[ \t]*define[ \t]+([A-Za-z_]\w*(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
 )
 NAMESPACE_NAME = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
+COMPUTES = re.compile(rb"[-+*|&<>?;=]")
+MAY_DECORATE = re.compile(rb"attribute|declspec|alignas|\[\[|namespace")
 HEAD = re.compile(r"([^\W\d]\w*)(?:\(([^()]*)\))?(.*)", re.DOTALL)
 KEYWORDS = frozenset(SPECIFIERS) | {"const", "noexcept", "override", "final"}
+TELLING_WORDS = KEYWORDS | ATTRIBUTES | {"[", "using"}
 Definition = tuple[tuple[str, ...] | None, tuple[str, ...]]
 """The parameters, if it takes any, and the body."""
 
@@ -36,38 +39,48 @@ Definition = tuple[tuple[str, ...] | None, tuple[str, ...]]
 def survey(text: bytes) -> list[str]:
     found = [f"#{name.decode()}" for name in NAMESPACE_NAME.findall(text)]
     for definition in DEFINITION.findall(text):
-        if len(definition) > MAX_DEFINITION or (
-            b";" in definition and definition.count(b"{") == definition.count(b"}")
-        ):
+        if len(definition) > MAX_DEFINITION:
             continue
-        if definition.rfind(b"/*") > definition.rfind(b"*/") and b"{" in definition:
+        if definition.count(b"{") == definition.count(b"}"):
+            if COMPUTES.search(definition.partition(b"/")[0]) and not MAY_DECORATE.search(definition):
+                continue
+        elif definition.rfind(b"/*") > definition.rfind(b"*/"):
             continue  # It goes on after a comment of several lines.
         name, (parameters, body) = _read(definition.decode("utf-8", "replace"))
         is_guard = not body and name.rstrip("_").endswith(("_H", "_HPP", "_INCLUDED"))
-        if not is_guard and (_braces(body) or _may_decorate(body) or "namespace" in body or body[-1:] == (":",)):
+        if not is_guard and (_braces(body) or _may_decorate(body) or body[:2] == ("using", "namespace")):
             found.append(name + ("" if parameters is None else f"({','.join(parameters)})") + " " + " ".join(body))
     return sorted(set(found))
 
 
 def classify(surveyed: Iterable[str], configured: Sequence[str]) -> dict[str, str]:
+    """Each round learns from the last. Only macros that start with a word which is known to matter take part."""
     definitions: dict[str, list[Definition]] = defaultdict(list)
-    namespaces = set()
+    starting_with: dict[str, list[str]] = defaultdict(list)
+    namespaces: set[str] = set()
+    active: set[str] = set()
     for text in sorted(set(surveyed)):
         if text[0] == "#":
             namespaces.add(text[1:])
             continue
-        head, _, body = text.partition(" ")
+        head, _, written = text.partition(" ")
         name, bracket, parameters = head.partition("(")
-        if name not in ROLES and name not in KEYWORDS and name not in ACCESS:
-            definitions[name].append((tuple(parameters[:-1].split(",")) if bracket else None, tuple(body.split())))
+        if name in ROLES or name in KEYWORDS or name in ACCESS:
+            continue
+        body = tuple(written.split())
+        definitions[name].append((tuple(parameters[:-1].split(",")) if bracket else None, body))
+        if not body or body[0] in TELLING_WORDS or _braces(body) or body[0] == parameters[:-1]:
+            active.add(name)
+        else:
+            starting_with[body[0]].append(name)
+    active |= namespaces & definitions.keys()
     own = dict(map(_configured, configured))
-    classes = dict(own)
+    classes = own
     for _ in range(MAX_NESTING):
-        learnt = {}
-        for name, variants in definitions.items():
-            if name not in own and (found := _class_of(name, variants, classes, name in namespaces, definitions)):
-                learnt[name] = found
-        if (learnt := learnt | own) == classes:
+        active.update(name for known in classes for name in starting_with.pop(known, ()))
+        found = {name: _class_of(name, classes, name in namespaces, definitions) for name in sorted(active)}
+        learnt = {name: class_ for name, class_ in found.items() if class_} | own
+        if learnt == classes:
             break
         classes = learnt
     return classes
@@ -167,11 +180,11 @@ def _may_decorate(body: Sequence[str]) -> bool:
 
 def _class_of(
     name: str,
-    variants: list[Definition],
     classes: Mapping[str, str],
     names_namespace: bool,
     definitions: Mapping[str, list[Definition]],
 ) -> str:
+    variants = definitions[name]
     expanded = [(parameters, _expanded(name, body, classes, definitions)) for parameters, body in variants]
     # Of an opening macro and its closing one, this picks the variants that belong together.
     parameters, body = max(expanded, key=lambda variant: (abs(_braces(variant[1])), "namespace" in variant[1]))

@@ -98,7 +98,7 @@ class ScopeRules(IncludeRules):
         """A class that this header only declares, and that a source file which includes it defines."""
         for namespace in () if keys.is_source(self.path) else scope.namespaces:
             entries = self.lookup(keys.OPAQUE + namespace + text)
-            if found := [entry for entry in entries if self.path in self.visible(entry.path, 2)]:
+            if found := [entry for entry in entries if self.path in self.visible(entry.path)]:
                 return found
         return ()
 
@@ -308,7 +308,7 @@ class ScopeRules(IncludeRules):
         """`struct Rep;` in a class is defined by a `struct Table::Rep {` whose file includes that class."""
         entries = self.lookup(keys.NESTED + declaration.data)
         if len(entries) > 1:
-            entries = tuple([entry for entry in entries if declaration.path in self.visible(entry.path, 3)])
+            entries = tuple([entry for entry in entries if declaration.path in self.visible(entry.path)])
         return Static(entries[0]) if entries else None
 
 
