@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from support import require
 from support.daemons import BEARINGS, PATIENCE_SECONDS
 
+OTHER_NAME = "other.test"  # Stands for a site whose name has been made to resolve to loopback.
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -17,13 +18,13 @@ CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--no-pings",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    f"--host-resolver-rules=MAP {OTHER_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
-def chromium_options(*flags):
+def chromium_options():
     program = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    return {"executable_path": program, "args": [*CHROMIUM_FLAGS, *flags]}
+    return {"executable_path": program, "args": CHROMIUM_FLAGS}
 
 
 class Caller:

@@ -1,6 +1,8 @@
 // The token. It passes between the memory of this tab, of other tabs and of keeper.js, and never touches storage.
 
-const RECOVER_MS = 700 // A live tab or keeper answers in a few milliseconds. A later answer still unlocks the page.
+// How long to wait for the token before going on without it. A later answer still unlocks the page.
+const OTHER_TAB_MS = 5000 // Another tab is known to have it, so only a busy machine takes this long.
+const KEEPER_MS = 700 // The keeper may have none, and then stays silent.
 const REMIND_MS = 10_000 // Browsers end a worker that has heard nothing for 30 seconds.
 
 export function post(name, body, token, signal) {
@@ -27,7 +29,7 @@ class Session extends EventTarget {
 
   async redeem(code) {
     // Showing the token that a spent code gave keeps the server from taking this for theft.
-    await this.recover(RECOVER_MS / 5)
+    await this.recover(KEEPER_MS / 5)
     try {
       const reply = await (await post('session', { code }, this.token)).json()
       this.refusal = reply.error
@@ -38,13 +40,14 @@ class Session extends EventTarget {
     if (!this.token) this.dispatchEvent(new Event('change'))
   }
 
-  async recover(patience = RECOVER_MS) {
+  async recover(patience = KEEPER_MS) {
+    const { held } = await navigator.locks.query()
     if (this.token) return
     this.#tabs.postMessage({})
     this.#keeper.then((keeper) => keeper?.postMessage({}))
     await new Promise((resolve) => {
       this.addEventListener('change', resolve, { once: true })
-      setTimeout(resolve, patience)
+      setTimeout(resolve, held.length ? OTHER_TAB_MS : patience)
     })
   }
 
@@ -67,6 +70,9 @@ class Session extends EventTarget {
     this.#tell(this.#tabs)
     this.#keeper.then((keeper) => this.#tell(keeper))
     this.dispatchEvent(new Event('change'))
+    // Held for as long as this tab has the token, which tells new tabs that an answer is worth waiting for.
+    const lost = new Promise((resolve) => this.addEventListener('change', resolve, { once: true }))
+    navigator.locks.request('token', { mode: 'shared' }, () => lost)
   }
 
   #tell(listener) {

@@ -3,7 +3,9 @@
 import { call } from '../core/api.js'
 import { h } from '../core/dom.js'
 import { refresh } from '../core/live.js'
-import { button, prose } from './states.js'
+import { button, prose, toast } from './states.js'
+
+const SLOW_MS = 600 // In its first seconds, the server holds changes back.
 
 // `build` gets `close` and a signal that aborts on closing, and gives the body and the footer's content.
 // Settles with the value that was passed to `close`.
@@ -41,15 +43,24 @@ export function confirmed(title, text, action) {
 // Makes a call that changes a workspace, asking a second time for a sensitive folder. Gives null if the user declines.
 export async function change(name, parameters) {
   try {
-    return await call(name, parameters)
+    return await patiently(name, parameters)
   } catch (error) {
     if (error.kind !== 'confirm') throw error
     const text = `${error.message} Agents in this workspace would get access to it.`
     const agreed = await confirmed('This folder is sensitive', text, 'Allow all the same')
-    return agreed ? await call(name, { ...parameters, confirmed: true }) : null
+    return agreed ? await patiently(name, { ...parameters, confirmed: true }) : null
   } finally {
     refresh()
   }
+}
+
+function patiently(name, parameters) {
+  let waiting
+  const slow = setTimeout(() => (waiting = toast('Applying the change…', 'info')), SLOW_MS)
+  return call(name, parameters).finally(() => {
+    clearTimeout(slow)
+    waiting?.remove()
+  })
 }
 
 export const outcomeText = ({ message, warnings }) => [message, ...warnings].join(' ')

@@ -75,4 +75,5 @@ export function toast(text, tone = 'check') {
   const element = h('div', { class: `toast ${tone}` }, icon(tone), h('p', {}, prose(text)))
   document.getElementById('toasts').replaceChildren(element)
   setTimeout(() => element.remove(), tone === 'check' ? TOAST_MS : 3 * TOAST_MS)
+  return element
 }

@@ -42,7 +42,8 @@ export function fileTree(signal) {
   function draw() {
     if (!live.roots) return
     const { path: main, roots } = live.roots
-    if (!openFolders.has(main)) openFolders.set(main, new Set([keyOf(main, main)]))
+    // With several roots, an open one would push the others out of sight.
+    if (!openFolders.has(main)) openFolders.set(main, new Set(roots.length > 1 ? [] : [keyOf(main, main)]))
     open = openFolders.get(main)
     const file = selected && joined(main, selected)
     if (toReveal) openWayTo(file, roots)

@@ -6,7 +6,7 @@ import { icon } from '../../parts/icons.js'
 import { checkbox } from '../../parts/states.js'
 import { cutNotice, drawArrows, focusBox, legend, lineStyle, linkBox } from './drawing.js'
 
-const MAX_UNFOLDED = 12 // About as many boxes as a laptop's screen has room for.
+const MAX_UNFOLDED = 20 // Two screens of boxes. Scrolling that far is quicker than opening groups.
 
 export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, signal }) {
   const centre = focusBox(symbol)
@@ -40,7 +40,8 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
       outer: item.links ? boxes[at].firstChild : boxes[at], inner: centre, inward: title === 'Callers', clip: list,
       style: item.links ? groupStyle(item) : lineStyle(item), weight: item.links?.length,
     }))
-    fill(heading, `${title} `, h('span', {}, amount))
+    fill(heading, `${title} `, h('span', {}, amount),
+      trace.total_uncertain > 0 && h('em', {}, `${number(trace.total_uncertain)} possible`))
     fill(list, boxes, !boxes.length && h('p', {}, trace.total ? 'None matches the filter' : 'None found'))
     redraw()
   }

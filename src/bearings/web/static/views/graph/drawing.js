@@ -76,8 +76,8 @@ export function drawArrows(canvas, edges, signal) {
 function arrow({ outer, inner, inward, style, weight = 1, clip }) {
   const [far, near] = [outer.getBoundingClientRect(), inner.getBoundingClientRect()]
   const [y, nearY] = [(far.top + far.bottom) / 2, (near.top + near.bottom) / 2]
-  const window = clip?.getBoundingClientRect()
-  if (window && (y < window.top || y > window.bottom)) return null
+  const inSight = clip?.getBoundingClientRect()
+  if (inSight && (y < inSight.top || y > inSight.bottom)) return null
   // Each end is a point on a box's edge, and the direction that leads away from the box.
   const isBeside = far.right <= near.left || far.left >= near.right
   const side = far.right <= near.left ? -1 : 1
@@ -95,7 +95,7 @@ function arrow({ outer, inner, inward, style, weight = 1, clip }) {
     ? `M${farEnd.x} ${y}C${middle} ${y} ${middle} ${nearY} ${nearEnd.x} ${nearY}`
     : `M${farEnd.x} ${y}H${nearEnd.x + 5}q-5 0 -5 ${up ? 5 : -5}V${nearEnd.y}`
   return [
-    svg('path', { class: `edge ${style}`, d: line, '--weight': 1.25 + Math.log10(weight) }),
+    svg('path', { class: `edge ${style}`, d: line, '--weight': 1.25 + Math.log10(weight) / 2 }),
     svg('path', { class: `head ${style}`, d: head }),
   ]
 }

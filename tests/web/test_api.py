@@ -1,0 +1,84 @@
+"""Roots, workspaces and the graph through the API."""
+
+import re
+from pathlib import Path
+
+from support.daemons import wait_for
+
+from bearings.workspace import pending, store
+
+
+def shared(root):
+    return {Path(each.path).name: each.writable for each in store.load_workspace(str(root)).dirs}
+
+
+def test_roots_are_changed_and_the_hosts_follow(api, root):
+    library = root.parent / "library"
+    assert "Added" in api.call("roots/add", path=library, writable=False)["message"]
+    assert shared(root) == {"library": False}
+    api.call("roots/access", path=library, writable=True)
+    api.call("roots/primary", path=library)
+    library.rename(root.parent / "away")
+    assert api.call("roots")["roots"] == [
+        {"path": str(library), "main": False, "primary": True, "writable": True, "missing": True},
+        {"path": str(root), "main": True, "primary": False, "writable": True, "missing": False},
+    ]
+    api.call("roots/remove", path=library)
+    assert shared(root) == {}
+    assert api.followed == [str(root)] * 4
+
+
+def test_some_folders_are_refused_and_some_need_a_second_yes(api, root, state_home):
+    (root.parent / "link").symlink_to(root.parent / "outside")
+    for path in ("/", "~", state_home, root.parent / "nowhere", root.parent / "link", ""):
+        assert api.refusal("roots/add", path=path, writable=True, confirmed=True).startswith("400 input")
+    assert "home directory" in api.call("folders", path="~")["refusal"]
+    assert (api.call("folders")["folders"], api.call("folders", hidden=True)["folders"]) == ([], [".ssh"])
+    assert api.refusal("roots/add", path="~/.ssh", writable=False).startswith("409 confirm")
+    assert api.refusal("workspaces/open", path="~/.ssh").startswith("409 confirm")
+    assert store.list_workspaces() == []
+    api.call("roots/add", path="~/.ssh", writable=False, confirmed=True)
+    assert shared(root) == {".ssh": False}
+
+
+def test_an_approval_grants_no_more_than_was_shown_or_asked_for(api, root):
+    library, outside = str(root.parent / "library"), str(root.parent / "outside")
+    pending.request(str(root), library, writable=False, reason="To read it")
+    (shown,) = api.call("roots")["pending"]
+    assert (shown["path"], shown["reason"], shown["warning"]) == (library, "To read it", None)
+    pending.request(str(root), library, writable=True)
+    api.call("roots/approve", path=library, writable=shown["writable"])
+    assert "no pending request" in api.refusal("roots/approve", path=outside, writable=True)
+    pending.request(str(root), outside)
+    api.call("roots/reject", path=outside)
+    assert (shared(root), api.call("roots")["pending"]) == ({"library": False}, [])
+
+
+def test_another_workspace_is_reachable_only_while_it_is_stored(api, root):
+    library = api.call("workspaces/open", path="../library")["path"]
+    listed = api.call("workspaces")
+    assert listed["default"] == str(root)
+    assert [(each["path"], each["stored"]) for each in listed["workspaces"]] == [(str(root), False), (library, True)]
+    assert "sharpen" in api.call("file", workspace=library, path="tools.py")["text"]
+    assert api.refusal("file", path=f"{library}/tools.py").startswith("403")
+    api.call("workspaces/forget", path=library)
+    assert api.refusal("file", workspace=library, path="tools.py").startswith("403")
+
+
+def test_the_daemon_answers_for_the_graph_and_for_problems(api, root):
+    wait_for(lambda: api.call("status")["index"]["state"] == "ready")
+    side = api.call("search", query="side")["matches"][0]
+    assert api.call("read", node_id=side["id"])["excerpt"]["text"] == "def side():\n    return 2"
+    (caller,) = api.call("trace", symbol=side["id"], relation="callers")["links"]
+    assert caller["symbol"]["name"].endswith("Square.area")
+    assert "No symbol is named" in api.refusal("read", node_id="nowhere")
+    assert api.call("problems")["status"] == "could_not_check"
+    assert "outside the workspace" in api.refusal("problems", file="../library/tools.py")
+
+
+def test_the_documented_calls_are_the_real_ones(api):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    rows = dict(re.findall(r"^\| `([a-z/]+)` \|([^|]*)\|", manual.partition("## Calls")[2], re.MULTILINE))
+    assert rows.keys() == api.api.calls.keys()
+    for name, call in api.api.calls.items():
+        assert set(re.findall(r"`(\w+)\??`", rows[name])) == set(call.shape.__struct_fields__) - {"workspace"}, name
