@@ -264,6 +264,8 @@ def test_constructors_and_operators(tmp_path):
           Pixel() : Point(1, 2), origin() {}  // @calls Point::Point#two, Point::Point#default
           geo::Point origin;
         };
+        struct Guard { Guard(Mutex*); Guard(const Guard&) = delete; };  // #guard
+        Guard guard(mystery());  // @calls Guard::Guard#guard
         struct Named : geo::Point { using Point::Point; };
         void use() {
           geo::Point a;  // @calls Point::Point#default @instantiates Point

@@ -212,6 +212,12 @@ def test_a_stand_in_for_another_platform_is_only_possibly_called(tmp_path):
         #define unlink _unlink
         #define sleep(seconds) Sleep(seconds * 1000)
         #endif
+        #if __cplusplus >= 201402L
+        using std::exchange;
+        #else
+        int exchange(int&, int);
+        #endif
+        inline void reset(int& count) { exchange(count, 0); }  // @calls none
         --- a.c
         #include "port.h"
         void use(void) { unlink("a"); sleep(1); }  // @calls none @may_call sleep
@@ -227,6 +233,8 @@ def test_bodies_that_macros_define(tmp_path):
         struct Table { void open(); };
         class TableTest { protected: Table* make(); };
         TEST_F(TableTest, Opens) { make()->open(); }  // @calls TableTest::make, Table::open
+        UNITTEST_FIXTURE(TableTest, Own) { make(); }  // @calls TableTest::make
+        BOOST_FIXTURE_TEST_CASE(boosted, TableTest) { make(); }  // @calls TableTest::make
         TEST(TableTest, Alone) { make(); }  // @calls none
         TEST_CASE("tables open", "[table]") { Table().open(); }  // @calls Table, Table::open
         SYSCALL_DEFINE2(reopen, Table *, table, int, mode) { table->open(); }  // @calls Table::open

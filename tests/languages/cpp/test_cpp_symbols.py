@@ -111,7 +111,7 @@ def test_declaration_and_definition_are_one_symbol(tmp_path):
          public:
           void put(const Key& key);  // #key
           void put(Size size, bool sync = false);  // #size
-          static int count;
+          static int count; static Key first;
           struct Rep;
           Rep* rep;
         };
@@ -126,6 +126,7 @@ def test_declaration_and_definition_are_one_symbol(tmp_path):
         void db::Table::put(unsigned long int, bool) { rep->flush(); }  // @calls Rep::flush
         int Table::count = open("a");  // @calls db::open
         int db::open(const char* name, int) { return 0; }
+        Key Table::first(Other);
         namespace db { namespace { void Hidden::run() { open(""); } } }  // @calls db::open
         """,
     )

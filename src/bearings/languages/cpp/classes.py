@@ -31,7 +31,8 @@ class ClassReader(FunctionReader):
         names, i = self._head_names(i)
         opener = i if tokens[i] == "{" else self._body_after_bases(i) if tokens[i] == ":" else 0
         if names and tokens[i - 1] == ")" and kind != "class" and not self._has_attribute_after(names[-1][1]):
-            opener = 0  # `struct result HANDLER(void) {`
+            is_function = kind != "enum" or tokens[self.closers.get(opener, i) - 1] in (";", "}")
+            opener = 0 if is_function else opener  # `struct result HANDLER(void) {`
         if not opener:
             return self._mention(start, names, flags)
         plain = [span for span in names if span[1] > span[0] + 1 or not self.is_macro(tokens[span[0]])]

@@ -39,7 +39,7 @@ class Branch(Struct, gc=False):
 class Conditionals:
     def __init__(self, directives: Sequence[tuple[int, int, str]]) -> None:
         self.dead: list[range] = []
-        """The rows under `#if 0`."""
+        """The rows that are ruled out."""
         self.unlikely: set[int] = set()
         """The rows that a build on Unix with no special flags would skip. Their symbols lose ties."""
         self._groups: list[list[range]] = []

@@ -146,6 +146,7 @@ class DeclarationReader(ClassReader):
             if parts:
                 inherits = self.owner.members and name == parts[-1][0]
                 named = self.named(start, stop - 2 if inherits else stop)
+                self.is_unlikely = self.line(i) - 1 in self.unlikely
                 self.publish(keys.CONSTRUCTOR if inherits else name, Entry("using", type=named))
         return end
 
@@ -277,6 +278,8 @@ class DeclarationReader(ClassReader):
         tokens = self.tokens
         if self.owner.members or tokens[declarator.end] not in (";", ",") or self.is_c:
             return False
+        if tokens[declarator.name_end - 2] == "::" and self.template is NO_TEMPLATE and self.in_source:
+            return declarator.name_end > declarator.name + 1  # A member function cannot be declared again.
         i, end = declarator.parameters + 1, declarator.end - 1
         while i < end:
             first, stop = tokens[i], self.next_comma(i, end)

@@ -20,7 +20,7 @@ from bearings.languages.cpp.types import AUTO, Declarator, Specifiers
 from bearings.languages.cpp.words import CLOSERS, DECLARATION_WORDS, ROLES, is_name
 from bearings.languages.language import SourceFile
 
-TEST_MACRO = re.compile(r"(?:^|_)(?:TEST|SCENARIO)(?:_|$)")
+TEST_MACRO = re.compile(r"(?:(?<!LA)TEST|SCENARIO)(?:_|$)")
 CONSTRAINT = re.compile(r"enable_?if|\brequires\b|-> decltype", re.IGNORECASE)
 ABOUT_BUILTINS = re.compile(
     r"!|integ|arith|float|sign|pointer|char|str|same|conver|enum|sizeof|trivial|scalar|decltype"
@@ -188,9 +188,9 @@ class FunctionReader(SymbolWriter):
             member = Member(Op("class", (self.scope,)), key)
             self.facts.site(kinds.OVERRIDES, id_, self.line(declarator.name), member)
 
-        if head_sites:
+        if head_sites and defines:
             head_sites[1::4] = [id_ if source == self.source else source for source in head_sites[1::4]]
-            self.sites += head_sites
+        self.sites += head_sites
         if tail.body:
             self.source = id_
             self.attach_body(tail.body, last)
@@ -268,6 +268,7 @@ class FunctionReader(SymbolWriter):
         tokens, close, last = self.tokens, self.closers[i + 1], self.closers[opener]
         macro = tokens[i]
         is_test = TEST_MACRO.search(macro) is not None
+        is_boost = macro.startswith("BOOST_")  # Its tests name their fixture last.
         first = i + 2 + (tokens[i + 2] == "::")
         comma = self.next_comma(first, close)
         name = tokens[first] if is_name(tokens[first]) else macro
@@ -276,11 +277,11 @@ class FunctionReader(SymbolWriter):
             row = self.line(i) - 1
             quoted = QUOTED.search(self.text.written(row, self.line(close) - 1))
             name = quoted[1] if quoted else name
-        elif is_test and name != macro and comma < close and tokens[comma + 1] not in ROLES:
+        elif is_test and not is_boost and name != macro and comma < close and tokens[comma + 1] not in ROLES:
             suite, name = f"{name}.", tokens[comma + 1]
-        if is_test and comma < close and is_name(tokens[first]):
-            fixture = "testing::Test" if macro == "TEST" else tokens[first]
-            self.enter(f"{self.scope}\n{keys.IN_FIXTURE}{fixture}")  # The body is a method of the fixture.
+        if comma < close and is_name(tokens[first]):
+            fixture = "testing::Test" if macro == "TEST" else tokens[comma + 1 if is_boost else first]
+            self.enter(f"{self.scope}\n{keys.IN_FIXTURE}{fixture}")  # If that is a class, the body is its method.
         spelt = " ".join(tokens[i:close])
         identity = f"{self.path} {self.owner.qualifier}{name} {spelt}"
         kind = "test" if is_test else "function"

@@ -67,6 +67,8 @@ class OverloadRules(ScopeRules):
     def _cost(self, functions: Functions, entry: Entry, given: list[Value], temporary: Sequence[bool | None]) -> int:
         flags = entry.flags
         total = TEMPLATE if entry.generics else EXACT
+        if flags & keys.DELETED:
+            total += DOUBTFUL  # Code that compiles does not call it.
         if entry.kind == "method" and not flags & keys.STATIC:
             if marks_of(functions.receiver) & CONST:
                 total += EXACT if flags & keys.CONST else DOUBTFUL

@@ -267,6 +267,9 @@ class ScopeRules(IncludeRules):
     def value_of(self, entries: Sequence[Entry], receiver: Value = None, owner: Instance | None = None) -> Value:
         first = entries[0]
         if len(entries) > 1:
+            likely = likeliest(entries)
+            if len(likely) == 1 and likely[0].kind == "using" and type(used := self.type_of(likely[0])) is Outside:
+                return used  # The others stand in for a library's function where it is missing.
             if any(entry.kind in CALLABLE_KINDS for entry in entries):
                 return self._overload_set(entries, receiver, owner)
             entries = [entry for entry in entries if entry.kind != "forward"] or entries

@@ -79,7 +79,7 @@ class Source:
 
 def comment_text(comment: str) -> str:
     if comment.startswith("// ") and "\n" not in comment:
-        return comment[3:]
+        return comment[3:].strip()
     lines = comment[:MAX_COMMENT].removesuffix("*/").split("\n")
     return "\n".join([line.strip().lstrip("/*!<").strip() for line in lines]).strip(" \n*")
 
