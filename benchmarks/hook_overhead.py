@@ -53,12 +53,17 @@ def main() -> int:
         bare = shlex.join([str(programs / "python"), "-c", "pass"])
         run(hook, EVENTS["after a shell command"])  # It tells the roots, once.
 
+        confined = f"CLAUDE_ENV_FILE={shlex.quote(str(home / 'one.sh'))} {hook} --confine"
+        run(confined, {"hook_event_name": "SessionStart"})
+        cases = [(name, hook, event) for name, event in EVENTS.items()]
+        cases += [(f"{name}, confined", confined, EVENTS[name]) for name in EVENTS if name.startswith("before")]
+
         rows = []
-        for name, event in EVENTS.items():
-            if (reply := run(hook, event)) != "{}\n":
+        for name, command, event in cases:
+            if (reply := run(command, event)) != "{}\n":
                 raise SystemExit(f"the hook had something to say {name}: {reply}")
             # Alternated, so that a change in the machine's load hits both alike.
-            pairs = [[measure.seconds(partial(run, each, event)) for each in (hook, bare)] for _ in range(runs)]
+            pairs = [[measure.seconds(partial(run, each, event)) for each in (command, bare)] for _ in range(runs)]
             cost, floor = map(statistics.median, zip(*pairs, strict=True))
             result = f"{cost / floor:.2f} × ({cost * 1000:.1f} ms / {floor * 1000:.1f} ms)"
             rows.append((f"Hook, {name}", result, f"≤ {BAR:g} ×", cost / floor <= BAR))

@@ -11,9 +11,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 
 def call(page, address, path, method, payload, **headers):
@@ -31,8 +31,9 @@ def browse(browser, address, project):
 
     composer = page.get_by_role("textbox").last
     composer.fill("/adddir ../later lib")
-    composer.press("Enter")
-    page.get_by_text("(writable)").wait_for()
+    with page.expect_response(re.compile("commands.execute")):
+        composer.press("Enter")
+    expect(composer).to_have_value("", timeout=PATIENCE_MS)
     composer.fill("go")
     composer.press("Enter")
     page.get_by_text("Done.").first.wait_for()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import sys
 
 import bearings
@@ -40,6 +39,8 @@ def run_prefix(main_root: str) -> list[str]:
 
 def with_home(words: list[str]) -> str:
     """A shell command for `words` that finds this state directory even where the host drops variables."""
+    import shlex  # Late, since it loads `re`, and a confined agent's every tool call loads this module.
+
     home = f"BEARINGS_HOME={shlex.quote(state.home())} " if os.environ.get("BEARINGS_HOME") else ""
     return home + shlex.join(words)
 
