@@ -169,6 +169,7 @@ def cargo_variables(target: str) -> dict[str, str]:
         "CARGO_TERM_COLOR": "never",
         "RUSTC_WRAPPER": "",  # A compiler cache could write nowhere.
         "RUSTUP_AUTO_INSTALL": "0",
+        "RUST_BACKTRACE": "0",  # It would bury the message of a failed build script.
     }
 
 
