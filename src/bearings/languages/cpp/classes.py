@@ -17,6 +17,8 @@ MAX_BASE_TOKENS = 1000  # Outside brackets and template arguments; a bit-field's
 
 
 class ClassReader(FunctionReader):
+    __slots__ = ()
+
     @abstractmethod
     def declarations(self, i: int, end: int) -> None: ...
 

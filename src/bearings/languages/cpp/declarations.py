@@ -18,6 +18,8 @@ MAX_VARIABLE_SIGNATURE = 40  # Tokens. A longer initialiser is a table, and is l
 
 
 class DeclarationReader(ClassReader):
+    __slots__ = ()
+
     def declarations(self, i: int, end: int) -> None:
         tokens, scope = self.tokens, self.scope
         outer = self.start, self.lead

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from bisect import bisect_right
+from collections import defaultdict
 
 from bearings.graph.expressions import Call, Expr, Member, Name, Op
 from bearings.graph.facts import Facts
@@ -49,10 +50,16 @@ SPECIAL = frozenset(ROLES) | CASTS | PREFIX_WORDS | {"::", "this", "operator"}
 BEFORE_VALUE = words("( , = { & return ? : )")
 AFTER_VALUE = words(", ) ; } :")
 FACTORIES = words("make_unique make_shared make_optional")
+SUBSCRIPT = Op("operator", ("[]",))
 MAX_UNSHARED = 8  # Members in a row. Sharing the next keeps a long chain from nesting deeply.
 
 
 class ExpressionReader(TypeReader):
+    __slots__ = words(
+        "_literals _macro_calls _names_by_scope any_count boolean braces character locals names null plain sites"
+        " source standard string unknown"
+    )
+
     def __init__(self, file: SourceFile, facts: Facts) -> None:
         super().__init__(file, facts)
         self.sites = facts.sites
@@ -62,14 +69,17 @@ class ExpressionReader(TypeReader):
         self.names: dict[str, int] = {}
         """The shared `Name`s of the current scope."""
         self._macro_calls: dict[int, int] = {}
-        self._names_by_scope = {"": self.names}
+        self._names_by_scope = defaultdict(dict, {"": self.names})
         self.unknown = self.share(None)
         self.boolean, self.character, self.null, self.string, self.braces, self.any_count = (
             self.share(Op("literal", (kind,))) for kind in ("bool", "char", "null", "string", "{}", "...")
         )
         self._literals = {"true": self.boolean, "false": self.boolean, "nullptr": self.null, "NULL": self.null}
+        self._literals |= {'"': self.string, "'": self.character}
         self.plain = {self.unknown, self.boolean, self.character, self.null}
         """Shared values whose type has no operators of the project's."""
+        self.standard: set[int] = set()
+        """Those whose type is the standard library's."""
 
     @abstractmethod
     def block(self, opener: int) -> None: ...
@@ -79,7 +89,7 @@ class ExpressionReader(TypeReader):
 
     def enter(self, scope: str) -> None:
         self.scope = scope
-        self.names = self._names_by_scope.setdefault(scope, {})
+        self.names = self._names_by_scope[scope]
 
     def construct(self, i: int, type_: Expr, arguments: tuple[Expr, ...]) -> None:
         if not self.is_c:
@@ -91,15 +101,17 @@ class ExpressionReader(TypeReader):
 
     def arguments(self, opener: int) -> tuple[Expr, ...]:
         """Read any bracketed list. A macro's arguments need not be expressions, so nothing here is an error."""
-        tokens, locals_, end = self.tokens, self.locals, self.closers[opener]
+        tokens, locals_, literals, end = self.tokens, self.locals, self._literals, self.closers[opener]
         found: list[Expr] = []
         value: Expr
         i = opener + 1
         while i < end:
-            if tokens[i + 1] in ENDS and tokens[i] in locals_:
-                found.append(locals_[tokens[i]])
-                i += 2
-                continue
+            if tokens[i + 1] in ENDS:
+                value = locals_.get(tokens[i]) or literals.get(tokens[i])
+                if value:
+                    found.append(value)
+                    i += 2
+                    continue
             i, value = self.operand(i)
             while i < end and tokens[i] != ",":
                 if tokens[i] in PRECEDENCE:
@@ -118,6 +130,12 @@ class ExpressionReader(TypeReader):
         value: Expr = self.locals.get(token)
         if value is not None and tokens[i + 1] != "::":
             i += 1
+            if tokens[i] not in POSTFIX:
+                return i, value
+            if value in self.standard and tokens[i] == "." and tokens[i + 2] == "(":
+                # A method of the standard library has no edge, so it needs no site.
+                self.arguments(i + 2)
+                i, value = self.closers[i + 2] + 1, Call(Member(value, tokens[i + 1]))
         elif token in SPECIAL:
             if token == '"' and tokens[i + 1] in ENDS:
                 return i + 1, self.string
@@ -180,8 +198,9 @@ class ExpressionReader(TypeReader):
                     i, value = self._member(name, value)
             elif token == "[":
                 index = self.arguments(i)
-                value = Call(Op("operator", ("[]",)), (value, *index[:1]))
-                if not self.is_c and value.arguments[0] not in self.plain:
+                is_built_in = type(value) is int and (value in self.plain or value in self.standard)
+                value = Call(SUBSCRIPT, (value,) if is_built_in or self.is_c else (value, *index[:1]))
+                if not self.is_c and not is_built_in:
                     value = self.facts.site(CALLS, self.source, self.line(i), value)
                 i = self.closers[i] + 1
             elif token == "++" or token == "--":
@@ -225,9 +244,9 @@ class ExpressionReader(TypeReader):
                 arguments = self.arguments(i)
                 if tokens[made] in FACTORIES and tokens[made + 1] == "<":
                     self.construct(made, self.type_at(made + 2)[1], arguments)
-                call = self.share(Call(value, arguments))
+                call: Expr = Call(value, arguments)
                 if not in_std:
-                    self.facts.site(CALLS, self.source, self.line(made), call)
+                    call = self.facts.site(CALLS, self.source, self.line(made), call)
                 return self.closers[i] + 1, call
         elif following in AFTER_VALUE and tokens[start] != "std" and tokens[start] not in self.types:
             self._refer(start, i, value)

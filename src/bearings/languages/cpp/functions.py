@@ -42,6 +42,8 @@ class Tail(Struct, gc=False):
 
 
 class FunctionReader(SymbolWriter):
+    __slots__ = ("_declared_names", "_static_names")
+
     def __init__(self, file: SourceFile, facts: Facts, text: Source) -> None:
         super().__init__(file, facts, text)
         self._static_names: set[str] = set()

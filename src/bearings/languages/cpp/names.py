@@ -17,6 +17,10 @@ AFTER_TEMPLATE_VALUE = words("( ) { } :: , ; > ... && || ? : == != = ]")
 
 
 class NameReader(ABC):
+    """The readers build on each other in one chain. Together they have too many attributes to be fast without slots."""
+
+    __slots__ = words("_template_ends closers decorations facts first_row is_c scope share starts tokens types")
+
     def __init__(self, file: SourceFile, facts: Facts) -> None:
         self.facts = facts
         self.share = facts.share

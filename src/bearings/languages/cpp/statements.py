@@ -30,10 +30,13 @@ KEYWORDS = SKIPPED | HEADED | words("{ } return case goto using namespace")
 STARTS_EXPRESSION = words("( . -> = [ ++ -- += -= |= &= << ; ) , == !=")
 AFTER_LOCAL = words("= ; , ( { [ :")
 AFTER_CONDITION_LOCAL = words("= { :")
+STANDARD_HOLDERS = tuple(f"std::{name}" for name in ("string", "vector<", "unique_ptr<", "map<", "unordered_", "set<"))
 MAX_LAMBDA_HEAD = 60  # Tokens between a lambda's parameters and its body.
 
 
 class StatementReader(ExpressionReader):
+    __slots__ = ("_shadowed", "last_value", "returned")
+
     def __init__(self, file: SourceFile, facts: Facts) -> None:
         super().__init__(file, facts)
         self._shadowed: list[tuple[str, int | None]] = []
@@ -54,9 +57,13 @@ class StatementReader(ExpressionReader):
         self.locals[name] = self.share(value)
 
     def bind_typed(self, name: str, specifiers: Specifiers, type_: Expr) -> None:
-        self.bind(name, type_)
-        if _is_number(specifiers):
-            self.plain.add(self.locals[name])
+        self._shadowed.append((name, self.locals.get(name)))
+        value = self.locals[name] = self.share(type_)
+        base = specifiers.base
+        if type(base) is Op and base.name == "builtin":
+            self.plain.add(value)
+        if specifiers.spelling.startswith(STANDARD_HOLDERS) and specifiers.spelling.endswith((">", "::string")):
+            self.standard.add(value)
 
     def _unbind(self, count: int) -> None:
         shadowed, locals_ = self._shadowed, self.locals
@@ -138,7 +145,7 @@ class StatementReader(ExpressionReader):
             if tokens[after] in PRECEDENCE:
                 after, value = self._operations(after, value)
             self.last_value = value
-            i = after if after > i else i + 1
+            i = after + (head is None and tokens[after] == ";") if after > i else i + 1
         self._unbind(outer)
 
     def _keyword_statement(self, i: int) -> int:
@@ -252,7 +259,8 @@ class StatementReader(ExpressionReader):
             i = self.closers[i] + 1
         elif specifiers.flags & (IS_EXTERN | IS_ELABORATED):
             return i, None
-        if not declarator.shape and not _is_number(specifiers) and not specifiers.spelling.startswith("std::"):
+        is_builtin = type(specifiers.base) is Op and specifiers.base.name == "builtin"
+        if not declarator.shape and not is_builtin and not specifiers.spelling.startswith("std::"):
             self.construct(declarator.name, type_, arguments)
         return i, arguments[0] if arguments else None
 
@@ -294,8 +302,3 @@ class StatementReader(ExpressionReader):
         self.returned = outer
         self._unbind(count)
         return self.closers[i] + 1, Op("lambda", (result,))
-
-
-def _is_number(specifiers: Specifiers) -> bool:
-    base = specifiers.base
-    return type(base) is Op and base.name == "builtin" and specifiers.spelling != "std::string"

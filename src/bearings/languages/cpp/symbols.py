@@ -13,6 +13,7 @@ from bearings.graph.kinds import UNLIKELY
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.source import Source
 from bearings.languages.cpp.statements import StatementReader
+from bearings.languages.cpp.words import words
 from bearings.languages.language import SourceFile
 
 MAX_SIGNATURE_TOKENS = 150  # They fill the 300 characters that are kept.
@@ -47,6 +48,8 @@ NO_TEMPLATE = Template()
 
 
 class SymbolWriter(StatementReader):
+    __slots__ = words("in_source is_unlikely lead local_names owner path start template text unlikely")
+
     def __init__(self, file: SourceFile, facts: Facts, text: Source) -> None:
         super().__init__(file, facts)
         self.text = text

@@ -40,6 +40,7 @@ COMMON_TYPES = {
 }
 """These mean the same in every scope, which saves looking them up in each."""
 AFTER_NAME = words.words("; , ) = [ { : ] } > ...")
+ENDS_DECLARATOR = words.words("; , ) =")
 NAMES_IN_C = words.words("class typename virtual explicit friend mutable")
 MAX_DECORATIONS = 16  # In a row. It bounds the look-ahead from each word of a long run of macros.
 
@@ -75,6 +76,8 @@ def builtin(spelt: str) -> tuple[Op, str]:
 
 
 class TypeReader(NameReader):
+    __slots__ = ()
+
     @abstractmethod
     def expression(self, i: int) -> tuple[int, Expr]: ...
 
@@ -226,6 +229,8 @@ class TypeReader(NameReader):
 
     def declarator(self, i: int) -> Declarator:
         tokens = self.tokens
+        if tokens[i + 1] in ENDS_DECLARATOR and is_name(tokens[i]):
+            return Declarator(i + 1, "", i, i + 1, 0)
         shape = ""
         name = name_end = i
         while True:
