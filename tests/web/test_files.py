@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearings.web import files, highlight, listing
+from bearings.web import files, highlight, lexing, listing
 from bearings.web.line_ends import with_line_ends_of, with_line_feeds
 from bearings.workspace import store
 
@@ -201,9 +201,16 @@ def test_highlighting_gives_pieces_as_data(api):
     assert len(api.call("highlight", path="a.js", text="a\n" + "(" * 100_000)["lines"]) == 1
 
 
+def test_highlighting_that_would_take_minutes_gives_what_it_has(monkeypatch):
+    monkeypatch.setattr(highlight, "MAX_CPU_SECONDS", 0.8)
+    lines = highlight.highlight("a.cc", "int first;\nx" + "\n" * 90_000).lines
+    assert lines[0][0] == ["type", "int"]
+    assert len(lines) < 90_000
+
+
 @given(
     st.sampled_from(["a.py", "a.cc", "a.ts", "a.rs", "a.md"]), st.text("ab \t\n\"'`/*#<>(){}\\\ufeff名", max_size=40)
 )
 def test_highlighting_never_alters_the_text(path, text):
-    lines = ["".join(piece for _, piece in line) for line in highlight.highlight(path, text).lines]
+    lines = ["".join(piece for _, piece in line) for line in lexing.coloured_lines(path, text)]
     assert lines == text.split("\n")[: len(lines)]

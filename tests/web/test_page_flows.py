@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support import language_servers
-from support.daemons import bearings, wait_for, write_many_files
+from support.daemons import bearings, write_many_files
 
 from bearings.workspace import pending, store
 
@@ -243,6 +243,7 @@ def test_problems_lead_to_the_source_and_follow_the_disk(page, root):
     problem.click()
     expect(page.locator(".line.marked")).to_have_text("second: int = 'text'")
     expect(page.locator(".remark")).to_contain_text("int")
+    expect(page.locator(".remark")).to_be_in_viewport()
 
     page.go_back()
     (root / "src/report.py").write_text("first = 1\n")
@@ -262,9 +263,10 @@ def test_indexing_shows_its_progress_and_failures_their_cause(page, root, ui):
     }).observe(document.body, { childList: true, subtree: true })""")
     write_many_files(root.parent / "library")
     store.add_dir(str(root), str(root.parent / "library"))
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    # A fast machine would be done between two polls. Coming back into sight makes the page poll at once.
+    page.evaluate("setInterval(() => window.seen ?? document.dispatchEvent(new Event('visibilitychange')), 50)")
     expect(page.get_by_text("203 files indexed")).to_be_visible()
-    assert re.search(r"\d+ of \d+ files", wait_for(lambda: page.evaluate("window.seen")))
+    assert re.search(r"\d+ of \d+ files", page.evaluate("window.seen"))
 
     (root / ".bearings.toml").write_text("[index]\nmax_file_mb = 'many'\n")
     bearings("stop", root)

@@ -53,6 +53,11 @@ def test_reloads_and_new_tabs_work_though_the_token_is_never_on_disk(playwright,
         page.evaluate("localStorage.control = 'what-storage-leaves-on-disk'")
         page.reload()
         expect(page.get_by_role("region", name="Source")).to_contain_text("second")
+        workers = context.new_cdp_session(page)
+        workers.send("ServiceWorker.enable")
+        workers.send("ServiceWorker.stopAllWorkers")  # As the browser does while a tab is hidden.
+        page.reload()
+        expect(page.get_by_role("region", name="Source")).to_contain_text("second")
 
         for address in (page.url, ui.address):
             tab = context.new_page()

@@ -24,6 +24,7 @@ async function showAddress() {
   const route = currentRoute()
   if (workspace?.path !== route.workspace) {
     workspace?.life.abort()
+    closeDialogs() // What they ask was meant for the other workspace.
     const life = new AbortController()
     follow(life.signal)
     workspace = { path: route.workspace, life, frame: frame(app, life.signal) }
@@ -44,12 +45,30 @@ function showLock() {
   app.hidden = !session.token
   lock.hidden = Boolean(session.token)
   if (session.token) return
-  for (const dialog of document.querySelectorAll('dialog')) dialog.close()
+  closeDialogs()
   const command = h('code', {}, 'bearings ui')
-  fill(lock, emptyState('lock', 'This page is locked',
-    h('p', {}, session.refusal || 'Its key is kept only in memory, and this tab does not have it.'),
-    h('p', {}, 'Press ', h('kbd', {}, 'Enter'), ' in the terminal where ', command, ' runs, or start it again, and ',
-      'open the new address.')))
+  fill(
+    lock,
+    emptyState(
+      'lock',
+      'This page is locked',
+      h('p', {}, session.refusal || 'Its key is kept only in memory, and this tab does not have it.'),
+      h(
+        'p',
+        {},
+        'Press ',
+        h('kbd', {}, 'Enter'),
+        ' in the terminal where ',
+        command,
+        ' runs, or start it again, and ',
+        'open the new address.',
+      ),
+    ),
+  )
+}
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close()
 }
 
 if (hasCode()) await session.redeem(takeCode())

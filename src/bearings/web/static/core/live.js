@@ -15,16 +15,18 @@ export const live = { roots: null, rootsError: null, status: null, statusError: 
 export function follow(signal) {
   Object.assign(live, { roots: null, rootsError: null, status: null, statusError: null })
   // Two loops, so that a request for a folder shows even while the daemon is busy.
-  hurry = ['roots', 'status'].map((name) => repeat(POLL_MS, signal, async () => {
-    try {
-      Object.assign(live, { [name]: await call(name, {}, signal), [`${name}Error`]: null })
-    } catch (error) {
-      live[`${name}Error`] = { kind: error.kind, message: error.message }
-      if (name === 'status') live.status = null
-    }
-    changes.dispatchEvent(new Event('change'))
-    if (name === 'status' && live.status?.index.state === 'indexing') return POLL_WHILE_INDEXING_MS
-  }))
+  hurry = ['roots', 'status'].map((name) =>
+    repeat(POLL_MS, signal, async () => {
+      try {
+        Object.assign(live, { [name]: await call(name, {}, signal), [`${name}Error`]: null })
+      } catch (error) {
+        live[`${name}Error`] = { kind: error.kind, message: error.message }
+        if (name === 'status') live.status = null
+      }
+      changes.dispatchEvent(new Event('change'))
+      if (name === 'status' && live.status?.index.state === 'indexing') return POLL_WHILE_INDEXING_MS
+    }),
+  )
 }
 
 export const refresh = () => hurry.forEach((each) => each())

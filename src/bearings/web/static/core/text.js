@@ -4,6 +4,14 @@ export const number = (amount) => amount.toLocaleString('en')
 export const count = (amount, one, many = `${one}s`) => `${number(amount)} ${amount === 1 ? one : many}`
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1)
 
+const LANGUAGES = new Map([
+  ['cpp', 'C++'],
+  ['javascript', 'JavaScript'],
+  ['typescript', 'TypeScript'],
+  ['tsx', 'TSX'],
+])
+export const languageName = (name) => LANGUAGES.get(name) ?? sentence(name)
+
 export const oneLine = (path) => path.replaceAll('\n', '‹U+000A›')
 export const baseName = (path) => oneLine(path.slice(path.lastIndexOf('/') + 1)) || '/'
 export const parentOf = (path) => path.slice(0, path.lastIndexOf('/')) || '/'
@@ -12,7 +20,10 @@ export const isWithin = (path, folder) => path === folder || path.startsWith(`${
 
 const SCOPES = /^.*(::|\.)(?=[^.])/s
 // The names of files and of tests can hold dots that separate nothing.
-const SCOPES_BY_KIND = new Map([['file', /^.*\//s], ['test', /^[\w:.$]*(::|\.)(?=[\w$]+$)/]])
+const SCOPES_BY_KIND = new Map([
+  ['file', /^.*\//s],
+  ['test', /^[\w:.$]*(::|\.)(?=[\w$]+$)/],
+])
 
 // A symbol's own name, and the scopes in front of it with their last separator.
 export function splitName({ name, kind }) {

@@ -22,21 +22,26 @@ export function dialog(title, build) {
     h('h2', {}, title),
     h('div', { class: 'body' }, body),
     h('footer', {}, footer),
-    button('', () => close(), { icon: 'close', kind: 'quiet dismiss', 'aria-label': 'Close' }))
+    button('', () => close(), { icon: 'close', kind: 'quiet dismiss', 'aria-label': 'Close' }),
+  )
   document.body.append(element)
   element.showModal()
-  return new Promise((resolve) => element.addEventListener('close', () => {
-    life.abort()
-    element.remove()
-    resolve(result)
-  }))
+  return new Promise((resolve) =>
+    element.addEventListener('close', () => {
+      life.abort()
+      element.remove()
+      resolve(result)
+    }),
+  )
 }
 
 export function confirmed(title, text, action) {
   return dialog(title, (close) => ({
     body: h('p', {}, prose(text)),
-    footer: [button('Cancel', () => close(false), { autofocus: true }),
-      button(action, () => close(true), { kind: 'danger' })],
+    footer: [
+      button('Cancel', () => close(false), { autofocus: true }),
+      button(action, () => close(true), { kind: 'danger' }),
+    ],
   }))
 }
 

@@ -13,24 +13,56 @@ const ICONS = { folders: 'folder', graph: 'graph', problems: 'warning' }
 
 export function frame(app, signal) {
   const tabs = Object.entries(VIEW_TITLES).map(([view, title]) =>
-    h('a', { href: href(view), 'data-view': view }, icon(ICONS[view]), title))
+    h('a', { href: href(view), 'data-view': view }, icon(ICONS[view]), title),
+  )
   const name = h('span')
   const [index, trouble] = [h('div', { class: 'index-state' }), h('div', { class: 'trouble' })]
   let main = h('main')
-  fill(app,
-    h('header', { class: 'top' },
+  fill(
+    app,
+    h(
+      'header',
+      { class: 'top' },
       h('span', { class: 'brand' }, h('img', { src: '/static/icon.svg', alt: '' }), 'Bearings'),
-      h('button', { class: 'button switcher', title: 'Switch workspace', onclick: switchWorkspace }, name, icon('swap')),
+      h(
+        'button',
+        { class: 'button switcher', title: 'Switch workspace', onclick: switchWorkspace },
+        name,
+        icon('swap'),
+      ),
       h('nav', { 'aria-label': 'Views' }, tabs),
       index,
-      button('', switchTheme, { icon: 'theme', kind: 'quiet', 'aria-label': 'Switch between light and dark' })),
-    trouble, pendingRequests(signal), main)
+      button('', switchTheme, { icon: 'theme', kind: 'quiet', 'aria-label': 'Switch between light and dark' }),
+    ),
+    trouble,
+    pendingRequests(signal),
+    main,
+  )
 
-  watch(signal, () => live.roots?.path, (path) => fill(name, path ? baseName(path) : 'Workspaces'))
-  watch(signal, () => [live.status?.index, live.statusError], ([status, error]) => fill(index, indexState(status, error)))
-  watch(signal, () => live.rootsError ?? live.statusError ?? live.status?.index.error, (error) =>
-    fill(trouble, error && notice('error', error.message ?? error,
-      error.kind === 'refused' && button('Choose a workspace', switchWorkspace))))
+  watch(
+    signal,
+    () => live.roots?.path,
+    (path) => fill(name, path ? baseName(path) : 'Workspaces'),
+  )
+  watch(
+    signal,
+    () => [live.status?.index, live.statusError],
+    ([status, error]) => fill(index, indexState(status, error)),
+  )
+  watch(
+    signal,
+    () => live.rootsError ?? live.statusError ?? live.status?.index.error,
+    (error) =>
+      fill(
+        trouble,
+        error &&
+          notice(
+            'error',
+            error.message ?? error,
+            error.kind === 'refused' && button('Choose a workspace', switchWorkspace),
+          ),
+      ),
+  )
   addEventListener('keydown', searchOnSlash, { signal })
 
   return {
@@ -53,7 +85,8 @@ export function frame(app, signal) {
 function indexState(status, error) {
   if (error || status?.state === 'failed') return [h('i', { class: 'dot error' }), h('span', {}, 'No index')]
   if (!status) return [spinner(), h('span', {}, 'Connecting')]
-  if (status.state === 'ready') return [h('i', { class: 'dot good' }), h('span', {}, `${count(status.files, 'file')} indexed`)]
+  if (status.state === 'ready')
+    return [h('i', { class: 'dot good' }), h('span', {}, `${count(status.files, 'file')} indexed`)]
   const { progress } = status
   return [progressBar('Indexing', progress?.done, progress?.total), h('span', {}, progressText(progress))]
 }

@@ -12,14 +12,21 @@ export function pickFolder({ title, start, action, option, choose }) {
   return dialog(title, (close, signal) => {
     const nextSignal = successiveSignals(signal)
     const field = h('input', {
-      type: 'text', 'aria-label': 'Folder path', autofocus: true, spellcheck: 'false', autocomplete: 'off',
+      type: 'text',
+      'aria-label': 'Folder path',
+      autofocus: true,
+      spellcheck: 'false',
+      autocomplete: 'off',
       onkeydown: (event) => {
         if (event.key === 'Enter') visit(typed())
         if (event.key === 'ArrowDown') list.querySelector('button')?.focus()
       },
     })
-    const list = h('div', { class: 'folder-list', role: 'group', 'aria-label': 'Subfolders', onkeydown: step },
-      loadingState('Loading…'))
+    const list = h(
+      'div',
+      { class: 'folder-list', role: 'group', 'aria-label': 'Subfolders', onkeydown: step },
+      loadingState('Loading…'),
+    )
     const message = h('div')
     let here = null
     let shownPath = ''
@@ -47,12 +54,24 @@ export function pickFolder({ title, start, action, option, choose }) {
       const hadFocus = list.contains(document.activeElement)
       const rest = here.total - here.folders.length
       fill(message)
-      fill(list,
-        here.folders.map((name, at) => h('button', {
-          type: 'button', tabindex: at ? -1 : 0, onclick: () => visit(joined(here.path, name)),
-        }, icon('folder'), h('span', {}, baseName(name)), icon('chevron'))),
+      fill(
+        list,
+        here.folders.map((name, at) =>
+          h(
+            'button',
+            {
+              type: 'button',
+              tabindex: at ? -1 : 0,
+              onclick: () => visit(joined(here.path, name)),
+            },
+            icon('folder'),
+            h('span', {}, baseName(name)),
+            icon('chevron'),
+          ),
+        ),
         !here.total && h('p', {}, 'No subfolders'),
-        rest > 0 && h('p', {}, `${number(rest)} of ${count(here.total, 'folder')} are not listed. Type the path.`))
+        rest > 0 && h('p', {}, `${number(rest)} of ${count(here.total, 'folder')} are not listed. Type the path.`),
+      )
       list.scrollTop = 0
       if (hadFocus) (list.querySelector('button') ?? field).focus()
     }
@@ -78,10 +97,13 @@ export function pickFolder({ title, start, action, option, choose }) {
     visit(start).then((found) => found || visit('~'))
     return {
       body: [
-        h('div', { class: 'row' },
+        h(
+          'div',
+          { class: 'row' },
           button('', () => visit(parentOf(here?.path ?? start)), { icon: 'up', 'aria-label': 'Parent folder' }),
           button('', () => visit('~'), { icon: 'home', 'aria-label': 'Home folder' }),
-          field),
+          field,
+        ),
         list,
         checkbox('Show hidden folders', false, (checked) => {
           hidden = checked

@@ -12,29 +12,52 @@ const SETTLE_MS = 800
 
 export function pendingRequests(signal) {
   const section = h('section', { class: 'requests', 'aria-label': 'Pending requests', 'aria-live': 'polite' })
-  watch(signal, () => live.roots?.pending ?? [], (requests) => {
-    section.hidden = !requests.length
-    fill(section, requests.map(card))
-    const approvals = section.querySelectorAll('button:disabled')
-    setTimeout(() => approvals.forEach((each) => (each.disabled = false)), SETTLE_MS)
-  })
+  watch(
+    signal,
+    () => live.roots?.pending ?? [],
+    (requests) => {
+      section.hidden = !requests.length
+      fill(section, requests.map(card))
+      const approvals = section.querySelectorAll('button:disabled')
+      setTimeout(() => approvals.forEach((each) => (each.disabled = false)), SETTLE_MS)
+    },
+  )
   return section
 }
 
 function card({ path, writable, reason, warning }) {
   const approval = (label, granted, kind) =>
-    button(label, () => answer('roots/approve', { path, writable: granted }), { kind, disabled: true, 'data-key': null })
-  return h('article', {},
+    button(label, () => answer('roots/approve', { path, writable: granted }), {
+      kind,
+      disabled: true,
+      'data-key': null,
+    })
+  return h(
+    'article',
+    {},
     icon('lock'),
-    h('div', {},
-      h('p', {}, 'An agent asks to ', h('strong', {}, writable ? 'read and write' : 'read'), ' ',
-        h('code', {}, oneLine(path))),
+    h(
+      'div',
+      {},
+      h(
+        'p',
+        {},
+        'An agent asks to ',
+        h('strong', {}, writable ? 'read and write' : 'read'),
+        ' ',
+        h('code', {}, oneLine(path)),
+      ),
       h('p', { class: 'reason' }, reason ? ['Its reason: ', h('q', {}, reason)] : 'It gave no reason.'),
-      warning && h('p', { class: 'sensitive' }, warning)),
-    h('div', { class: 'row' },
+      warning && h('p', { class: 'sensitive' }, warning),
+    ),
+    h(
+      'div',
+      { class: 'row' },
       button('Reject', () => answer('roots/reject', { path }), { 'data-key': `reject ${path}` }),
       writable && approval('Approve read-only', false, ''),
-      approval('Approve', writable, 'primary')))
+      approval('Approve', writable, 'primary'),
+    ),
+  )
 }
 
 async function answer(name, parameters) {

@@ -11,22 +11,37 @@ export function sourceView({ path, text, first = 1 }, signal) {
   const texts = text.replace(/\n$/, '').split('\n')
   // The numbers are drawn by the style sheet, so that copying takes only the code.
   const rows = texts.map((line, at) =>
-    h('div', { class: 'line' }, h('i', { 'data-line': first + at }), h('span', {}, line)))
+    h('div', { class: 'line' }, h('i', { 'data-line': first + at }), h('span', {}, line)),
+  )
   const blocks = []
   for (let at = 0; at < rows.length; at += BLOCK_LINES) {
     const some = rows.slice(at, at + BLOCK_LINES)
     blocks.push(h('div', { class: rows.length > 5 * BLOCK_LINES ? 'lazy' : null, '--lines': some.length }, some))
   }
-  const element = h('div', {
-    class: 'source', tabindex: 0, role: 'region', 'aria-label': 'Source',
-    '--digits': String(first + rows.length).length,
-    onclick: ({ target }) => target.dataset.line && location.assign(fileHref(path, target.dataset.line)),
-  }, h('div', {}, blocks))
+  const element = h(
+    'div',
+    {
+      class: 'source',
+      tabindex: 0,
+      role: 'region',
+      'aria-label': 'Source',
+      '--digits': String(first + rows.length).length,
+      onclick: ({ target }) => target.dataset.line && location.assign(fileHref(path, target.dataset.line)),
+    },
+    h('div', {}, blocks),
+  )
 
-  call('highlight', { path, text }, signal).then(({ lines }) => {
-    lines.slice(0, rows.length).forEach((pieces, at) =>
-      fill(rows[at].lastChild, pieces.map(([style, part]) => (style ? h('span', { class: style }, part) : part))))
-  }, () => {}) // Plain text is still the whole text.
+  call('highlight', { path, text }, signal).then(
+    ({ lines }) => {
+      lines.slice(0, rows.length).forEach((pieces, at) =>
+        fill(
+          rows[at].lastChild,
+          pieces.map(([style, part]) => (style ? h('span', { class: style }, part) : part)),
+        ),
+      )
+    },
+    () => {},
+  ) // Plain text is still the whole text.
 
   const rowAt = (line) => rows[line - first]
   return {

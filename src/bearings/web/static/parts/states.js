@@ -22,8 +22,11 @@ export const spinner = () => h('span', { class: 'spinner', 'aria-hidden': true }
 
 // `choices` are [label, address, whether it is the current one].
 export function segments(label, choices) {
-  return h('nav', { class: 'segments', 'aria-label': label }, choices.map(([text, href, current]) =>
-    h('a', { href, 'aria-current': current || null, 'data-key': text }, text)))
+  return h(
+    'nav',
+    { class: 'segments', 'aria-label': label },
+    choices.map(([text, href, current]) => h('a', { href, 'aria-current': current || null, 'data-key': text }, text)),
+  )
 }
 
 // Bearings' messages mark commands and names with backticks.
@@ -64,10 +67,14 @@ export function progressText(progress) {
 
 export function indexingState(signal) {
   const [text, bar] = [h('p'), h('div')]
-  watch(signal, () => live.status?.index.progress, (progress) => {
-    text.textContent = progressText(progress)
-    bar.replaceChildren(progressBar('Indexing', progress?.done, progress?.total))
-  })
+  watch(
+    signal,
+    () => live.status?.index.progress,
+    (progress) => {
+      text.textContent = progressText(progress)
+      bar.replaceChildren(progressBar('Indexing', progress?.done, progress?.total))
+    },
+  )
   return emptyState('graph', 'Indexing the workspace', text, bar)
 }
 

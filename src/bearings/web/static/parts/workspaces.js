@@ -28,22 +28,39 @@ export function switchWorkspace() {
 
     async function load() {
       const { default: first, workspaces } = await call('workspaces', {}, signal)
-      fill(list, workspaces.map((each) => row(each, first)))
+      fill(
+        list,
+        workspaces.map((each) => row(each, first)),
+      )
     }
 
     function row({ path, stored, missing, dirs, pending }, first) {
       const isCurrent = path === (currentRoute().workspace ?? first)
       const address = href(currentRoute().view, { workspace: path === first ? null : path })
-      return h('li', {},
+      return h(
+        'li',
+        {},
         icon('folder'),
-        h('a', { class: 'named', href: address, onclick: () => close(), 'aria-current': isCurrent || null },
-          h('strong', {}, baseName(path), isCurrent && badge('Current', 'accent'),
+        h(
+          'a',
+          { class: 'named', href: address, onclick: () => close(), 'aria-current': isCurrent || null },
+          h(
+            'strong',
+            {},
+            baseName(path),
+            isCurrent && badge('Current', 'accent'),
             missing && badge('⚠ directory missing', 'warning'),
-            dirs > 0 && badge(count(dirs, 'shared folder')), pending > 0 && badge(count(pending, 'request'), 'warning')),
-          h('span', { class: 'path' }, oneLine(path))),
-        stored && button('Forget', () => attempt(() => forget(path, first)), {
-          kind: 'quiet', 'aria-label': `Forget ${baseName(path)}`,
-        }))
+            dirs > 0 && badge(count(dirs, 'shared folder')),
+            pending > 0 && badge(count(pending, 'request'), 'warning'),
+          ),
+          h('span', { class: 'path' }, oneLine(path)),
+        ),
+        stored &&
+          button('Forget', () => attempt(() => forget(path, first)), {
+            kind: 'quiet',
+            'aria-label': `Forget ${baseName(path)}`,
+          }),
+      )
     }
 
     async function forget(path, first) {

@@ -8,12 +8,19 @@ import { pickFolder } from '../../parts/picker.js'
 import { badge, button, checkbox, notice } from '../../parts/states.js'
 
 export function rootName({ path, main, primary, missing }) {
-  return h('div', { class: 'named' },
-    h('strong', {}, baseName(path),
+  return h(
+    'div',
+    { class: 'named' },
+    h(
+      'strong',
+      {},
+      baseName(path),
       main && badge('Main root'),
       primary && live.roots.roots.length > 1 && badge('Primary', 'accent'),
-      missing && badge('⚠ directory missing', 'warning')),
-    h('span', { class: 'path' }, oneLine(path)))
+      missing && badge('⚠ directory missing', 'warning'),
+    ),
+    h('span', { class: 'path' }, oneLine(path)),
+  )
 }
 
 export function editWorkspace() {
@@ -21,7 +28,8 @@ export function editWorkspace() {
     const list = h('ul', { class: 'rows editable' })
     const message = h('div', { role: 'status' })
     const draw = () => fill(list, live.roots?.roots.map(row))
-    const report = (outcome) => fill(message, notice(outcome.warnings.length ? 'warning' : 'info', outcomeText(outcome)))
+    const report = (outcome) =>
+      fill(message, notice(outcome.warnings.length ? 'warning' : 'info', outcomeText(outcome)))
 
     async function apply(name, parameters) {
       try {
@@ -36,14 +44,29 @@ export function editWorkspace() {
     function row(root) {
       const { path } = root
       const labelled = (label) => ({ 'aria-label': `${label}: ${baseName(path)}`, 'data-key': `${label} ${path}` })
-      return h('li', {},
+      return h(
+        'li',
+        {},
         rootName(root),
-        h('div', { class: 'row' },
-          checkbox('Primary', root.primary, () => apply('roots/primary', { path }),
-            { type: 'radio', name: 'primary', ...labelled('Primary') }),
-          checkbox('Read-only', !root.writable, (checked) => apply('roots/access', { path, writable: !checked }),
-            { disabled: root.main, ...labelled('Read-only') }),
-          button('Remove', () => apply('roots/remove', { path }), { kind: 'quiet', disabled: root.main, ...labelled('Remove') })))
+        h(
+          'div',
+          { class: 'row' },
+          checkbox('Primary', root.primary, () => apply('roots/primary', { path }), {
+            type: 'radio',
+            name: 'primary',
+            ...labelled('Primary'),
+          }),
+          checkbox('Read-only', !root.writable, (checked) => apply('roots/access', { path, writable: !checked }), {
+            disabled: root.main,
+            ...labelled('Read-only'),
+          }),
+          button('Remove', () => apply('roots/remove', { path }), {
+            kind: 'quiet',
+            disabled: root.main,
+            ...labelled('Remove'),
+          }),
+        ),
+      )
     }
 
     async function add() {
@@ -61,11 +84,19 @@ export function editWorkspace() {
     watch(signal, () => live.roots?.roots, draw)
     return {
       body: [
-        h('p', { class: 'muted' }, 'Changes take effect at once. The primary folder is listed first for agents; ',
-          'the main root is always writable.'),
-        list, message,
+        h(
+          'p',
+          { class: 'muted' },
+          'Changes take effect at once. The primary folder is listed first for agents; ',
+          'the main root is always writable.',
+        ),
+        list,
+        message,
       ],
-      footer: [button('Add folder', add, { icon: 'plus', autofocus: true }), button('Done', () => close(), { kind: 'primary' })],
+      footer: [
+        button('Add folder', add, { icon: 'plus', autofocus: true }),
+        button('Done', () => close(), { kind: 'primary' }),
+      ],
     }
   })
 }

@@ -11,7 +11,11 @@ addEventListener('beforeunload', (event) => [...drafts.values()].some(isDirty) &
 export function editor(draft, onInput) {
   const numbers = h('pre', { 'aria-hidden': true })
   const box = h('textarea', {
-    'aria-label': 'File content', wrap: 'off', spellcheck: 'false', autocomplete: 'off', autocapitalize: 'off',
+    'aria-label': 'File content',
+    wrap: 'off',
+    spellcheck: 'false',
+    autocomplete: 'off',
+    autocapitalize: 'off',
     onscroll: () => (numbers.scrollTop = box.scrollTop),
     oninput: () => {
       draft.text = box.value
@@ -30,8 +34,10 @@ export function editor(draft, onInput) {
   renumber()
   return {
     element: h('div', { class: 'editor' }, numbers, box),
+    // The caret goes to `line`, or else to the first line in sight.
     focus(line, scrollTop) {
-      const offset = draft.text.split('\n', Math.max(line - 1, 0)).reduce((sum, text) => sum + text.length + 1, 0)
+      const before = line ? line - 1 : Math.ceil(scrollTop / parseFloat(getComputedStyle(box).lineHeight))
+      const offset = draft.text.split('\n', Math.max(before, 0)).reduce((sum, text) => sum + text.length + 1, 0)
       box.setSelectionRange(offset, offset)
       box.focus()
       box.scrollTop = scrollTop

@@ -13,9 +13,14 @@ import { verdict } from '../problems.js'
 import { drafts, editor, isDirty } from './editor.js'
 
 const POLL_MS = 1500
+const MAX_REMARKS = 1000 // More than anyone reads in one file.
 
 export function filePane(pane, path, signal) {
-  const [bar, notices, body] = [h('header', { class: 'bar' }), h('div', { class: 'strips' }), h('div', { class: 'content' })]
+  const [bar, notices, body] = [
+    h('header', { class: 'bar' }),
+    h('div', { class: 'strips' }),
+    h('div', { class: 'content' }),
+  ]
   const [nextSourceSignal, nextCheckSignal] = [successiveSignals(signal), successiveSignals(signal)]
   const [barChanged, noticesChanged, bodyChanged, checkChanged] = Array.from({ length: 4 }, changeDetector)
   let wanted = { line: 0, check: false }
@@ -50,7 +55,7 @@ export function filePane(pane, path, signal) {
     const state = [Boolean(draft()), draft() && isDirty(draft()), saving, file?.read_only, readError?.message]
     if (barChanged([state, wanted, Boolean(file)])) fill(bar, barContent())
     if (noticesChanged([state, isOutdated(), saveError, wanted.check && [report]])) fill(notices, noticeContent())
-    if (bodyChanged(draft() ? 'editing' : readError?.message ?? file?.version)) drawBody()
+    if (bodyChanged(draft() ? 'editing' : (readError?.message ?? file?.version))) drawBody()
     if (checkChanged(wanted.check && !readError && file?.version)) startChecking()
   }
 
@@ -58,13 +63,28 @@ export function filePane(pane, path, signal) {
     const name = baseName(path)
     const { line, check } = wanted
     const actions = draft()
-      ? [button(isDirty(draft()) ? 'Discard' : 'Done', stopEditing, { 'data-key': 'mode' }),
-        button(saving ? 'Saving…' : 'Save', () => save(draft().version), { kind: 'primary', disabled: saving || !isDirty(draft()) })]
-      : file && !readError && [
-        h('a', { class: 'button quiet', href: symbolHref(line ? `${file.path}:${line}` : file.path) }, icon('graph'), 'Show in graph'),
-        button('Check', () => go(fileHref(path, line, { check: check ? null : 1 }), { replace: true }),
-          { icon: 'check', kind: 'quiet', 'aria-pressed': check }),
-        !file.read_only && button('Edit', startEditing, { icon: 'edit', 'data-key': 'mode' })]
+      ? [
+          button(isDirty(draft()) ? 'Discard' : 'Done', stopEditing, { 'data-key': 'mode' }),
+          button(saving ? 'Saving…' : 'Save', () => save(draft().version), {
+            kind: 'primary',
+            disabled: saving || !isDirty(draft()),
+          }),
+        ]
+      : file &&
+        !readError && [
+          h(
+            'a',
+            { class: 'button quiet', href: symbolHref(line ? `${file.path}:${line}` : file.path) },
+            icon('graph'),
+            'Show in graph',
+          ),
+          button('Check', () => go(fileHref(path, line, { check: check ? null : 1 }), { replace: true }), {
+            icon: 'check',
+            kind: 'quiet',
+            'aria-pressed': check,
+          }),
+          !file.read_only && button('Edit', startEditing, { icon: 'edit', 'data-key': 'mode' }),
+        ]
     return [
       h('a', { class: 'button quiet', href: href('folders'), 'aria-label': 'Back to the folders' }, icon('back')),
       h('h1', { class: 'path' }, oneLine(path).slice(0, -name.length), h('strong', {}, name)),
@@ -77,12 +97,20 @@ export function filePane(pane, path, signal) {
   function noticeContent() {
     if (!draft()) {
       const { tone, text } = report?.verdict ?? { tone: 'info', text: 'Checking…' }
-      return file && !readError && [file.read_only && notice('info', file.read_only), wanted.check && notice(tone, text)]
+      return (
+        file && !readError && [file.read_only && notice('info', file.read_only), wanted.check && notice(tone, text)]
+      )
     }
     return [
       readError && notice('warning', `${readError.message} Your edit is still here.`),
-      !readError && isOutdated() && notice('warning', 'This file changed on disk after you began to edit it.',
-        button('Load from disk', loadFromDisk), button('Overwrite', () => save(file.version), { kind: 'danger' })),
+      !readError &&
+        isOutdated() &&
+        notice(
+          'warning',
+          'This file changed on disk after you began to edit it.',
+          button('Load from disk', loadFromDisk),
+          button('Overwrite', () => save(file.version), { kind: 'danger' }),
+        ),
       saveError && notice('error', saveError),
     ]
   }
@@ -93,7 +121,7 @@ export function filePane(pane, path, signal) {
     if (draft()) {
       editing = editor(draft(), draw)
       fill(body, editing.element)
-      editing.focus(wanted.line || Math.ceil((scrollTop ?? 0) / parseFloat(getComputedStyle(editing.element).lineHeight)) + 1, scrollTop ?? 0)
+      editing.focus(wanted.line, scrollTop ?? 0)
     } else if (readError || !file) {
       fill(body, readError ? errorState('This file cannot be shown', readError) : loadingState('Loading…'))
     } else {
@@ -110,17 +138,23 @@ export function filePane(pane, path, signal) {
     const checking = nextCheckSignal()
     const hasChanged = changeDetector()
     const show = (found) => {
+      const isFirst = !report?.diagnostics.length && found?.diagnostics.length > 0
       report = found
       if (hasChanged(found)) source?.annotate(found?.diagnostics ?? [])
       draw()
+      if (isFirst) source?.reveal(wanted.line) // The remarks above it have pushed it down.
     }
     show(null)
     if (!wanted.check || readError || !file) return
     repeat(2 * POLL_MS, checking, async () => {
       try {
-        const found = await call('problems', { file: joined('.', path), max_diagnostics: 1000 }, checking)
+        const found = await call('problems', { file: joined('.', path), max_diagnostics: MAX_REMARKS }, checking)
         const { tone, title, detail } = verdict(found)
-        const text = [`${title}.`, found.unchecked[0]?.reason ?? (found.total_diagnostics > 1000 && detail), ...found.notes]
+        const text = [
+          `${title}.`,
+          found.unchecked[0]?.reason ?? (found.total_diagnostics > MAX_REMARKS && detail),
+          ...found.notes,
+        ]
         show({ diagnostics: found.diagnostics, verdict: { tone, text: text.filter(Boolean).join(' ') } })
         if (found.status === 'checking') return 100
       } catch (error) {
@@ -171,11 +205,15 @@ export function filePane(pane, path, signal) {
     reload()
   }
 
-  addEventListener('keydown', (event) => {
-    if (!draft() || event.key !== 's' || !(event.ctrlKey || event.metaKey)) return
-    event.preventDefault()
-    save(draft().version)
-  }, { signal })
+  addEventListener(
+    'keydown',
+    (event) => {
+      if (!draft() || event.key !== 's' || !(event.ctrlKey || event.metaKey)) return
+      event.preventDefault()
+      save(draft().version)
+    },
+    { signal },
+  )
   signal.addEventListener('abort', () => draft() && !isDirty(draft()) && drafts.delete(key))
   fill(pane, bar, notices, body)
   const reload = repeat(POLL_MS, signal, load)

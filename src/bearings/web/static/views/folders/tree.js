@@ -34,7 +34,8 @@ export function fileTree(signal) {
     return [
       row,
       ...entries.flatMap(({ name, is_folder: isFolder, is_link: isLink }) =>
-        rowsUnder(root, joined(path, name), level + 1, { isFolder, isLink })),
+        rowsUnder(root, joined(path, name), level + 1, { isFolder, isLink }),
+      ),
       ...(remark ? [{ key: `${key}/`, level: level + 1, remark }] : []),
     ]
   }
@@ -49,7 +50,11 @@ export function fileTree(signal) {
     if (toReveal) openWayTo(file, roots)
     rows = roots.flatMap((root) => rowsUnder(root.path, root.path, 1, { root, isFolder: !root.missing }))
     if (!rows.some((row) => row.key === current)) current = rows[0].key
-    if (hasChanged([rows, file])) fill(element, rows.map((row) => item(row, file)))
+    if (hasChanged([rows, file]))
+      fill(
+        element,
+        rows.map((row) => item(row, file)),
+      )
     const unlisted = rows.filter((row) => row.open && !listings.has(row.path))
     unlisted.forEach(({ path }) => listings.set(path, null))
     unlisted.forEach(({ path }) => list(path))
@@ -71,15 +76,29 @@ export function fileTree(signal) {
   }
 
   function item({ key, path, level, isFolder, isLink, open, root, remark }, file) {
-    const shared = { role: 'treeitem', 'aria-level': level, '--level': level, 'data-key': key, tabindex: key === current ? 0 : -1 }
+    const shared = {
+      role: 'treeitem',
+      'aria-level': level,
+      '--level': level,
+      'data-key': key,
+      tabindex: key === current ? 0 : -1,
+    }
     if (remark) return h('div', { ...shared, class: 'aside-text' }, remark)
-    return h('div', {
-      ...shared, class: root && 'root', title: oneLine(path),
-      'aria-expanded': isFolder ? open : null, 'aria-selected': path === file,
-    },
-      icon('chevron'), icon(isFolder || root ? 'folder' : 'file'), h('span', { class: 'name' }, baseName(path)),
+    return h(
+      'div',
+      {
+        ...shared,
+        class: root && 'root',
+        title: oneLine(path),
+        'aria-expanded': isFolder ? open : null,
+        'aria-selected': path === file,
+      },
+      icon('chevron'),
+      icon(isFolder || root ? 'folder' : 'file'),
+      h('span', { class: 'name' }, baseName(path)),
       isLink && badge('link'),
-      root?.missing ? badge('⚠ missing', 'warning') : root?.writable === false && badge('read-only'))
+      root?.missing ? badge('⚠ missing', 'warning') : root?.writable === false && badge('read-only'),
+    )
   }
 
   const rowOf = (target) => rows.findIndex((row) => row.key === target.closest('[role=treeitem]')?.dataset.key)
@@ -115,7 +134,8 @@ export function fileTree(signal) {
       ArrowDown: () => focus(at + 1),
       ArrowUp: () => focus(at - 1),
       ArrowRight: () => (row.open ? focus(at + 1) : row.isFolder && activate(row)),
-      ArrowLeft: () => (row.open ? activate(row) : focus(rows.slice(0, at).findLastIndex((each) => each.level < row.level))),
+      ArrowLeft: () =>
+        row.open ? activate(row) : focus(rows.slice(0, at).findLastIndex((each) => each.level < row.level)),
       Home: () => focus(0),
       End: () => focus(rows.length - 1),
       Enter: () => activate(row),

@@ -18,7 +18,8 @@ export function foldersView(main, signal) {
     setTitle(file && baseName(file), 'Project Folders')
     main.classList.toggle('with-file', Boolean(file))
     tree.select(file)
-    if (shown?.file !== file) shown = { file, show: file ? filePane(pane, file, nextSignal()) : overview(pane, nextSignal()) }
+    if (shown?.file !== file)
+      shown = { file, show: file ? filePane(pane, file, nextSignal()) : overview(pane, nextSignal()) }
     shown.show?.({ line: Number(line) || 0, check: Boolean(check) })
   }
 }

@@ -10,8 +10,8 @@ const ASK_AGAIN_MS = 15_000 // Where there is no file watcher, only a question m
 
 export function keepAnswered(element, signal, { ask, draw, failure }) {
   const hasChanged = changeDetector()
-  const showWaiting = (isIndexing) => hasChanged(isIndexing) &&
-    fill(element, isIndexing ? indexingState(signal) : loadingState('Loading…'))
+  const showWaiting = (isIndexing) =>
+    hasChanged(isIndexing) && fill(element, isIndexing ? indexingState(signal) : loadingState('Loading…'))
   const slow = setTimeout(() => signal.aborted || showWaiting(live.status?.index.state === 'indexing'), SLOW_MS)
 
   const askAgain = repeat(ASK_AGAIN_MS, signal, async () => {
@@ -28,8 +28,12 @@ export function keepAnswered(element, signal, { ask, draw, failure }) {
   })
 
   let known = null
-  watch(signal, () => live.status && [live.status.index.linked, live.status.index.symbols], (work) => {
-    if (known) askAgain()
-    known = work ?? known
-  })
+  watch(
+    signal,
+    () => live.status && [live.status.index.linked, live.status.index.symbols],
+    (work) => {
+      if (known) askAgain()
+      known = work ?? known
+    },
+  )
 }

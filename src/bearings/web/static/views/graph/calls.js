@@ -18,7 +18,8 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
     edges: [],
   }))
   const [callers, callees] = sides.map(({ title, heading, list }) =>
-    h('section', { class: `side ${title.toLowerCase()}`, 'aria-label': title }, heading, list))
+    h('section', { class: `side ${title.toLowerCase()}`, 'aria-label': title }, heading, list),
+  )
   const canvas = h('div', { class: 'canvas calls' }, callers, h('div', { class: 'centre' }, centre), callees)
   const redraw = drawArrows(canvas, () => sides.flatMap((side) => side.edges), signal)
   const links = traces.flatMap((trace) => trace.links)
@@ -32,16 +33,25 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
   function drawSide(side) {
     const { trace, title, heading, list } = side
     const wanted = trace.links.filter(isWanted)
-    const amount = wanted.length < trace.total ? `${number(wanted.length)} of ${number(trace.total)}` : number(trace.total)
+    const amount =
+      wanted.length < trace.total ? `${number(wanted.length)} of ${number(trace.total)}` : number(trace.total)
     // No group holds both certain and possible calls, so that its line tells the truth about all of them.
     const items = [true, false].flatMap((certain) => folded(wanted.filter((link) => link.certain === certain)))
     const boxes = items.map((item) => box(item, side))
     side.edges = items.map((item, at) => ({
-      outer: item.links ? boxes[at].firstChild : boxes[at], inner: centre, inward: title === 'Callers', clip: list,
-      style: item.links ? groupStyle(item) : lineStyle(item), weight: item.links?.length,
+      outer: item.links ? boxes[at].firstChild : boxes[at],
+      inner: centre,
+      inward: title === 'Callers',
+      clip: list,
+      style: item.links ? groupStyle(item) : lineStyle(item),
+      weight: item.links?.length,
     }))
-    fill(heading, `${title} `, h('span', {}, amount),
-      trace.total_uncertain > 0 && h('em', {}, `${number(trace.total_uncertain)} possible`))
+    fill(
+      heading,
+      `${title} `,
+      h('span', {}, amount),
+      trace.total_uncertain > 0 && h('em', {}, `${number(trace.total_uncertain)} possible`),
+    )
     fill(list, boxes, !boxes.length && h('p', {}, trace.total ? 'None matches the filter' : 'None found'))
     redraw()
   }
@@ -55,11 +65,25 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
       if (!settings.opened.delete(key)) settings.opened.add(key)
       drawSide(side)
     }
-    return h('div', { class: 'group' },
-      h('button', { class: `node ${groupStyle(item)}`, 'aria-expanded': isOpen, 'data-key': key, title: path, onclick: toggle },
-        icon('chevron'), icon(isFile ? 'file' : 'folder'), h('span', { class: 'name' }, oneLine(name)),
-        !links[0].certain && h('em', {}, 'possible'), h('b', {}, number(links.length))),
-      isOpen && h('div', { class: 'members' }, folded(links, item.depth).map((member) => box(member, side))))
+    return h(
+      'div',
+      { class: 'group' },
+      h(
+        'button',
+        { class: `node ${groupStyle(item)}`, 'aria-expanded': isOpen, 'data-key': key, title: path, onclick: toggle },
+        icon('chevron'),
+        icon(isFile ? 'file' : 'folder'),
+        h('span', { class: 'name' }, oneLine(name)),
+        !links[0].certain && h('em', {}, 'possible'),
+        h('b', {}, number(links.length)),
+      ),
+      isOpen &&
+        h(
+          'div',
+          { class: 'members' },
+          folded(links, item.depth).map((member) => box(member, side)),
+        ),
+    )
   }
 
   function set(name, value) {
@@ -70,16 +94,29 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
   sides.forEach(drawSide)
   const isFiltered = settings.filter || !settings.tests || !settings.possible
   return [
-    (links.length > MAX_UNFOLDED || isFiltered) && h('div', { class: 'row wrap filters' },
-      h('input', {
-        type: 'search', value: settings.filter, placeholder: 'Filter by name or path', 'aria-label': 'Filter the diagram',
-        'data-key': 'filter', autocomplete: 'off', oninput: ({ target }) => set('filter', target.value),
-      }),
-      checkbox('Tests', settings.tests, (checked) => set('tests', checked)),
-      checkbox('Possible calls', settings.possible, (checked) => set('possible', checked))),
+    (links.length > MAX_UNFOLDED || isFiltered) &&
+      h(
+        'div',
+        { class: 'row wrap filters' },
+        h('input', {
+          type: 'search',
+          value: settings.filter,
+          placeholder: 'Filter by name or path',
+          'aria-label': 'Filter the diagram',
+          'data-key': 'filter',
+          autocomplete: 'off',
+          oninput: ({ target }) => set('filter', target.value),
+        }),
+        checkbox('Tests', settings.tests, (checked) => set('tests', checked)),
+        checkbox('Possible calls', settings.possible, (checked) => set('possible', checked)),
+      ),
     cutNotice(traces, loadMore),
     canvas,
-    legend([['certain', 'Certain call'], ['possible', 'Possible call'], ['reference', 'Reference']]),
+    legend([
+      ['certain', 'Certain call'],
+      ['possible', 'Possible call'],
+      ['reference', 'Reference'],
+    ]),
   ]
 }
 
@@ -97,7 +134,15 @@ function folded(links, shown = 0) {
   } while (groups.size === 1)
   return [...groups]
     .sort(([, some], [, others]) => others.length - some.length)
-    .map(([path, members]) => (members.length === 1 ? members[0] : {
-      path, depth, links: members, isFile: path === members[0].symbol.path, name: path.split('/').slice(shown).join('/'),
-    }))
+    .map(([path, members]) =>
+      members.length === 1
+        ? members[0]
+        : {
+            path,
+            depth,
+            links: members,
+            isFile: path === members[0].symbol.path,
+            name: path.split('/').slice(shown).join('/'),
+          },
+    )
 }

@@ -20,20 +20,36 @@ export function linkBox(link, { show, onPoint }) {
   const site = `${baseName(place.path)}:${place.line}${lines.length > 1 ? ` +${lines.length - 1}` : ''}`
   const tag = certain ? (through ? 'via base' : TAGS[kind]) : 'possible'
   const [enter, leave] = [() => onPoint(link), () => onPoint(null)]
-  return h('div', {
-    class: `node ${lineStyle(link)}`, onmouseenter: enter, onmouseleave: leave, onfocusin: enter, onfocusout: leave,
-  },
+  return h(
+    'div',
+    {
+      class: `node ${lineStyle(link)}`,
+      onmouseenter: enter,
+      onmouseleave: leave,
+      onfocusin: enter,
+      onfocusout: leave,
+    },
     kindMark(symbol.kind),
-    h('a', {
-      href: symbolHref(symbol.id, { show }), 'data-key': `${link.direction} ${symbol.id}`,
-      title: [symbol.name, symbol.signature, through && `Called through ${through}`].filter(Boolean).join('\n'),
-    }, label(symbol)),
-    h('span', { class: 'site' },
+    h(
+      'a',
+      {
+        href: symbolHref(symbol.id, { show }),
+        'data-key': `${link.direction} ${symbol.id}`,
+        title: [symbol.name, symbol.signature, through && `Called through ${through}`].filter(Boolean).join('\n'),
+      },
+      label(symbol),
+    ),
+    h(
+      'span',
+      { class: 'site' },
       h('a', { href: fileHref(place.path, place.line), title: `${oneLine(path)}:${lines.join(', ')}` }, site),
-      tag && h('em', {}, tag)))
+      tag && h('em', {}, tag),
+    ),
+  )
 }
 
-export const lineStyle = ({ certain, kind }) => (!certain ? 'possible' : kind === 'references' ? 'reference' : 'certain')
+export const lineStyle = ({ certain, kind }) =>
+  !certain ? 'possible' : kind === 'references' ? 'reference' : 'certain'
 
 // The symbol's own name, after its innermost scope, which is the first to be cut short.
 function label(symbol) {
@@ -49,8 +65,19 @@ export function cutNotice(traces, loadMore) {
 }
 
 export function legend(entries, remark) {
-  return h('p', { class: 'legend' }, entries.map(([style, text]) => h('span', {},
-    svg('svg', { viewBox: '0 0 26 8', 'aria-hidden': true }, svg('path', { class: `edge ${style}`, d: 'M0 4h26' })), text)), remark)
+  return h(
+    'p',
+    { class: 'legend' },
+    entries.map(([style, text]) =>
+      h(
+        'span',
+        {},
+        svg('svg', { viewBox: '0 0 26 8', 'aria-hidden': true }, svg('path', { class: `edge ${style}`, d: 'M0 4h26' })),
+        text,
+      ),
+    ),
+    remark,
+  )
 }
 
 // `edges()` gives {outer, inner, inward, style, weight, clip}: two boxes, and whether the arrow points at the inner one.

@@ -15,30 +15,45 @@ export function showResults(body, query, signal, onDrawn) {
     ask: () => call('search', { query }, signal),
     failure: 'Could not search',
     draw({ matches, total_matches: total, notes: said }) {
-      const heading = total > matches.length
-        ? `The best ${number(matches.length)} of ${count(total, 'match', 'matches')}`
-        : count(total, 'match', 'matches')
-      fill(body, matches.length ? symbolList(heading, matches, said, query) : emptyState('search', 'No symbol matches', ...said))
+      const heading =
+        total > matches.length
+          ? `The best ${number(matches.length)} of ${count(total, 'match', 'matches')}`
+          : count(total, 'match', 'matches')
+      fill(
+        body,
+        matches.length ? symbolList(heading, matches, said, query) : emptyState('search', 'No symbol matches', ...said),
+      )
       onDrawn()
     },
   })
 }
 
 export function symbolList(heading, symbols, said, query) {
-  return h('div', { class: 'sheet results-list', 'data-query': query },
+  return h(
+    'div',
+    { class: 'sheet results-list', 'data-query': query },
     h('p', { class: 'muted', role: 'status' }, heading),
     notes(said),
-    h('div', { class: 'card', onkeydown: step }, symbols.map((symbol) =>
-      h('a', { class: 'result', href: symbolHref(symbol.id), 'data-key': symbol.id },
-        kindMark(symbol.kind),
-        h('span', { class: 'title' }, qualifiedName(symbol), symbol.is_test && badge('test')),
-        h('span', { class: 'where' }, `${oneLine(symbol.path)}:${symbol.line}`),
-        h('span', { class: 'signature' }, symbol.signature || symbol.kind)))))
+    h(
+      'div',
+      { class: 'card', onkeydown: step },
+      symbols.map((symbol) =>
+        h(
+          'a',
+          { class: 'result', href: symbolHref(symbol.id), 'data-key': symbol.id },
+          kindMark(symbol.kind),
+          h('span', { class: 'title' }, qualifiedName(symbol), symbol.is_test && badge('test')),
+          h('span', { class: 'where' }, `${oneLine(symbol.path)}:${symbol.line}`),
+          h('span', { class: 'signature' }, symbol.signature || symbol.kind),
+        ),
+      ),
+    ),
+  )
 }
 
 export function qualifiedName(symbol) {
   const { scope, own } = splitName(symbol)
-  return h('span', { class: 'qualified' }, scope, h('strong', {}, own))
+  return h('span', { class: 'qualified' }, scope, h('wbr'), h('strong', {}, own))
 }
 
 export function kindMark(kind) {

@@ -5,7 +5,7 @@ import { fill, h, setTitle } from '../../core/dom.js'
 import { fileHref, symbolHref } from '../../core/route.js'
 import { count, number, oneLine, splitName } from '../../core/text.js'
 import { sourceView } from '../../parts/source.js'
-import { badge, notes, notice, segments } from '../../parts/states.js'
+import { badge, notes, notice, prose, segments } from '../../parts/states.js'
 import { keepAnswered } from './answer.js'
 import { callsDiagram } from './calls.js'
 import { hierarchyDiagram } from './hierarchy.js'
@@ -58,17 +58,34 @@ export function showSymbol(body, wanted, show, signal) {
     const diagram = isHierarchy ? hierarchyDiagram : callsDiagram
     const heading = h('h1', { tabindex: -1 }, qualifiedName(symbol))
     const wasInBody = body.contains(document.activeElement)
-    fill(body,
+    fill(
+      body,
       header(symbol, heading, isHierarchy),
-      h('div', { class: 'halves' },
-        h('section', { class: 'code-half' },
-          symbol.doc && !excerpt.text.includes(symbol.doc.split('\n')[0]) && h('p', { class: 'doc' }, symbol.doc),
+      h(
+        'div',
+        { class: 'halves' },
+        h(
+          'section',
+          { class: 'code-half' },
+          symbol.doc &&
+            !excerpt.text.includes(symbol.doc.split('\n')[0]) &&
+            h('p', { class: 'doc' }, prose(symbol.doc)),
           source.element,
-          excerpt.lines_cut > 0 && notice('info', `${count(excerpt.lines_cut, 'more line')} not shown.`,
-            h('a', { class: 'button', href: fileHref(excerpt.path, excerpt.end_line + 1) }, 'Open the file'))),
-        h('section', { class: 'diagram-half', 'aria-label': 'Diagram' },
+          excerpt.lines_cut > 0 &&
+            notice(
+              'info',
+              `${count(excerpt.lines_cut, 'more line')} not shown.`,
+              h('a', { class: 'button', href: fileHref(excerpt.path, excerpt.end_line + 1) }, 'Open the file'),
+            ),
+        ),
+        h(
+          'section',
+          { class: 'diagram-half', 'aria-label': 'Diagram' },
           diagram({ symbol, traces, settings, onPoint, loadMore, signal }),
-          notes([reading, ...traces].flatMap((each) => each.notes)))))
+          notes([reading, ...traces].flatMap((each) => each.notes)),
+        ),
+      ),
+    )
     source.element.scrollTop = scrollTop
     // The link that led here is gone, and the keyboard would start again from the top of the page.
     if (isFirst && cameFromHere && !(wasInBody && body.contains(document.activeElement))) heading.focus()
@@ -80,13 +97,27 @@ export function showSymbol(body, wanted, show, signal) {
 
 function header(symbol, heading, isHierarchy) {
   const place = ({ path, line }) => h('a', { href: fileHref(path, line) }, `${oneLine(path)}:${line}`)
-  return h('header', { class: 'symbol-header' },
+  return h(
+    'header',
+    { class: 'symbol-header' },
     kindMark(symbol.kind),
-    h('div', {}, heading,
-      h('p', { class: 'muted' }, `${symbol.kind} in `, place(symbol),
-        symbol.declared && [', declared in ', place(symbol.declared)], ' ', symbol.is_test && badge('test'))),
+    h(
+      'div',
+      {},
+      heading,
+      h(
+        'p',
+        { class: 'muted' },
+        `${symbol.kind} in `,
+        place(symbol),
+        symbol.declared && [', declared in ', place(symbol.declared)],
+        ' ',
+        symbol.is_test && badge('test'),
+      ),
+    ),
     segments('Diagram', [
       ['Calls', symbolHref(symbol.id, { show: 'calls' }), !isHierarchy],
       ['Hierarchy', symbolHref(symbol.id, { show: 'hierarchy' }), isHierarchy],
-    ]))
+    ]),
+  )
 }

@@ -15,12 +15,23 @@ export function graphView(main, signal) {
   const nextSignal = successiveSignals(signal)
   const body = h('div', { class: 'graph-body' })
   const field = h('input', {
-    id: 'search', type: 'search', 'aria-label': 'Search symbols', autocomplete: 'off', spellcheck: 'false',
-    placeholder: 'Search by name, or by a few words', maxlength: 2000, oninput: searchSoon, onkeydown: onFieldKey,
+    id: 'search',
+    type: 'search',
+    'aria-label': 'Search symbols',
+    autocomplete: 'off',
+    spellcheck: 'false',
+    placeholder: 'Search by name, or by a few words',
+    maxlength: 2000,
+    oninput: searchSoon,
+    onkeydown: onFieldKey,
   })
   let timer = null
   let opensFirst = false
-  fill(main, h('div', { class: 'search-bar', role: 'search' }, h('label', {}, icon('search'), field, h('kbd', {}, '/'))), body)
+  fill(
+    main,
+    h('div', { class: 'search-bar', role: 'search' }, h('label', {}, icon('search'), field, h('kbd', {}, '/'))),
+    body,
+  )
   signal.addEventListener('abort', () => clearTimeout(timer))
 
   function searchSoon() {
@@ -57,8 +68,20 @@ export function graphView(main, signal) {
     setTitle(q, 'Graph')
     field.focus()
     if (q) return showResults(body, q, asking, openFirstIfWanted)
-    watch(asking, () => live.status?.index.state === 'indexing', (isIndexing) =>
-      fill(body, isIndexing ? indexingState(asking) : emptyState('graph', 'Find a symbol',
-        'Type a name such as `Class::method`, a file, or what the code does. You get its source, what calls it and what it calls.')))
+    watch(
+      asking,
+      () => live.status?.index.state === 'indexing',
+      (isIndexing) =>
+        fill(
+          body,
+          isIndexing
+            ? indexingState(asking)
+            : emptyState(
+                'graph',
+                'Find a symbol',
+                'Type a name such as `Class::method`, a file, or what the code does. You get its source, what calls it and what it calls.',
+              ),
+        ),
+    )
   }
 }
