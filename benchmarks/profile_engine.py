@@ -47,7 +47,7 @@ def main() -> None:
     else:
         builder.update(wanted)
     report("")
-    view = View(builder.graph, sources.workspace, lambda _: view, problems=sources.problems())
+    view = View(builder.graph, sources.workspace, lambda _: view, problems=sources.problems)
     print(", ".join(f"{phase} {spent:.2f}" for phase, spent in seconds.items()), file=sys.stderr)
     counts = f"{len(view.headers)} files, {len(view.skipped)} skipped, {len(view.partly_parsed)} partly parsed"
     print(f"{seconds.total():.2f} CPU seconds; {counts}; {view.graph.symbols.count()} symbols", file=sys.stderr)

@@ -33,9 +33,11 @@ class Codebase:
             raise
         self._reported = self._index.work_done()
 
-    def explore(self, query: str, *, path: str | None = None, budget: int | None = None) -> Exploration:
+    def explore(
+        self, query: str, *, path: str | os.PathLike[str] | None = None, budget: int | None = None
+    ) -> Exploration:
         """Find the code that words, a sentence or a name are after, optionally within one file or folder."""
-        found: Exploration = self._ask("explore", query=query, path=path, budget=budget)
+        found: Exploration = self._ask("explore", query=query, path=path and os.fspath(path), budget=budget)
         return found
 
     def read(self, node_id: int | str, *, offset: int = 0, budget: int | None = None) -> Reading:

@@ -59,6 +59,8 @@ class Link(Struct, frozen=True, kw_only=True):
     lines: list[int]
     through: str | None = None
     """The base method that the call names, where it reaches `origin` by dynamic dispatch."""
+    other_sites: list[Place] = []
+    """Sites in other files than `path`, where a symbol has several definitions."""
 
 
 class Exploration(Struct, frozen=True, kw_only=True):

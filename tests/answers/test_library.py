@@ -30,3 +30,17 @@ def test_the_library_answers_with_no_daemon(tmp_path, state_home):
 def test_unfit_roots_are_refused(path):
     with pytest.raises(bearings.errors.InputError):
         bearings.open(path)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_child_is_refused_and_takes_nothing_from_its_parent(tmp_path):
+    with bearings.open(write_project(tmp_path, PROJECT)) as codebase:
+        (tmp_path / "b.cc").write_text("void added() {}\n")
+        if not (child := os.fork()):
+            try:
+                codebase.refresh()
+            except bearings.errors.BearingsError:
+                os._exit(7)
+            os._exit(0)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+        assert codebase.explore("added", path=tmp_path / "b.cc").matches[0].name == "added"

@@ -208,3 +208,109 @@ def test_a_name_never_links_across_languages(project):
         function only_script() { only_cpp(); only_python(); only_rust(); }
     """)
     assert [code.linked(f"only_{name}") for name in ("cpp", "python", "rust", "script")] == [[]] * 4
+
+
+def test_a_guess_does_not_hide_a_real_chain(project):
+    code = project("""
+        --- a.py
+        class Store:
+            def save(self): pass
+        def direct(store: Store): store.save()
+        def middle(other):
+            other.save()
+            direct(Store())
+        def top(): middle(1)
+        def guess(other): other.save()
+    """)
+    found = links(code, "Store.save", "impact")
+    assert {name: link.certain for name, link in found.items()} == {
+        "direct": True,
+        "middle": True,
+        "top": True,
+        "guess": False,
+    }
+    assert "guess" in code.linked("Store", "impact")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "--- a.py\nclass Base:\n def run(self): pass\nclass A(Base):\n def run(self): super().run()\n"
+        "class B(Base):\n def run(self): super().run()\ndef any_of(base: Base): base.run()\n",
+        "--- a.cc\nstruct Base { virtual void run(); };\nstruct A : Base { void run() { Base::run(); } };\n"
+        "struct B : Base { void run() { this->Base::run(); } };\nvoid any_of(Base& base) { base.run(); }\n",
+        "--- a.ts\nclass Base { run() {} }\nclass A extends Base { run() { super.run(); } }\n"
+        "class B extends Base { run() { super.run(); } }\nfunction any_of(base: Base) { base.run(); }\n",
+    ],
+    ids=["python", "cpp", "typescript"],
+)
+def test_a_call_of_the_base_itself_reaches_no_override(project, source):
+    code = project(source)
+    assert code.linked("A.run") == ["any_of"]
+    assert len(code.linked("Base.run")) == 3
+    assert "2 override(s)" in code.text("trace", symbol="Base.run", relation="callers")
+    assert "An override may run instead of: run." in code.text("trace", symbol="any_of", relation="callees")
+
+
+def test_every_site_of_a_caller_is_given(project):
+    code = project("""
+        --- a.h
+        struct W { virtual void draw(); };
+        struct X : W { void draw() override; };
+        void open_file(W& w, X& x);
+        --- posix.cc
+        void open_file(W& w, X& x) {
+          w.draw();
+          x.draw();
+        }
+        --- win.cc
+        void open_file(W& w, X& x) { x.draw(); }
+    """)
+    assert "open_file posix.cc:2,3 " in (text := code.text("trace", symbol="X::draw", relation="callers"))
+    assert "[also at win.cc:1]" in text
+    assert code.record("trace", symbol="win.cc:open_file", relation="callees").symbol.path == "win.cc"
+
+
+def test_a_type_holds_the_methods_written_apart_from_it(project):
+    code = project("""
+        --- src/lib.rs
+        mod more;
+        pub struct Store;
+        impl Store { pub fn near(&self) { help(); } }
+        fn help() {}
+        fn user(store: &Store) { store.far(); }
+        --- src/more.rs
+        impl crate::Store { pub fn far(&self) {} }
+    """)
+    assert code.linked("Store", "callees") == ["help"]
+    assert code.linked("Store", "impact") == ["user"]
+
+
+def test_names_as_programmers_write_them(project):
+    code = project("""
+        --- list.h
+        template <class K> struct List { void insert(K key); };
+        void id3();
+        --- pkg/__init__.py
+        --- pkg/tools.py
+        class Base:
+            def run(self): pass
+        class Derived(Base): pass
+    """)
+    meant = {"List<K>::insert": "List::insert", "id3": "id3", "pkg.tools": "pkg/tools.py", "pkg": "pkg/__init__.py"}
+    assert {name: code.record("read", node_id=name).symbol.name for name in meant} == meant
+    for name, suggestion in {"Derived.run": "Base.run", "id3(int, char)": "id3"}.items():
+        with pytest.raises(InputError, match=f"Did you mean:\n  {suggestion} "):
+            code.text("read", node_id=name)
+
+
+def test_a_path_beyond_the_depth_is_said_to_exist(project):
+    text = project(SHAPES).text("trace", symbol="report", relation="path", to="multiply", depth=2)
+    assert "There is a path of 3 steps, beyond depth 2." in text
+
+
+def test_a_small_budget_still_gives_source_and_an_overlong_line_is_noted(project):
+    code = project(f"--- a.cc\n// {'word ' * 300}\nvoid f() {{\n  g({'1, ' * 1000}2);\n}}\n")
+    assert "2\tvoid f() {\n… 2 more lines" in code.text("read", node_id="f", budget=1000)
+    assert "2\tvoid f() {" in code.text("explore", query="f", budget=1000)
+    assert "Line 3 is too long" in code.text("read", node_id="f", budget=1000, offset=1)

@@ -86,6 +86,15 @@ def test_an_empty_index_names_unsupported_languages(project):
         project("--- main.go\npackage main\n").text("explore", query="main")
 
 
+def test_source_of_other_languages_is_counted_in_answers(project):
+    code = project("--- a.ts\nexport function fmt() {}\n--- App.vue\n--- .gitignore\ngen/\n--- gen/b.ts\n")
+    assert "not supported: 1 .vue." in code.text("trace", symbol="fmt", relation="callers")
+    with pytest.raises(InputError, match="Nothing in gen is indexed"):
+        code.text("explore", query="fmt", path="gen")
+    code.remove("App.vue")
+    assert "not supported" not in code.text("trace", symbol="fmt", relation="callers")
+
+
 def test_paths_in_any_script_and_case(project):
     code = project("--- 核心/解析 器.CPP\nint 解析(int x) { return x; }\nint run() { return 解析(1); }\n")
     assert code.files() == ["核心/解析 器.CPP"]
@@ -136,7 +145,12 @@ def test_what_cannot_be_indexed_is_counted_and_named(project, tmp_path):
     os.symlink("good.cc", code.root / "twin.cc")
     os.symlink(tmp_path / "outside", code.root / "linked")
     os.symlink(tmp_path / "outside/secret.cc", code.root / "secret.cc")
+    os.symlink(tmp_path / "outside", code.root / "lib-1.2")
+    os.symlink("nowhere", code.root / "LICENSE")
+    os.symlink("../.bearings.toml", code.root / "d/odd.h")
     wanted = {
+        "lib-1.2": "outside the roots",
+        "d/odd.h": "not indexed",
         "binary.cc": "binary",
         "wide.cc": "UTF-16",
         "huge.cc": "larger than 1 MB",
@@ -151,7 +165,7 @@ def test_what_cannot_be_indexed_is_counted_and_named(project, tmp_path):
     assert skipped.keys() == wanted.keys()
     assert all(reason in skipped[path] for path, reason in wanted.items())
     assert code.files() == ["good.cc"]
-    assert "9 skipped files" in code.text("trace", symbol="good", relation="callers")
+    assert "11 skipped files" in code.text("trace", symbol="good", relation="callers")
 
 
 def test_a_file_replaced_by_an_outward_link_is_not_served(project, tmp_path):

@@ -6,7 +6,7 @@ import threading
 import psutil
 import pytest
 
-from bearings.errors import NotReadyError
+from bearings.errors import BearingsError, NotReadyError
 from bearings.index import builder, pool
 
 FILES = "".join(f"--- f{n}.cc\nvoid f{n}();\nvoid g{n}() {{ f{(n + 1) % 40}(); }}\n" for n in range(40))
@@ -43,7 +43,7 @@ def test_workers_give_the_graph_that_one_process_gives(project, monkeypatch):
 
 
 def test_a_file_that_crashes_or_hangs_the_parser_costs_that_file_only(project, monkeypatch):
-    monkeypatch.setattr(pool, "WORKER", ("-c", FAULTY_WORKER))
+    monkeypatch.setattr(pool, "WORKER", FAULTY_WORKER)
     monkeypatch.setattr(pool, "CPU_SECONDS", 1.5)
     code = project(FILES + "--- crash.cc\n// CRASH\n--- hang.cc\n// HANG\n--- raise.cc\n// RAISE\n", isolate=True)
     assert code.skipped() == {
@@ -54,6 +54,15 @@ def test_a_file_that_crashes_or_hangs_the_parser_costs_that_file_only(project, m
     assert len(code.files()) == 40 and code.linked("f1") == ["g0"]
     code.write("crash.cc", "void mended() {}")
     assert "crash.cc" in code.files()
+
+
+def test_workers_that_cannot_start_are_an_error_and_blame_no_file(project, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(pool, "WORKER", "import missing_module")
+        code = project("--- a.cc\n", isolate=True)
+        with pytest.raises(BearingsError, match="do not run"):
+            code.index.current()
+    assert code.files() == ["a.cc"]
 
 
 def test_a_worker_killed_from_outside_costs_nothing(project):
@@ -78,8 +87,7 @@ def test_the_last_worker_ends_when_idle(project, monkeypatch):
 def test_even_a_hung_worker_ends_with_its_parent(project):
     code = project("--- hang.cc\n// HANG\n")
     script = (
-        "import sys; from bearings.index import live, pool; pool.WORKER = ('-c', sys.argv[2]);"
-        "live.Index(sys.argv[1]).current()"
+        "import sys; from bearings.index import live, pool; pool.WORKER = sys.argv[2];live.Index(sys.argv[1]).current()"
     )
     with subprocess.Popen([sys.executable, "-c", script, code.root, FAULTY_WORKER]) as parent:
         while not any(child.cpu_times().user > 1 for child in psutil.Process(parent.pid).children()):
@@ -91,7 +99,7 @@ def test_even_a_hung_worker_ends_with_its_parent(project):
 
 
 def test_a_question_during_indexing_waits_a_bounded_time_and_says_how_far_it_is(project, monkeypatch):
-    monkeypatch.setattr(pool, "WORKER", ("-c", FAULTY_WORKER))
+    monkeypatch.setattr(pool, "WORKER", FAULTY_WORKER)
     code = project("--- hang.cc\n// HANG\n--- a.cc\n", isolate=True)
     reports = []
     while not reports or reports[-1].phase != "parsing":

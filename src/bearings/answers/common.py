@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from bearings.errors import InputError
@@ -10,13 +11,14 @@ from bearings.graph.graph import Graph
 from bearings.graph.hashing import ID_MASK
 from bearings.graph.traversal import Step
 from bearings.index.view import Source, View, unparsed_text
-from bearings.records import Excerpt, Link, Symbol
+from bearings.records import Excerpt, Link, Place, Symbol
 
 DEFAULT_BUDGET = 9000  # Characters. Some hosts cut a tool's reply at 10,000.
 LEAST_BUDGET, MOST_BUDGET = 1000, 1_000_000
 MAX_QUERY = 2000
 MAX_SHOWN_PATHS = 2
 MAX_SHOWN_NAME = 200
+_ID = re.compile(r"[#\[]?(?:id[ =:]+)?([0-9]+)\]?")
 
 
 def checked_budget(budget: int | None) -> int:
@@ -46,19 +48,34 @@ def meanings(view: View, wanted: int | str) -> list[int]:
     require_files(view)
     graph = view.graph
     text = checked_text(str(wanted), "symbol").strip("`")
-    if (digits := text.strip("#[]").removeprefix("id").lstrip(" =:")).isascii() and digits.isdigit():
-        if len(digits) > 20 or int(digits) > ID_MASK or graph.symbol(int(digits)) is None:
-            raise InputError(
-                f"No symbol has the id {digits:.20}. If it once did, that symbol is gone: deleted, renamed or moved. "
-                "Look it up by name."
+    if (id_ := written_id(text)) is not None:
+        if id_ > ID_MASK or graph.symbol(id_) is None:
+            gone = (
+                "If it once did, that symbol is gone: deleted, renamed, moved or no longer indexed. Look it up by name."
             )
-        return [graph.aliases.canonical(int(digits))]
+            raise InputError("\n".join([f"No symbol has the id {id_!s:.20}. {gone}", *note_lines(gap_notes(view))]))
+        return [graph.aliases.canonical(id_)]
     if found := names.find(graph, view.workspace.shown(text).removeprefix("./")):
         return found
     lines = [f"No symbol is named {text:.{MAX_SHOWN_NAME}}."]
     if similar := symbols_of(graph, names.suggest(graph, text)):
         lines += ["Did you mean:", *(f"  {mention(symbol)}" for symbol in similar)]
     raise InputError("\n".join(lines + note_lines(gap_notes(view))))
+
+
+def written_id(text: str) -> int | None:
+    written = _ID.fullmatch(text)
+    return int(written[1]) if written else None
+
+
+def as_written(view: View, id_: int, wanted: int | str) -> Symbol:
+    """Of a symbol's definitions, the one in the file, or at the line, that was named."""
+    path, _, rest = str(wanted).partition(":")
+    path = view.workspace.shown(path)
+    named = next((row.path for row in view.graph.rows(id_, 1000) if f"/{row.path}".endswith(f"/{path}")), None)
+    symbol = view.graph.symbol(id_, named, int(rest) if rest.isascii() and rest.isdigit() else 0)
+    assert symbol is not None
+    return symbol
 
 
 def symbols_of(graph: Graph, ids: Iterable[int]) -> list[Symbol]:
@@ -79,6 +96,7 @@ def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
         path=step.path,
         lines=step.lines,
         through=through.name if through else None,
+        other_sites=[Place(path=path, line=line, end_line=line) for path, line in step.elsewhere],
     )
 
 
@@ -89,6 +107,8 @@ def excerpt_of(symbol: Symbol, source: Source, first: int, room: int, widest: in
     most = most or room
     for line in source.lines(first, min(symbol.end_line, first + max(room, 0) // per_line)):
         if len(line) > widest:
+            if taken and widest > room:  # It may fit whole on the next page.
+                break
             line = f"{line[:widest]}… [{len(line) - widest:,} characters cut]"
         room -= len(line) + per_line
         if (room < 0 or not most) and taken:
@@ -149,6 +169,8 @@ def gap_notes(view: View) -> list[str]:
     counts = {"skipped": len(view.skipped), "partly parsed": len(view.partly_parsed)}
     gaps = [f"{count:,} {what} file{'s' * (count > 1)}" for what, count in counts.items() if count]
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
+    if view.unsupported:
+        notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
     missing = [root.path for root in view.workspace.dirs if root.missing]
     return notes + ([f"Missing, so not indexed: {', '.join(missing[:MAX_SHOWN_PATHS])}"] if missing else [])
 

@@ -11,6 +11,7 @@ from bearings.records import Excerpt, Exploration, Symbol
 
 MAX_LINE = 400  # Characters. A longer line is generated.
 OPENING_LINES = 22  # Enough to see what a function does; every excerpt gets these before any gets more.
+SHORT_TAIL = 8  # Lines that are cheaper to show than to make the agent ask for.
 OPENING_CHARACTERS = 1700
 OUTLINE_CHARACTERS = 700  # For a class that merely matches, whose methods say more.
 # Shares of the budget. What one part leaves goes to the source.
@@ -92,14 +93,16 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
 
 def _allowance(matching: Matching, rank: int, symbol: Symbol, room: int, left: int) -> tuple[int, int | None]:
     """The characters of a match's opening, and its lines that are not blank."""
-    least = min(OPENING_CHARACTERS, left - 2 * SMALLEST_EXCERPT)
+    left -= explore_text.heading_cost(symbol)
+    least = min(OPENING_CHARACTERS, left)
     if rank < matching.named:
-        return max(int(room * NAMED_SHARE / matching.named), least), None
+        return min(max(int(room * NAMED_SHARE / matching.named), least), left), None
     if symbol.kind in kinds.CONTAINER_KINDS:
         return OUTLINE_CHARACTERS, OPENING_LINES // 2
     if not rank and max(matching.scores[1:], default=0) < CLEAR_LEAD:
         return max(int(room * BEST_MATCH_SHARE), least), None
-    return OPENING_CHARACTERS if rank else least, OPENING_LINES
+    is_short = symbol.end_line - symbol.line < OPENING_LINES + SHORT_TAIL
+    return OPENING_CHARACTERS if rank else least, None if is_short else OPENING_LINES
 
 
 def _overlaps(excerpt: Excerpt, others: list[tuple[Symbol, Excerpt]]) -> bool:

@@ -42,6 +42,14 @@ def excerpt_cost(symbol: Symbol, excerpt: Excerpt) -> int:
     return len(_excerpt_text(symbol, excerpt, "")) + common.numbered_size(excerpt) + len(excerpt.path) + 6
 
 
+def heading_cost(symbol: Symbol) -> int:
+    """The most that an excerpt costs besides its lines."""
+    last = symbol.end_line
+    return excerpt_cost(
+        symbol, Excerpt(symbol_id=0, path=symbol.path, line=last, end_line=last, text="", lines_cut=last)
+    )
+
+
 def match_line(symbol: Symbol) -> str:
     return f"- {common.mention(symbol)}"
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bearings.answers import common
 from bearings.errors import InputError
 from bearings.graph import names
+from bearings.graph.hashing import ID_MASK
 from bearings.graph.search import search
 from bearings.index.view import View
 
@@ -37,7 +38,7 @@ def match(view: View, query: str, path: str | None = None, limit: int = MAX_MATC
     if len(query.split()) > 1:
         named.sort(key=lambda id_: -scores.get(id_, 0))
     ids = list(dict.fromkeys(named + hits.ids))
-    if hits.unknown_words:
+    if hits.unknown_words and not (named and len(query.split()) == 1):
         notes.append(f"Nothing matches: {', '.join(hits.unknown_words)}.")
     if not hits.complete:
         notes.append("Some words are so common that only their strongest matches were ranked and counted.")
@@ -50,14 +51,18 @@ def _named(view: View, query: str) -> tuple[list[int], list[str]]:
     """The symbols that the whole query names, or else the code names within it; and a note on each that is unknown."""
     graph, tokens = view.graph, query.split()
     whole = view.workspace.shown(query.strip("`"))
-    if found := names.find(graph, whole) or names.find(graph, whole, any_case=True):
+    if (id_ := common.written_id(whole)) and id_ <= ID_MASK and graph.symbol(id_):
+        return [graph.aliases.canonical(id_)], []
+    found = names.find(graph, whole) or names.find(graph, whole, any_case=True)
+    if found and (len(tokens) > 1 or not whole.isidentifier() or graph.short_name(found[0]).lower() == whole.lower()):
         return found, []
+    found = []  # One word that only spells a module is still a word.
     notes = []
     for token in [token for token in tokens if _LOOKS_LIKE_CODE.search(token)][:MAX_NAMES_IN_SENTENCE]:
         name = token.strip("`'\",;?!.").removesuffix("'s")
         ids = names.find(graph, name)
         if not ids:
-            notes.append(f"No symbol is named {name:.100}; the matches are by its words.")
+            notes.append(f"No symbol is named {name:.100}; any match is only by its words.")
         elif len(ids) <= MAX_NAMES_IN_SENTENCE:
             found += ids
     return list(dict.fromkeys(found)), notes
@@ -74,7 +79,11 @@ def _prefix(view: View, path: str | None) -> str | None:
         raise InputError(f"There is no file or folder {path:.200}. Paths are relative to {workspace.main.path}.")
     if workspace.root_of(real) is None:
         raise InputError(f"{path:.200} is outside the workspace's roots.")
-    return workspace.shown(real + "/" if os.path.isdir(real) else real)
+    prefix = workspace.shown(real + "/" if os.path.isdir(real) else real)
+    if not any(_is_under(header.path, prefix) for header in view.headers):
+        why = next((problem.reason for problem in view.skipped if problem.path == prefix), None)
+        raise InputError(f"Nothing in {path:.200} is indexed: {why or 'it is ignored, or in no supported language'}.")
+    return prefix
 
 
 def _is_under(path: str, prefix: str) -> bool:

@@ -64,7 +64,7 @@ def _explore(view: View, asked: _Explore) -> tuple[str, object]:
 
 def _read(view: View, asked: _Read) -> tuple[str, object]:
     found = read(view, asked.node_id, asked.offset, asked.budget)
-    return reading_text(found, asked.offset), found
+    return reading_text(found, asked.offset, common.checked_budget(asked.budget)), found
 
 
 def _trace(view: View, asked: _Trace) -> tuple[str, object]:

@@ -1,13 +1,11 @@
 """One symbol's current source, a page at a time."""
 
-import re
-
 from bearings.answers import common
 from bearings.errors import InputError
 from bearings.index.view import View
 from bearings.records import Reading
 
-_PLACE = re.compile(r"(.+):(\d{1,9})")
+DOC_SHARE = 0.2  # Of the budget.
 
 
 def read(view: View, node_id: int | str, offset: int = 0, budget: int | None = None) -> Reading:
@@ -22,23 +20,23 @@ def read(view: View, node_id: int | str, offset: int = 0, budget: int | None = N
         return Reading(
             symbol=None, excerpt=None, next_offset=following, candidates=page, total_candidates=len(ids), notes=[]
         )
-    place = _PLACE.fullmatch(str(node_id))
-    written_path = view.workspace.shown(place[1] if place else str(node_id).partition(":")[0])
-    symbol = view.graph.symbol(ids[0], written_path, int(place[2]) if place else 0)
-    assert symbol is not None
+    symbol = common.as_written(view, ids[0], node_id)
     if offset > symbol.end_line - symbol.line:
         raise InputError(f"{symbol.name} has {symbol.end_line - symbol.line + 1} lines; offset {offset} is past them.")
     notes = common.symbol_notes(view, symbol)
     empty = Reading(symbol=symbol, excerpt=None, next_offset=None, candidates=[], total_candidates=0, notes=notes)
-    room = budget - len(reading_text(empty, offset)) - 100
-    excerpt = common.excerpt_of(symbol, view.source(symbol.path), symbol.line + offset, room, max(room - 50, 200))
+    room = max(budget - len(reading_text(empty, offset, budget)) - 200, 200)
+    source, first = view.source(symbol.path), symbol.line + offset
+    excerpt = common.excerpt_of(symbol, source, first, room, room)
+    if len(source.lines(first, first)[0]) > room:
+        notes = [*notes, f"Line {first} is too long for one reply, and is cut; read it from the file."]
     following = excerpt.end_line - symbol.line + 1 if excerpt.lines_cut else None
     return Reading(
         symbol=symbol, excerpt=excerpt, next_offset=following, candidates=[], total_candidates=0, notes=notes
     )
 
 
-def reading_text(reading: Reading, offset: int) -> str:
+def reading_text(reading: Reading, offset: int, budget: int) -> str:
     symbol, excerpt = reading.symbol, reading.excerpt
     if symbol is None:
         return "\n".join(common.candidates_text(reading.candidates, reading.total_candidates, offset))
@@ -46,7 +44,8 @@ def reading_text(reading: Reading, offset: int) -> str:
     if symbol.declared:
         lines.append(f"Declared at {symbol.declared.path}:{symbol.declared.line}")
     if symbol.doc and not offset and not (excerpt and symbol.doc.partition("\n")[0] in excerpt.text):
-        lines.append(f"Doc: {symbol.doc}")
+        most = int(budget * DOC_SHARE)
+        lines.append(f"Doc: {symbol.doc[:most]}{'…' * (len(symbol.doc) > most)}")
     if excerpt:
         lines.append(common.numbered(excerpt))
         if reading.next_offset is not None:

@@ -8,20 +8,19 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from bearings.answers import common
+from bearings.answers import common, trace_notes
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.errors import InputError
 from bearings.graph import kinds
-from bearings.graph.arrays import distinct
-from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.graph.graph import Graph
-from bearings.graph.traversal import Level, Route, path_to, walk
+from bearings.graph.members import members
+from bearings.graph.traversal import Level, Route, Step, by_name, path_to, walk
 from bearings.index.view import View
 from bearings.records import Link, Symbol, Trace
 
 MAX_DEPTH = 100
 DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "hierarchy": MAX_DEPTH, "impact": MAX_DEPTH, "path": MAX_DEPTH}
-MAX_NAMES_LISTED = 12
+MAX_MEMBERS_BY_NAME = 5000
 
 _USES = (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES)
 _FAMILY = (kinds.INHERITS, kinds.OVERRIDES)
@@ -31,7 +30,6 @@ _ROUTES = {
     "hierarchy": [Route(False, _FAMILY), Route(True, _FAMILY)],
     "impact": [Route(True, (*_USES, *_FAMILY, kinds.IMPORTS), dispatch=True)],
 }
-_UNTRACKED_KINDS = ("field", "variable", "enumerator", "alias", "macro", "property", "namespace")
 
 
 def trace(
@@ -68,7 +66,7 @@ def trace(
             following = offset + len(page) if offset + len(page) < len(ids) else None
             notes = [f"The ambiguous name is {wanted:.100}."] if to is not None else []
             return replace(empty, candidates=page, total_candidates=len(ids), next_offset=following, notes=notes)
-        ends += common.symbols_of(view.graph, ids)
+        ends.append(common.as_written(view, ids[0], wanted))
     notes = [note for end in ends for note in common.symbol_notes(view, end)]
     empty = replace(empty, symbol=ends[0], to=ends[1] if to is not None else None, notes=notes)
     found, links = _path(view, empty, *ends) if to is not None else _reach(view, empty, ends[0])
@@ -92,21 +90,26 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
     graph, relation = view.graph, found.relation
     starts = [symbol.id]
     if relation in ("impact", "callees") and symbol.kind in kinds.CONTAINER_KINDS:
-        starts += graph.inside(symbol.id)
-    by_name = _by_name(graph, symbol) if relation in ("callers", "impact") else None
+        starts += members(graph, symbol)
     groups: list[tuple[Route, int, Level]] = []
     notes = list(found.notes)
     for route in _ROUTES[relation]:
         deeper = relation == "impact"  # Only there is a reader misled by a depth that they chose themselves.
-        levels = list(islice(walk(graph, starts, route, by_name=by_name), found.depth + deeper))
+        levels = list(islice(walk(graph, starts, route), found.depth + deeper))
         if len(levels) > found.depth:
             notes.append(f"More dependents lie beyond depth {found.depth}.")
         groups += [(route, depth, level) for depth, level in enumerate(levels[: found.depth], 1)]
-    tests = [graph.are_tests(level.ids) for _, _, level in groups]
+    reached = [level.ids for _, _, level in groups]
     if relation == "callees":
-        notes += _unresolved_callee_notes(graph, starts)
-    elif relation != "hierarchy":
-        notes += _caller_notes(graph, symbol, by_name, len(groups))
+        notes += trace_notes.on_callees(graph, starts, reached, found.depth)
+    elif relation == "hierarchy":
+        notes.append("Bases outside the project, and those that could not be resolved, are not shown.")
+    else:
+        own = [np.array(starts)] if len(starts) > 1 else []
+        if guesses := by_name(graph, _unresolved_calls(graph, starts[:MAX_MEMBERS_BY_NAME]), reached + own):
+            groups.insert(1, (_ROUTES[relation][0], 1, guesses))
+        notes += trace_notes.on_callers(graph, symbol, len(guesses.ids) if guesses else 0, len(reached), found.depth)
+    tests = [graph.are_tests(level.ids) for _, _, level in groups]
 
     def links() -> Iterator[Link]:
         skip = found.offset
@@ -125,59 +128,13 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
     )
     if relation == "impact" and found.total_tests:
         test_ids = np.concatenate([level.ids[is_test] for (_, _, level), is_test in zip(groups, tests, strict=True)])
-        found.notes.insert(0, _test_files_note(graph, test_ids[:5000].tolist(), len(test_ids)))
+        found.notes.insert(0, trace_notes.on_tests(graph, test_ids))
     return found, links()
 
 
-def _by_name(graph: Graph, symbol: Symbol) -> tuple[int, int] | None:
-    if symbol.kind in ("method", "field", "property"):
-        return kinds.UNRESOLVED_MEMBER, graph.stand_in(symbol)
-    return None if symbol.kind == "file" else (kinds.UNRESOLVED_NAME, graph.stand_in(symbol))
-
-
-def _caller_notes(graph: Graph, symbol: Symbol, by_name: tuple[int, int] | None, depth_reached: int) -> list[str]:
-    notes = []
-    if by_name is not None:
-        name, unresolved = graph.short_name(symbol.id), kinds_of(graph.edges.at(TARGET, by_name[1]))
-        listed = int((unresolved == by_name[0]).sum())
-        if listed:
-            notes.append(f"{listed:,} unresolved call(s) of `{name}` are included as possible, by their name alone.")
-        if others := len(unresolved) - listed:
-            form = "with" if by_name[0] == kinds.UNRESOLVED_NAME else "without"
-            notes.append(
-                f"{others:,} unresolved call(s) of `{name}` {form} a receiver are not listed; search the text."
-            )
-        if not depth_reached and not len(unresolved):
-            notes.append(
-                f"No unresolved call is named `{name}` either. Calls by reflection or generated code are not seen."
-            )
-    if depth_reached > 1:
-        notes.append("Past the first step, calls that could not be resolved are not followed.")
-    if symbol.kind in _UNTRACKED_KINDS or symbol.kind in kinds.TYPE_KINDS:
-        unseen = (
-            "Its uses as a type" if symbol.kind in kinds.TYPE_KINDS else f"Uses of a {symbol.kind} that are not calls"
-        )
-        notes.append(f"{unseen} are not in the graph; search the text for those.")
-    return notes
-
-
-def _unresolved_callee_notes(graph: Graph, starts: Sequence[int]) -> list[str]:
-    edges = graph.edges.at_any(SOURCE, distinct(np.array(starts, np.int64)))
-    edges = edges[kinds_of(edges) > kinds.DEFINES]
-    if not len(edges):
-        return []
-    calls = dict.fromkeys(zip(kinds_of(edges).tolist(), edges[:, TARGET].tolist(), strict=True))
-    names = sorted({graph.namesakes(kind, stand_in, 0)[0] for kind, stand_in in islice(calls, 200)} - {""})
-    more = ", …" if len(names) > MAX_NAMES_LISTED else ""
-    known = f" These names exist in the project: {', '.join(names[:MAX_NAMES_LISTED])}{more}." if names else ""
-    return [f"{len(edges):,} of its calls could not be resolved, and are not listed.{known}"]
-
-
-def _test_files_note(graph: Graph, nearest_first: list[int], total: int) -> str:
-    paths = list(dict.fromkeys(row.path for id_ in nearest_first for row in graph.rows(id_, 1)[:1]))
-    rest = len(paths) - MAX_NAMES_LISTED
-    more = f" and {'at least ' * (total > len(nearest_first))}{rest:,} more" if rest > 0 else ""
-    return f"Test files affected, nearest first: {', '.join(paths[:MAX_NAMES_LISTED])}{more}."
+def _unresolved_calls(graph: Graph, ids: Sequence[int]) -> list[tuple[int, int, int]]:
+    symbols = [symbol for symbol in common.symbols_of(graph, ids) if symbol.kind != "file"]
+    return [(trace_notes.unresolved_kind(symbol), graph.stand_in(symbol), symbol.id) for symbol in symbols]
 
 
 def _path(view: View, found: Trace, start: Symbol, goal: Symbol) -> tuple[Trace, Iterator[Link]]:
@@ -185,7 +142,11 @@ def _path(view: View, found: Trace, start: Symbol, goal: Symbol) -> tuple[Trace,
     links = _shortest(graph, start, goal, (kinds.CALLS, kinds.INSTANTIATES), found.depth)
     links = links or _shortest(graph, start, goal, _USES, found.depth)
     notes = list(found.notes)
-    if not links:
+    if not links and (guesses := by_name(graph, _unresolved_calls(graph, [goal.id]), [])):
+        links = _forward(graph, [] if (at := guesses.find(start.id)) is None else [guesses.step(at)])
+    if not links and found.depth < MAX_DEPTH and (longer := _shortest(graph, start, goal, _USES, MAX_DEPTH)):
+        notes.append(f"There is a path of {len(longer)} steps, beyond depth {found.depth}.")
+    elif not links:
         notes.append(
             "Calls that could not be resolved, as through a callback or an unknown receiver, are not followed."
         )
@@ -199,15 +160,16 @@ def _path(view: View, found: Trace, start: Symbol, goal: Symbol) -> tuple[Trace,
 def _shortest(graph: Graph, start: Symbol, goal: Symbol, edge_kinds: Sequence[int], depth: int) -> list[Link]:
     """Walks back from the goal, since only in that direction is it known which overrides a call may reach."""
     levels: list[Level] = []
-    by_name = _by_name(graph, goal) if kinds.MAY_CALL in edge_kinds else None
-    for level in islice(walk(graph, [goal.id], Route(True, edge_kinds, dispatch=True), by_name=by_name), depth):
+    for level in islice(walk(graph, [goal.id], Route(True, edge_kinds, dispatch=True)), depth):
         levels.append(level)
         if level.find(start.id) is not None:
-            break
-    else:
-        return []
+            return _forward(graph, path_to(levels, start.id))
+    return []
+
+
+def _forward(graph: Graph, backward: Sequence[Step]) -> list[Link]:
     links: list[Link] = []
-    for number, step in enumerate(reversed(path_to(levels, start.id)), 1):
+    for number, step in enumerate(reversed(backward), 1):
         certain = step.kind != kinds.MAY_CALL and all(link.certain for link in links)
         forward = replace(step, id=step.origin, origin=step.id, certain=certain)
         links.append(common.link_of(graph, forward, number, inward=False))

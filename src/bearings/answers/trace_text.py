@@ -5,6 +5,7 @@ from bearings.graph.graph import Graph
 from bearings.records import Link, Trace
 
 MAX_LINES_LISTED = 8
+MAX_OTHER_SITES = 4
 _TITLES = {"callers": "Callers of", "callees": "Callees of", "hierarchy": "Hierarchy of", "impact": "Dependents of"}
 _LABELS = {
     "may_call": "possible call",
@@ -52,6 +53,10 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
         remarks.append("past a possible call")
     if link.through:
         remarks.append(f"through {link.through}")
+    if link.other_sites and found.relation != "hierarchy":
+        others = [f"{site.path}:{site.line}" for site in link.other_sites[:MAX_OTHER_SITES]]
+        rest = len(link.other_sites) - MAX_OTHER_SITES
+        remarks.append(f"also at {', '.join(others)}{f' and {rest} more' * (rest > 0)}")
     if symbol.is_test:
         remarks.append("test")
     if found.to is None and found.symbol and link.origin != found.symbol.id and (origin := graph.symbol(link.origin)):

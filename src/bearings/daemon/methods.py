@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import time
@@ -10,7 +11,7 @@ from bearings import __version__
 from bearings.client import launch
 from bearings.daemon import settings
 from bearings.daemon.service import as_plain_data
-from bearings.errors import InputError
+from bearings.errors import BearingsError, InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 # Long enough to index a large project, and well inside the minute after which hosts give up on a tool.
 DEFAULT_WAIT_SECONDS = 25.0
+STATUS_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 86_400
 
 
@@ -61,6 +63,9 @@ def status(service: Service, params: Params, progress: Progress) -> tuple[str, o
 
     from bearings.answers.status import index_status_text
 
+    if not service.index.busy:
+        with contextlib.suppress(BearingsError):  # The report names a failure, or how far the update is.
+            service.index.current(STATUS_WAIT_SECONDS)
     report = service.index.status()
     problems = settings.problems()
     memory = psutil.Process().memory_info().rss

@@ -20,7 +20,7 @@ MAX_BODY_WORDS = 2000  # A body with more distinct words is a table, and would m
 NAME_MARK = "\x01"  # Stands for a symbol's name in its signature; the kernel's macros alone would repeat 200 MB.
 PATH_SALT = 0x9E3779B9  # Gives the words of paths their own posting lists.
 FIELDS = ("name", "joined", "scope", "doc", "body")
-LINE_SHIFT, FILE_SHIFT = 4, 36
+LINE_SHIFT, FILE_SHIFT = 5, 36
 """An edge is three integers: source, target, and its place, which packs file, line and kind."""
 
 _TEST_PATH = re.compile(

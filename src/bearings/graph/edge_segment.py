@@ -13,7 +13,7 @@ from bearings.graph.columns import Columns, Writer
 
 SOURCE, TARGET, PLACE = 0, 1, 2
 """The columns of an array of edges."""
-KIND_MASK = (1 << LINE_SHIFT) - 1
+KIND_MASK = kinds.BOUND - 1
 _LINE_AND_KIND = (1 << FILE_SHIFT) - 1
 _EDGE_BYTES = 24
 NO_EDGES = np.empty((0, 3), np.int64)

@@ -56,10 +56,6 @@ def outside(name: str, *arguments: Expr) -> Op:
     return Op("outside", (name, *arguments))
 
 
-def type_variable(name: str, *bounds: Expr) -> Op:
-    return Op("variable", (name, *bounds))
-
-
 def either(*options: Expr) -> Op:
     return Op("either", options)
 

@@ -26,6 +26,7 @@ class Row(NamedTuple):
 
     is_declaration: bool
     is_unlikely: bool
+    is_test: bool
     path: str
     line: int
     end_line: int
@@ -65,7 +66,7 @@ class Graph:
             for number in segment.rows_with_id(spelling)[:limit]
             if self.symbols.is_live(segment, number)
         ]
-        return sorted(found, key=lambda row: row[:5]) if len(found) > 1 else found
+        return sorted(found, key=lambda row: row[:6]) if len(found) > 1 else found
 
     def record(self, shown: Row, rows: list[Row]) -> Symbol:
         segment, number = shown.segment, shown.number
@@ -123,18 +124,6 @@ class Graph:
                         return called, sorted(found)
         return called, sorted(found)
 
-    def inside(self, id_: int) -> list[int]:
-        """The symbols that a class or file holds."""
-        found: dict[int, None] = {}
-        for row in self.rows(id_):
-            segment = row.segment
-            rows = segment.rows_of_file(segment.file_of(row.number))
-            spans = segment.spans[rows.start + 1 : rows.stop]
-            held = ((spans[:, 0] >= row.line) & (spans[:, 1] <= row.end_line)).nonzero()[0] + rows.start + 1
-            held = held[segment.classes[held, 0] != kinds.SYMBOL_KIND_CODES["namespace"]]
-            found.update(dict.fromkeys(self.aliases.canonicals(segment.ids[held]).tolist()))
-        return [held for held in found if held != id_]
-
     def are_tests(self, ids: Array) -> Array:
         product = np.zeros(len(ids), bool)
         for segment in self.symbols.segments:
@@ -147,15 +136,19 @@ class Graph:
         return ~product
 
     @cached_property
+    def suffixes(self) -> list[str]:
+        """The extensions of its files."""
+        return sorted({path[path.rfind(".") :] for segment in self.symbols.segments for path in segment.paths})
+
+    @cached_property
     def aliases(self) -> Aliases:
         return Aliases(self.edges.defines())
 
 
 def row_at(segment: SymbolSegment, number: int) -> Row:
     flags, path = segment.flags_of(number), segment.paths[segment.file_of(number)]
-    return Row(
-        bool(flags & kinds.DECLARATION), bool(flags & kinds.UNLIKELY), path, *segment.span_of(number), number, segment
-    )
+    marks = bool(flags & kinds.DECLARATION), bool(flags & kinds.UNLIKELY), bool(flags & kinds.TEST)
+    return Row(*marks, path, *segment.span_of(number), number, segment)
 
 
 def nearest(rows: list[Row], path: str, line: int = 0) -> Row:

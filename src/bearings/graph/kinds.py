@@ -45,4 +45,6 @@ DEFINES = 7
 """From a definition to the declaration that it turned out to belong to; the two are then one symbol."""
 UNRESOLVED_MEMBER = 8
 UNRESOLVED_NAME = 9
+BOUND = 16
+"""Added to the kind of a call that no override can intercept, such as one through `super`."""
 EDGE_KINDS = ("calls", "may_call", "references", "instantiates", "inherits", "overrides", "imports")

@@ -55,6 +55,13 @@ class Linker(Resolver):
         """Whether a method overrides a base's member of the same name."""
         return inherited.kind == method.kind
 
+    def is_bound(self, call: Call, methods: Functions) -> bool:
+        """Whether a call runs the very method that it names, whatever the receiver's class overrides."""
+        return False
+
+    def written(self, expression: Expr) -> Expr:
+        return self.shared[expression] if type(expression) is int else expression
+
     def site_targets(self, kind: int, source: int, expression: Expr) -> Targets:
         """The edges of a site that is not a call."""
         if kind == kinds.OVERRIDES:
@@ -88,7 +95,10 @@ class Linker(Resolver):
             return ()
         if isinstance(callee, Either) and all(isinstance(option, Outside) for option in callee.options):
             return ()
-        return self.callee_targets(callee) or self._unresolved(call)
+        targets = self.callee_targets(callee)
+        if type(callee) is Functions and callee.owner is not None and self.is_bound(call, callee):
+            return [(kind | kinds.BOUND, target) for kind, target in targets] or self._unresolved(call)
+        return targets or self._unresolved(call)
 
     def _unresolved(self, call: Expr) -> Targets:
         """Keep the name of a call that led nowhere: whatever has that name may be its target."""

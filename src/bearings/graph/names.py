@@ -13,6 +13,7 @@ from bearings.graph.hashing import name_hash
 from bearings.graph.postings import PRIORS
 from bearings.graph.search import search
 from bearings.graph.symbol_segment import SymbolSegment
+from bearings.graph.traversal import Route, walk
 
 MAX_SUGGESTIONS = 8
 MAX_MISSPELT_LENGTH = 80
@@ -23,6 +24,7 @@ _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _CALLED = re.compile(r"([^()]*[^()\s])\s*\((.*)\)(\s*const)?", re.DOTALL)
 _PLACE = re.compile(r"(.+\.\w+):(\d{1,9})(?:[-:]\d+)?")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz_0123456789"
+_FOLDERS_OWN_FILES = ("__init__", "index", "mod")
 _PRIORS = PRIORS.tolist()
 
 
@@ -36,11 +38,12 @@ def find(graph: Graph, text: str, *, any_case: bool = False) -> list[int]:
         return [found for file in find(graph, place[1]) if (found := _at_line(graph, file, int(place[2])))]
     if found_ids := _find_name(graph, text, any_case):
         return found_ids
-    called = _CALLED.fullmatch(text)
-    found_ids = _find_name(graph, called[1], any_case) if called else []
-    if called and called[2].strip() and len(found_ids) > 1:
-        return [id_ for id_ in found_ids if _has_parameters(graph, id_, called[2])] or found_ids
-    return found_ids
+    if "<" in text and (bare := _TYPE_ARGUMENTS.sub("", text)) != text:
+        return find(graph, bare, any_case=any_case)
+    if called := _CALLED.fullmatch(text):
+        found_ids = _find_name(graph, called[1], any_case)
+        return [id_ for id_ in found_ids if _has_parameters(graph, id_, called[2])] if called[2].strip() else found_ids
+    return _modules(graph, text)
 
 
 def suggest(graph: Graph, text: str) -> list[int]:
@@ -48,6 +51,8 @@ def suggest(graph: Graph, text: str) -> list[int]:
     name = _SEPARATOR.split(text.partition("(")[0])[-1].strip().lower()[:MAX_MISSPELT_LENGTH]
     spellings = list({name, *_one_edit_from(name)})
     hashes = np.array([name_hash(spelling) for spelling in spellings], np.uint32)
+    if inherited := _inherited(graph, text):
+        return inherited
     candidates = search(graph, text, 100).ids
     for segment in graph.symbols.segments:
         for at in contains(segment.sorted_names, hashes).nonzero()[0].tolist():
@@ -62,6 +67,29 @@ def suggest(graph: Graph, text: str) -> list[int]:
     scored = [(sum(scores), id_) for id_ in set(candidates) if (scores := similarity(id_))[0] >= LEAST_SIMILARITY]
     best = sorted(scored, reverse=True)[:MAX_SUGGESTIONS]
     return [id_ for score, id_ in best if score >= 0.8 * best[0][0]]
+
+
+def _modules(graph: Graph, text: str) -> list[int]:
+    """The files whose path, less its extension, a dotted name spells; or the folder's own file, such as `__init__`."""
+    if not text.replace(".", "").replace("::", "").isidentifier():
+        return []
+    parts = _scopes(text)
+    found = []
+    for stem, folders in ((parts[-1], parts[:-1]), *[(own, parts) for own in _FOLDERS_OWN_FILES]):
+        for name in [stem + suffix for suffix in graph.suffixes]:
+            found += _find_name(graph, "/".join([*folders, name]), any_case=False)
+    return found
+
+
+def _inherited(graph: Graph, text: str) -> list[int]:
+    """For `Derived.name`, the members of that name in its nearest bases."""
+    *scopes, name = _scopes(text.partition("(")[0]) or [""]
+    for type_ in _find_name(graph, "::".join(scopes), any_case=False)[:1] if scopes else ():
+        for level in walk(graph, [type_], Route(False, [kinds.INHERITS])):
+            bases = [graph.symbol(base) for base in level.ids.tolist()]
+            if found := [id_ for base in bases if base for id_ in _find_name(graph, f"{base.name}::{name}", False)]:
+                return found[:MAX_SUGGESTIONS]
+    return []
 
 
 def _find_name(graph: Graph, text: str, any_case: bool) -> list[int]:

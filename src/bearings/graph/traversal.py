@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from bearings.graph import kinds
 from bearings.graph.arrays import Array, contains, distinct, first_of_each, run_starts
-from bearings.graph.edge_segment import KIND_MASK, PLACE, SOURCE, TARGET, files_of, kinds_of, lines_of, unpacked
+from bearings.graph.edge_segment import (
+    KIND_MASK,
+    NO_EDGES,
+    PLACE,
+    SOURCE,
+    TARGET,
+    files_of,
+    kinds_of,
+    lines_of,
+    unpacked,
+)
 from bearings.graph.graph import Graph
 
 MAX_OVERRIDE_DEPTH = 30
@@ -37,13 +47,16 @@ class Step(Struct, frozen=True):
     """The overridden method that the edge really ends at, or zero."""
     path: str
     lines: list[int]
+    elsewhere: list[tuple[str, int]]
+    """Sites in other files, where a symbol has several definitions."""
 
 
 class Level:
     """The symbols first reached at one depth, each by its best edge."""
 
     def __init__(self, graph: Graph, route: Route, edges: Array, ids: Array, origins: Array, certain: Array) -> None:
-        order = np.lexsort((edges[:, PLACE], kinds_of(edges), ~certain, ids))
+        indirect = edges[:, TARGET if route.inward else SOURCE] != origins
+        order = np.lexsort((edges[:, PLACE], indirect, kinds_of(edges), ~certain, ids))
         self._graph, self._route = graph, route
         self._edges, self._origins = edges[order], origins[order]
         firsts = run_starts(ids[order])
@@ -64,65 +77,63 @@ class Level:
         edges, origins = self._edges[span].tolist(), self._origins[span].tolist()
         _, target, place = edges[0]
         origin, (file, _, kind) = origins[0], unpacked(place)
-        places = [
-            unpacked(edge[PLACE])
-            for edge, by in zip(edges, origins, strict=True)
-            if (edge[TARGET], by) == (target, origin)
-        ]
-        lines = sorted({line for in_file, line, of_kind in places if (in_file, of_kind) == (file, kind)})
+        alike = [unpacked(edge[PLACE]) for edge, by in zip(edges, origins, strict=True) if by == origin]
+        sites = sorted({(in_file, line) for in_file, line, of_kind in alike if _GUESSES[of_kind] == _GUESSES[kind]})
+        lines = [line for in_file, line in sites if in_file == file]
+        elsewhere = [(self._graph.edges.path(in_file), line) for in_file, line in sites if in_file != file]
         indirect = self._route.inward and kind < kinds.DEFINES and self._graph.aliases.canonical(target) != origin
         kind = kinds.MAY_CALL if kind > kinds.DEFINES else kind
         path = self._graph.edges.path(file)
-        return Step(int(self.ids[at]), origin, kind, bool(self.certain[at]), target if indirect else 0, path, lines)
+        return Step(
+            int(self.ids[at]), origin, kind, bool(self.certain[at]), target if indirect else 0, path, lines, elsewhere
+        )
 
     def find(self, id_: int) -> int | None:
         at = int(self.ids.searchsorted(id_))
         return at if at < len(self.ids) and self.ids[at] == id_ else None
 
 
-def walk(
-    graph: Graph,
-    starts: Sequence[int],
-    route: Route,
-    *,
-    by_name: tuple[int, int] | None = None,
-    widest: int | None = None,
-) -> Iterator[Level]:
+def walk(graph: Graph, starts: Sequence[int], route: Route, *, widest: int | None = None) -> Iterator[Level]:
     """Yields each level for as long as the caller goes on. A start appears only if it leads straight to itself.
 
-    `by_name` adds to the first level the unresolved calls of an edge kind and stand-in; these are followed no further.
     `widest` follows only so many symbols of each level.
     """
     followed = np.zeros(KIND_MASK + 1, bool)
     followed[list(route.edge_kinds)] = True
     near, far = (TARGET, SOURCE) if route.inward else (SOURCE, TARGET)
     frontier = seen = distinct(np.array(starts, np.int64))
-    sure, is_first = np.ones(len(frontier), bool), True
+    sure, may_recur = np.ones(len(frontier), bool), len(frontier) == 1
     while len(frontier):
         edges = graph.edges.at_any(near, graph.aliases.spellings(frontier))
         edges = edges[followed[kinds_of(edges)]]
         origins = graph.aliases.canonicals(edges[:, near])
         if route.dispatch:
             edges, origins = _with_dispatch(graph, frontier, edges, origins)
-        linked = len(edges)
-        if by_name and is_first:
-            guesses = graph.edges.at(TARGET, by_name[1])
-            edges = np.concatenate([edges, guesses[kinds_of(guesses) == by_name[0]]])
-            origins = np.concatenate([origins, np.full(len(edges) - linked, starts[0])])
         ids = graph.aliases.canonicals(edges[:, far])
         certain = sure[frontier.searchsorted(origins)] & ~_GUESSES[kinds_of(edges)]
-        new = ~contains(seen, ids)
-        if is_first and len(frontier) == 1:
-            new[:] = True
-        level = Level(graph, route, edges[new], ids[new], origins[new], certain[new])
-        if not len(level.ids):
+        new = ~contains(seen, ids) | may_recur
+        if not new.any():
             return
+        level = Level(graph, route, edges[new], ids[new], origins[new], certain[new])
         yield level
-        onward = ~contains(seen, level.ids)
-        if linked < len(edges):
-            onward &= contains(np.sort(ids[:linked]), level.ids)
-        frontier, sure, is_first = level.ids[onward][:widest], level.certain[onward][:widest], False
+        onward = ~contains(seen, level.ids) if may_recur else slice(None)
+        frontier, sure, may_recur = level.ids[onward][:widest], level.certain[onward][:widest], False
         seen = np.sort(np.concatenate([seen, level.ids]))
+
+
+def by_name(graph: Graph, calls: Iterable[tuple[int, int, int]], known: Iterable[Array]) -> Level | None:
+    """The symbols, other than those known, with an unresolved call of one of these kinds, stand-ins and symbols."""
+    found, origins = [NO_EDGES], []
+    for kind, stand_in, origin in calls:
+        edges = graph.edges.at(TARGET, stand_in)
+        found.append(edges[kinds_of(edges) == kind])
+        origins += [origin] * len(found[-1])
+    edges = np.concatenate(found)
+    new = ~contains(np.sort(np.concatenate([NO_EDGES[:, SOURCE], *known])), edges[:, SOURCE])
+    if not new.any():
+        return None
+    edges = edges[new]
+    return Level(graph, Route(True, ()), edges, edges[:, SOURCE], np.array(origins)[new], np.zeros(len(edges), bool))
 
 
 def path_to(levels: Sequence[Level], id_: int) -> list[Step]:
@@ -147,7 +158,7 @@ def _with_dispatch(graph: Graph, frontier: Array, edges: Array, origins: Array) 
         firsts = first_of_each(overrides[:, TARGET])
         methods, overriders = overrides[firsts, TARGET], overriders[firsts]
         calls = graph.edges.at_any(TARGET, methods)
-        calls = calls[kinds_of(calls) <= kinds.REFERENCES]
+        calls = calls[(kinds_of(calls) <= kinds.REFERENCES) & (calls[:, PLACE] & kinds.BOUND == 0)]
         edges = np.concatenate([edges, calls])
         origins = np.concatenate([origins, overriders[methods.searchsorted(calls[:, TARGET])]])
     return edges, origins

@@ -117,7 +117,7 @@ class Builder:
         header = self.graph.symbols.header(path)
         if header is None or found is None:
             return header is not None or found is not None
-        if header.dialect != found.dialect:
+        if header.dialect != found.dialect or not header.digest:
             return True
         if found.stamp == self.circumstances.stamps.get(path) and not found.recent_digest:
             return False

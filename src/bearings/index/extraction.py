@@ -89,7 +89,7 @@ class Extraction:
         blocks = {}
         for job, result in self._run("parsing", jobs, self._preparation):
             if isinstance(result, Failure):
-                blocks[job.path] = skipped(job, file_digest(job.absolute), result.reason)
+                blocks[job.path] = skipped(job, 0 if result.may_pass else file_digest(job.absolute), result.reason)
             else:
                 extracted = _decode_extracted(result)
                 blocks[job.path] = _decode_block(extracted.packed)

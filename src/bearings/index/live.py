@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 import time
 from collections import Counter
@@ -11,7 +12,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from bearings.errors import BearingsError, NotReadyError
+from bearings.errors import BearingsError, InputError, NotReadyError
 from bearings.graph.graph import Graph
 from bearings.index import cache
 from bearings.index.builder import Builder, Wanted, compact
@@ -54,6 +55,7 @@ class Index:
         self._compacted: tuple[Graph, Graph] | None = None
         self._trimmed_at = 0
         self._closed = False
+        self._process = os.getpid()
 
     @property
     def busy(self) -> bool:
@@ -67,13 +69,16 @@ class Index:
                 self._thread.start()
 
     def current(self, wait: float | None = None, on_progress: Callable[[Progress], None] | None = None) -> View:
+        if os.getpid() != self._process:  # A forked child has no thread, and would take its parent's events.
+            raise BearingsError("An index cannot be used across a fork. Open another one in this process.")
         self.start()
         view = self._view
         if view is not None and not self._suspect and self._disk.acquire(timeout=REPORT_SECONDS):
             try:
-                self._sources.catch_up()
-                if self._sources.cursor == view.cursor and not self._closed:
-                    return view
+                with suppress(InputError):  # The builder meets it too, and records it for `status`.
+                    self._sources.catch_up()
+                    if self._sources.cursor == view.cursor and not self._closed and self._failure is None:
+                        return view
             finally:
                 self._disk.release()
         return self._await_update(wait, on_progress)
@@ -100,6 +105,8 @@ class Index:
         view, progress, failure, sources = self._view, self._progress, self._failure, self._sources
         workspace, why_scan, work = sources.workspace, sources.watcher.why_not, self.work_done()
         notes = [self._builder.snapshots.problem, view.why_empty if view else ""]
+        if view and view.unsupported:
+            notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
         if why_scan and sources.trees:
             notes.append(f"Changes are found by scanning before each answer: {why_scan}.")
         counts = {tree.root: len(tree.files) for tree in sources.trees}
@@ -128,6 +135,8 @@ class Index:
         )
 
     def close(self) -> None:
+        if os.getpid() != self._process:
+            return
         with self._changed:
             self._closed = True
             self._changed.notify_all()
@@ -221,7 +230,8 @@ class Index:
                 return view
             changed = None if view is None else sources.changed_since(view.cursor)
             wanted = Wanted(dict(sources.files), changed, sources.roots, sources.macros)
-            cursor, workspace, problems = sources.cursor, sources.workspace, sources.problems()
+            cursor, workspace = sources.cursor, sources.workspace
+            problems, unsupported = sources.problems, sources.unsupported
             why_empty = "" if sources.files else sources.why_empty()
         if view is None and not builder.circumstances.stamps:
             self._report("loading the saved graph", 0, 0)
@@ -243,6 +253,7 @@ class Index:
             unlinked=builder.circumstances.unlinked,
             affected=builder.affected,
             why_empty=why_empty,
+            unsupported=unsupported,
             from_imports=builder.from_imports,
         )
 

@@ -11,6 +11,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -19,7 +20,7 @@ from bearings.errors import BearingsError
 from bearings.index.jobs import Job
 from bearings.index.worker import HEADER, PrepareExtraction, PrepareLinking, receive
 
-WORKER = ("-m", "bearings.index.worker")
+WORKER = "import sys; sys.path[:] = sys.argv[4:]; import bearings.index.worker as worker; worker.main()"
 MAX_WORKERS = 12  # Beyond this, the one process that gathers their results is the limit.
 JOBS_PER_WORKER = 12  # Fewer than this are done sooner than another worker starts.
 QUEUED_PER_WORKER = 4  # Keeps a worker busy while its last result is read.
@@ -32,6 +33,8 @@ AnyJob = TypeVar("AnyJob", bound=Job)
 
 class Failure(NamedTuple):
     reason: str
+    may_pass: bool = False
+    """Whether it is worth another try after a restart."""
 
     @staticmethod
     def of(exception_name: str) -> Failure:
@@ -52,7 +55,7 @@ class _Worker:
         arguments = [str(theirs.fileno()), str(lifeline), str(CPU_SECONDS)]
         try:
             self.process = subprocess.Popen(
-                [sys.executable, "-E", "-P", *WORKER, *arguments],
+                [sys.executable, "-E", "-P", "-c", WORKER, *arguments, *filter(os.path.isabs, sys.path)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=(theirs.fileno(), lifeline),
@@ -77,7 +80,9 @@ class _Worker:
         content = receive(self.channel, size)
         return Failure.of(content.decode()) if failed else content
 
-    def end(self) -> int:
+    def end(self, patience: float = 0) -> int:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(patience)
         self.process.kill()
         self.channel.close()
         os.close(self._lifeline)
@@ -118,14 +123,18 @@ class Pool:
                     except (EOFError, ConnectionError):
                         self._workers.remove(worker)
                         waiting.extendleft(reversed(worker.queue))
-                        hung, crashes = worker.end() == -signal.SIGPROF, crashes + 1
-                        if crashes > MAX_CRASHES_IN_A_ROW:
-                            raise BearingsError("The parser's processes keep failing. Reinstall Bearings.") from None
+                        code = worker.end(patience=1)
+                        hung, crashes = code == -signal.SIGPROF, crashes + 1
+                        if code > 0 or crashes > MAX_CRASHES_IN_A_ROW:  # A file ends a worker only by a signal.
+                            self.shrink(0)
+                            raise BearingsError("The parser's processes do not run. Reinstall Bearings.") from None
                         if not hung and number not in crashed_once:  # Something else may have killed it.
                             crashed_once.add(number)
                             waiting.appendleft(number)
                             continue
-                        result = Failure(f"it took more than {CPU_SECONDS:g} s" if hung else "it crashes the parser")
+                        result = Failure(
+                            f"it took more than {CPU_SECONDS:g} s" if hung else "it crashes the parser", not hung
+                        )
                     yield jobs[number], result
         finally:
             self._last_used = time.monotonic()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -28,12 +29,14 @@ class Sources:
         self.files: dict[str, Found] = {}
         self.trees: list[Tree] = []
         self.watcher = Watcher("not started")
+        self.problems: dict[str, str] = {}
+        self.unsupported = ""
+        """Counts the source files of other languages, in words."""
         self.cursor = 0
         """Grows with every change that the graph has to follow."""
         self._watch = watch
         self._journal: dict[str, int] = {}
         self._layout: object = None
-        self._problems: dict[str, str] = {}
 
     def catch_up(self) -> None:
         """Take account of every write that has finished."""
@@ -64,16 +67,13 @@ class Sources:
             changed.append(path)
         return changed
 
-    def problems(self) -> dict[str, str]:
-        return self._problems
-
     def why_empty(self) -> str:
         """What keeps the roots from having any source file."""
         reasons = []
         for tree in self.trees:
             if rules := tree.hiding_rules().most_common(MAX_NAMED):
                 reasons.append("Ignored: " + ", ".join(f"{count} by {rule}" for rule, count in rules) + ".")
-            if suffixes := [suffix for suffix, _ in tree.other_suffixes().most_common(MAX_NAMED) if suffix]:
+            if suffixes := [suffix for suffix, _ in tree.other_suffixes().most_common(MAX_NAMED)]:
                 reasons.append(f"No supported language has the extension {', '.join(suffixes)}.")
         return showable(" ".join(reasons))
 
@@ -124,8 +124,13 @@ class Sources:
     def _gather_problems(self) -> None:
         shown = self.workspace.shown
         problems = {showable(shown(path)): why for tree in self.trees for path, why in tree.problems.items()}
-        if problems != self._problems:
-            self._problems = problems
+        for tree in self.trees:
+            unindexed = [path for path, target in tree.links.items() if shown(target) not in self.files]
+            problems |= {showable(shown(path)): "a symbolic link to a file that is not indexed" for path in unindexed}
+        counts = Counter(suffix for tree in self.trees for suffix in tree.unsupported.values())
+        unsupported = ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items()))
+        if (problems, unsupported) != (self.problems, self.unsupported):
+            self.problems, self.unsupported = problems, unsupported
             self.cursor += 1
 
 

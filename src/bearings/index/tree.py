@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import time
@@ -27,6 +28,11 @@ MAX_DEPTH = 100  # Real trees stay below 30 folders.
 MAX_IGNORE_BYTES = MEGABYTE
 ENTRIES_PER_FILE = 20  # Bounds the walk of a huge tree that holds few source files.
 RECENT_NS = 2_100_000_000  # The coarsest file clocks tick every two seconds.
+_OTHER_LANGUAGES = (
+    ".astro .cs .dart .ex .go .hs .ipynb .java .kt .lua .m .mm .php .pyx .rb .scala .svelte .swift .vue .zig"
+)
+_UNSUPPORTED = frozenset(_OTHER_LANGUAGES.split())
+_FILE, _FOLDER, _LINK = range(3)
 _RESHAPING = frozenset(("", *IGNORE_FILES, *GENERATED_MARKERS, ".git"))
 
 
@@ -44,7 +50,7 @@ class _Folder(Struct):
     rules: Rules
     names: set[str]
     """Of its folders and source files, whether taken or not."""
-    other_suffixes: Counter[str]
+    other_suffixes: set[str]
 
 
 class Tree:
@@ -56,6 +62,10 @@ class Tree:
         self.problems: dict[str, str] = {}
         self.hidden: dict[str, str] = {}
         """The rule that ignores each folder or source file."""
+        self.unsupported: dict[str, str] = {}
+        """The extension of each source file in a language that is not supported."""
+        self.links: dict[str, str] = {}
+        """Where each link that is named as source leads, inside the roots."""
         self.unwatched: set[str] = set()
         """Files with other hard links, through which a write raises no event here."""
         self._before: dict[str, Found | None] = {}
@@ -90,7 +100,8 @@ class Tree:
                 self._forget(path)
                 holder.names.discard(name)
                 with suppress(OSError):
-                    self._take(holder, path, name, stat.S_ISDIR(os.lstat(path).st_mode))
+                    mode = os.lstat(path).st_mode
+                    self._take(holder, path, name, _LINK if stat.S_ISLNK(mode) else int(stat.S_ISDIR(mode)))
 
     def take_changes(self) -> list[str]:
         """The files that were created, changed or deleted since the last call."""
@@ -101,7 +112,7 @@ class Tree:
         return Counter(self.hidden.values())
 
     def other_suffixes(self) -> Counter[str]:
-        return sum((folder.other_suffixes for folder in self._folders.values()), Counter())
+        return Counter(suffix for folder in self._folders.values() for suffix in folder.other_suffixes if "." in suffix)
 
     def _enter(self, path: str, inherited: Rules) -> None:
         if path.count(os.sep) - self.root.count(os.sep) > MAX_DEPTH:
@@ -110,13 +121,13 @@ class Tree:
         try:
             self._watcher.add(path, os.lstat(path).st_dev)
             with os.scandir(path) as listing:
-                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+                entries = {entry.name: _LINK if entry.is_symlink() else int(entry.is_dir()) for entry in listing}
         except OSError as error:
             self.problems[path] = f"unreadable folder: {error.strerror}"
             return
         ignore_files = [os.path.join(path, name) for name in IGNORE_FILES if name in entries]
         rules = Rules(inherited, path, [(file, _lines(file)) for file in ignore_files]) if ignore_files else inherited
-        folder = _Folder(rules, set(), Counter())
+        folder = _Folder(rules, set(), set())
         if path != self.root and (why := _why_not_source(path, entries)):
             # Its watch stays, to notice if the marker goes.
             self.hidden[path] = why
@@ -126,16 +137,18 @@ class Tree:
         limit = self._settings.max_files
         if len(self.files) > limit or self._entries_seen > limit * ENTRIES_PER_FILE:
             raise too_many_files(self.root, limit)
-        for name, is_folder in entries.items():
-            self._take(folder, f"{path}/{name}", name, is_folder)
+        for name, form in entries.items():
+            self._take(folder, f"{path}/{name}", name, form)
 
-    def _take(self, folder: _Folder, path: str, name: str, is_folder: bool) -> None:
+    def _take(self, folder: _Folder, path: str, name: str, form: int) -> None:
+        is_folder, suffix = form == _FOLDER, name[name.rfind(".") :]
         kind = None if is_folder else self._recognise(name)
         if name == ".git" or path in self._not_entered:
             return
-        if not is_folder and kind is None and "." in name:
-            folder.other_suffixes[os.path.splitext(name)[1]] += 1
-            return
+        if form == _FILE and kind is None:
+            folder.other_suffixes.add(suffix)
+            if suffix not in _UNSUPPORTED:
+                return
         rule = self._excludes.deciding(path, name, is_folder) or folder.rules.deciding(path, name, is_folder)
         folder.names.add(name)
         if rule is not None and rule.ignores:
@@ -145,6 +158,8 @@ class Tree:
             self.problems[path] = "its name is not UTF-8, or has a control character"
         elif is_folder:
             self._enter(path, folder.rules)
+        elif form == _FILE and kind is None:
+            self.unsupported[path] = suffix
         else:
             with suppress(FileNotFoundError):
                 self._take_file(path, kind)
@@ -179,14 +194,19 @@ class Tree:
         try:
             target = os.path.realpath(path, strict=True)
         except OSError as error:
-            return f"a symbolic link that leads nowhere: {error.strerror}"
-        if any(is_within(target, root) for root in self._roots) or not (named_as_source or os.path.isdir(target)):
+            may_hide_source = named_as_source or error.errno == errno.ELOOP
+            return f"a symbolic link that leads nowhere: {error.strerror}" if may_hide_source else ""
+        if any(is_within(target, root) for root in self._roots):
+            if named_as_source:
+                self.links[path] = target
+            return ""
+        if not (named_as_source or os.path.isdir(target)):
             return ""
         return "a symbolic link that leads outside the roots; share its target with `bearings dirs add`"
 
     def _forget(self, path: str) -> None:
-        self.problems.pop(path, None)
-        self.hidden.pop(path, None)
+        for known in (self.problems, self.hidden, self.unsupported, self.links):
+            known.pop(path, None)
         self._watcher.remove(path)
         if (found := self.files.pop(path, None)) is not None:
             self._before.setdefault(path, found)
@@ -211,11 +231,11 @@ def too_many_files(root: str, limit: int) -> InputError:
     )
 
 
-def _why_not_source(path: str, entries: dict[str, bool]) -> str:
+def _why_not_source(path: str, entries: dict[str, int]) -> str:
     for marker in GENERATED_MARKERS:
         if marker in entries:
             return f"the rule for folders that hold {marker}"
-    if entries.get(".git") is False and "/worktrees/" in "".join(_lines(os.path.join(path, ".git"))):
+    if entries.get(".git") == _FILE and "/worktrees/" in "".join(_lines(os.path.join(path, ".git"))):
         return "the rule for nested git worktrees"
     return ""
 

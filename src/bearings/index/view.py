@@ -61,6 +61,7 @@ class View:
     unlinked: Mapping[str, str] = field(default_factory=dict)
     affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     why_empty: str = ""
+    unsupported: str = ""
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
 

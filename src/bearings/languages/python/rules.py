@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Member, Op
+from bearings.graph.expressions import Call, Expr, Member, Op
 from bearings.graph.facts import Entry
 from bearings.graph.linker import Targets, named_entries
 from bearings.graph.values import (
@@ -18,6 +18,7 @@ from bearings.graph.values import (
     Variable,
 )
 from bearings.languages.python import keys
+from bearings.languages.python.members import SUPER
 from bearings.languages.python.modules import is_standard
 from bearings.languages.python.operations import Operations
 
@@ -44,6 +45,11 @@ class Rules(Operations):
             assert isinstance(expression, Op)
             return self._import_targets(*map(str, expression.operands))
         return super().site_targets(kind, source, expression)
+
+    def is_bound(self, call: Call, methods: Functions) -> bool:
+        callee = self.written(call.callee)
+        base = self.evaluate(callee.base) if type(callee) is Member else None
+        return type(base) is Instance and bool(base.marks & SUPER)
 
     def _override_targets(self, class_: Value, name: str) -> Targets:
         """The nearest method of that name along each base."""

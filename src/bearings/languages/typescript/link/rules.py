@@ -121,6 +121,11 @@ class Rules(Narrowing):
         members = [entry.id for option in options for entry in self.declared_member(option, expression.name)[0]]
         return [(kind, id_) for id_ in dict.fromkeys(members) if id_ and id_ != source]
 
+    def is_bound(self, call: Call, methods: Functions) -> bool:
+        callee = self.written(call.callee)
+        base = self.written(callee.base) if type(callee) is Member else None
+        return type(base) is Op and base.name == "prototype"  # As `super` is.
+
     def overrides(self, method: Entry, inherited: Entry) -> bool:
         return True
 

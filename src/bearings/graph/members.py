@@ -1,0 +1,43 @@
+"""Finds what a file, namespace or type holds, wherever its members are written."""
+
+from collections.abc import Iterator
+
+from bearings.graph import kinds, words
+from bearings.graph.graph import Graph
+from bearings.graph.postings import ROW_MASK
+from bearings.graph.symbol_segment import SymbolSegment
+from bearings.records import Symbol
+
+
+def members(graph: Graph, container: Symbol) -> list[int]:
+    """Members of members too."""
+    rows = graph.rows(container.id)
+    files = {(row.segment, row.segment.file_of(row.number)) for row in rows}
+    candidates = [(segment, row) for segment, file in files for row in segment.rows_of_file(file)[1:]]
+    if container.kind in kinds.TYPE_KINDS and _has_no_namesake(graph, container):
+        candidates += _scoped_by(graph, container)
+    prefixes = (container.name + "::", container.name + ".")
+    found = {
+        graph.aliases.canonical(segment.id_of(row))
+        for segment, row in candidates
+        if segment.kind_of(row) != "namespace"
+        and (container.kind == "file" or segment.texts_of(row)[0].startswith(prefixes))
+    }
+    return sorted(found - {container.id})
+
+
+def _has_no_namesake(graph: Graph, type_: Symbol) -> bool:
+    return all(
+        segment.id_of(row) == type_.id
+        for segment, row in graph.named(graph.short_name(type_.id))
+        if segment.kind_of(row) in kinds.TYPE_KINDS and "".join(segment.texts_of(row)[:2]) == type_.name
+    )
+
+
+def _scoped_by(graph: Graph, type_: Symbol) -> Iterator[tuple[SymbolSegment, int]]:
+    """Methods in other files, which the word index knows by the name of their type."""
+    _, own, joined = words.name_words(graph.short_name(type_.id))
+    for segment in graph.symbols.segments if own else ():
+        for row in (min(map(segment.postings.of, own + joined), key=len) & ROW_MASK).tolist():
+            if segment.headers[segment.file_of(row)].language == type_.language and graph.symbols.is_live(segment, row):
+                yield segment, row
