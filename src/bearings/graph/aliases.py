@@ -25,7 +25,9 @@ class Aliases:
         self._slots = np.zeros(self._mask + 1, np.int32)
         self._slots[slots] = numbers
         self._slots[slots[self._slots[slots] != numbers]] = _CONTESTED
-        self._views = [array.data for array in (self._definitions, self._declarations, *self._by_declaration)]
+        self._views: list[memoryview] = [
+            array.data for array in (self._definitions, self._declarations, *self._by_declaration)
+        ]
 
     def canonical(self, id_: int) -> int:
         definitions, declarations, _, _ = self._views

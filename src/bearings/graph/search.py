@@ -159,7 +159,8 @@ def _final_scores(
         scores + priors * (PATH_ALONE * path_alone + PATH_AS_WELL * path_as_well)
     ) * coverage**COVERAGE_POWER
     # Between equal matches, take the one that other code relies on.
-    return final * (1 + np.minimum(graph.edges.uses(ids), MOST_USES)) ** USE_POWER
+    final *= (1 + np.minimum(graph.edges.uses(ids), MOST_USES)) ** USE_POWER
+    return final
 
 
 def _with_helpers(graph: Graph, ids: Array, scores: Array) -> Array:
