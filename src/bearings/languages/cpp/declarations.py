@@ -109,7 +109,7 @@ class DeclarationReader(ClassReader):
         names = [token for token in tokens[start:end] if is_name(token)]
         if tokens[end] == "=" and names:
             target = "".join(tokens[end + 1 : (end := self._statement_end(end))])
-            self.enter(f"{scope}\n{keys.USING_NAMESPACE}{names[0]}={target}")
+            self.use_namespace(f"{names[0]}={target}")
             if not self.in_source:
                 self.facts.publish(keys.NAMESPACE_ALIAS + owner.qualifier + names[0], Entry("using", data=target))
             return end
@@ -136,7 +136,7 @@ class DeclarationReader(ClassReader):
         if tokens[i + 1] == "namespace":
             target = "".join(tokens[i + 2 : end])
             if target != "std":
-                self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{target}")
+                self.use_namespace(target)
                 if not self.in_source:
                     self.facts.publish(keys.USING + self.owner.qualifier, Entry("using", data=target))
         elif tokens[equals := self.decorations_end(i + 2)] == "=":

@@ -57,7 +57,7 @@ class OverloadRules(ScopeRules):
         return accepts_count(entry, len(given)) and self._cost(functions, entry, given, [None] * len(given)) < DOUBTFUL
 
     def _is_temporary(self, argument: Expr, value: Value) -> bool | None:
-        written = self.shared[argument] if type(argument) is int else argument
+        written = self.written(argument)
         if type(written) is Call:
             return None if value is None else not marks_of(value) & REFERENCE
         if value is BRACES or getattr(written, "name", "") in ("literal", "&"):

@@ -132,6 +132,12 @@ class Rules(OperationRules):
             return ()
         return super().callee_targets(callee)
 
+    def is_bound(self, call: Call, methods: Functions) -> bool:
+        """`Base::f()` and `object.Base::f()` are no virtual calls."""
+        callee = self.written(call.callee)
+        is_qualified = "::" in callee.text if type(callee) is Name else type(methods.receiver) is Static
+        return is_qualified and methods.entries[0].kind == "method"
+
     def constructors(self, type_: Static) -> Value:
         entries = self.own_members(type_.entry, keys.CONSTRUCTOR) if type_.entry.members else ()
         found = [entry for entry in entries if entry.kind == "constructor"]

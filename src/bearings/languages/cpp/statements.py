@@ -31,6 +31,7 @@ STARTS_EXPRESSION = words("( . -> = [ ++ -- += -= |= &= << ; ) , == !=")
 AFTER_LOCAL = words("= ; , ( { [ :")
 AFTER_CONDITION_LOCAL = words("= { :")
 STANDARD_HOLDERS = tuple(f"std::{name}" for name in ("string", "vector<", "unique_ptr<", "map<", "unordered_", "set<"))
+MAX_SCOPE = 4000  # Characters, or some 200 using-directives. Every name that follows them carries them all.
 MAX_LAMBDA_HEAD = 60  # Tokens between a lambda's parameters and its body.
 
 
@@ -51,6 +52,11 @@ class StatementReader(ExpressionReader):
 
     def begin_body(self, source: int) -> None:
         self.source, self.locals, self._shadowed, self.returned = source, {}, [], None
+
+    def use_namespace(self, step: str) -> None:
+        """Add a using-directive, or a namespace's alias, to the current scope."""
+        if len(self.scope) < MAX_SCOPE:
+            self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{step}")
 
     def bind(self, name: str, value: Expr) -> None:
         self._shadowed.append((name, self.locals.get(name)))
@@ -162,10 +168,10 @@ class StatementReader(ExpressionReader):
             return 0
         if token == "using" and following == "namespace":
             end = self.name_end(i + 2)
-            self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{''.join(tokens[i + 2 : end])}")
+            self.use_namespace("".join(tokens[i + 2 : end]))
         elif token == "namespace":
             end = self.name_end(i + 3) if tokens[i + 2] == "=" else i + 2
-            self.enter(f"{self.scope}\n{keys.USING_NAMESPACE}{following}={''.join(tokens[i + 3 : end])}")
+            self.use_namespace(f"{following}={''.join(tokens[i + 3 : end])}")
         elif tokens[i + 2] == "=":
             end, type_ = self.type_at(i + 3)
             self.types = {**self.types, following: type_}
