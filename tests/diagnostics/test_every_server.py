@@ -192,4 +192,4 @@ def test_nothing_is_left_in_the_project(project, kit, shared):
     assert project.check(kit.user).status == "clean"
     written = {path.name for path in project.root.rglob("*") if not path.name.startswith(("lib", "use", "src"))}
     assert written == {name for name in shared[1].manifest if "/" not in name}
-    assert [state.crashes for state in project.servers()] == [0]
+    assert [state.crashes for state in project.servers()] == [0], project.servers()

@@ -69,6 +69,7 @@ def test_one_crash_is_survived_and_a_second_degrades_the_language(checked):
     kill(project.server_processes())
     assert places(project.edit({"a.py": "print(nope)\nprint(other)\n"}).new) == [("a.py", 2)]
     assert [(each.state, each.crashes) for each in project.servers()] == [("ready", 1)]
+    assert "earlier, ty crashed: it " in project.servers()[0].detail
 
     kill(project.server_processes())
     assert project.check("b.py").status == "could_not_check"

@@ -123,6 +123,7 @@ class Session:
             state = "ready" if driver and driver.pid else "stopped"
         if driver and not detail:
             detail = driver.setup + ("" if driver.launcher.confined else "; not sandboxed")
+            detail += f"; earlier, {self._crashes[-1]}" if self._crashes else ""
         return ServerState(
             language=self.language.name,
             server=self._server,
