@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,6 +27,16 @@ from bearings.daemon import log
 from bearings.errors import InputError
 
 PING = "import sys; from bearings.client.connection import Client; print(Client(sys.argv[1]).ask('ping').data['pid'])"
+# An export too large for the socket's buffer stays under way until this reader's standard input closes.
+SLOW_READER = """
+import sys
+from bearings.daemon.gateway import Gateway
+def hold(report):
+    if "lines" in report:
+        print("under way", flush=True)
+        sys.stdin.read()
+Gateway(sys.argv[1], short_lived=True).ask("export", {}, hold)
+"""
 
 
 def pid(client):
@@ -218,6 +229,33 @@ def test_a_holder_that_ignores_the_request_to_stop_is_killed(root, monkeypatch):
             Client(root).ask("ping")
         assert stop.stop_daemon(root)
         assert stuck.wait() == -signal.SIGKILL
+
+
+def test_a_waiting_command_does_not_undo_a_stop(root):
+    daemons.write_many_files(root)
+    command = [sys.executable, "-c", SLOW_READER, root]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as waiting:
+        assert waiting.stdout.readline() == b"under way\n"
+        assert stop.stop_daemon(root)
+        assert b"`bearings stop` ended the daemon" in waiting.communicate()[1]
+    assert lock.holder(root) is None
+    assert log_of(root).count("starts for") == 1
+
+    # A later command treats a crash as a crash.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as waiting:
+        assert waiting.stdout.readline() == b"under way\n"
+        kill_daemon(root)
+        waiting.communicate()
+    assert waiting.returncode == 0
+
+
+def test_an_install_that_needs_pythonpath_is_told_the_cure(root, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    found_through = os.pathsep.join([str(Path(bearings.__file__).parents[1]), *sys.path])
+    command = [tmp_path / "bare/bin/python", "-m", "bearings", "index", root]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": found_through}, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "No module named 'bearings': the daemon ignores PYTHONPATH" in done.stderr
 
 
 def test_requests_during_a_stop_go_to_the_next_daemon(root):

@@ -45,10 +45,14 @@ class Reply:
 
 
 class Client:
-    """Keeps its connections open between requests. Threads may share it."""
+    """Keeps its connections open between requests. Threads may share it.
 
-    def __init__(self, main_root: str) -> None:
+    With `obeys_stop`, a request that `bearings stop` cuts short fails, where it would start the next daemon.
+    """
+
+    def __init__(self, main_root: str, *, obeys_stop: bool = False) -> None:
         self.main_root = main_root
+        self._obeys_stop = obeys_stop
         self._release: list[int] | None = release.installed()
         self._idle: list[transport.Channel] = []
 
@@ -66,6 +70,7 @@ class Client:
         With `start` false, a missing daemon is not started. With `data` false, the reply has only its text.
         """
         deadline = None if timeout is None else time.monotonic() + timeout
+        began = time.time_ns()
         for _ in range(MAX_ATTEMPTS):
             channel = self._channel(start, deadline)
             request = {"method": method, "params": params or {}, "data": data, "release": self._release}
@@ -77,6 +82,8 @@ class Client:
             if message is None or "retiring" in message:
                 channel.close()
                 self.close()
+                if self._obeys_stop and start:
+                    self._refuse_if_stopped(began)
                 if message is not None:
                     # What starts next is the copy on disk, which may be older than this long-lived process.
                     self._release = None
@@ -85,7 +92,7 @@ class Client:
             if "error" in message:
                 raise ERRORS.get(message["kind"], BearingsError)(message["error"])
             return Reply(message["text"], message.get("data"))
-        raise UnreachableError(f"the daemon ended {MAX_ATTEMPTS} times before it answered; see {self._log()}")
+        raise UnreachableError(f"the daemon ended {MAX_ATTEMPTS} times before it answered; {self._explain()}")
 
     def start(self) -> None:
         """Have the daemon start now if it is not running, without waiting for it. The next request reports faults."""
@@ -126,13 +133,19 @@ class Client:
             except BlockingIOError:  # Its backlog is full.
                 pass
             if starts == MAX_ATTEMPTS or time.monotonic() > deadline:
-                raise UnreachableError(f"the daemon accepts no connection; try `bearings stop`, and see {self._log()}")
+                raise UnreachableError(f"the daemon accepts no connection; try `bearings stop`; {self._explain()}")
             time.sleep(POLL_SECONDS)
 
-    def _log(self) -> str:
+    def _refuse_if_stopped(self, since_ns: int) -> None:
+        from bearings.client import lock
+
+        if lock.stopped_since(self.main_root, since_ns):
+            raise UnreachableError("`bearings stop` ended the daemon before it answered")
+
+    def _explain(self) -> str:
         from bearings.client import launch
 
-        return launch.log_path(self.main_root)
+        return launch.explain_failure(self.main_root)
 
 
 def refuse_if_confined() -> None:

@@ -16,6 +16,7 @@ from bearings.workspace.locate import checked_root
 
 LOCK_DESCRIPTOR = 3
 LISTENER_DESCRIPTOR = 4
+LOG_TAIL_BYTES = 2000  # Holds the last line of a traceback.
 
 # Hosts pass their servers anything from five variables to all. The daemon gets only those that say where the user's
 # files and programs are, so that it behaves the same whoever starts it, and holds no secret of that client.
@@ -47,6 +48,24 @@ def start_daemon(main_root: str) -> bool:
 
 def log_path(main_root: str) -> str:
     return os.path.join(state.home(), "logs", state.workspace_key(main_root) + ".log")
+
+
+def explain_failure(main_root: str) -> str:
+    """Where to look, and the cure if the log ends with a Python that could not find Bearings or its dependencies."""
+    path = log_path(main_root)
+    try:
+        with open(path, "rb") as log:
+            log.seek(max(os.path.getsize(path) - LOG_TAIL_BYTES, 0))
+            last_line = log.read().decode(errors="replace").rstrip().rpartition("\n")[2]
+    except OSError:
+        last_line = ""
+    if "No module named" not in last_line:
+        return f"see {path}"
+    missing = last_line[last_line.index("No module named") :].rstrip(")")
+    return (
+        f"see {path}\n{missing}: the daemon ignores PYTHONPATH, so Bearings and its dependencies must be installed "
+        f"for {sys.executable} itself. Install it with `uv tool install`, with pipx, or in a virtual environment"
+    )
 
 
 def _spawn(main_root: str, descriptors: dict[int, int]) -> None:

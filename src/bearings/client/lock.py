@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import time
 
 from bearings.workspace import state
 
@@ -41,3 +42,21 @@ def holder(main_root: str) -> int | None:
     except FileNotFoundError:
         pass
     return None
+
+
+def note_stop(main_root: str) -> None:
+    """Record when the user asked for the holder's end, which its clients could not tell from a crash."""
+    os.close(os.open(_stop_path(main_root), os.O_WRONLY | os.O_CREAT, 0o600))
+    now = time.time_ns()  # The kernel's own file times lag behind this clock.
+    os.utime(_stop_path(main_root), ns=(now, now))
+
+
+def stopped_since(main_root: str, time_ns: int) -> bool:
+    try:
+        return time_ns <= os.stat(_stop_path(main_root)).st_mtime_ns <= time.time_ns()
+    except OSError:
+        return False
+
+
+def _stop_path(main_root: str) -> str:
+    return lock_path(main_root).removesuffix(".lock") + ".stopped"

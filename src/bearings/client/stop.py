@@ -32,6 +32,8 @@ def stop_daemon(main_root: str) -> bool:
         raise SocketUnusableError(f"the daemon cannot be stopped from here: {error}") from error
     if pid is None:
         return False
+    with contextlib.suppress(OSError):  # The disk is full.
+        lock.note_stop(main_root)
     for number in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)

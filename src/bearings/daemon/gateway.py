@@ -17,10 +17,14 @@ IN_PROCESS_METHODS = ("index", "explore", "read", "trace", "search", "export")
 
 
 class Gateway:
-    """Threads may share it. Without a daemon, a `short_lived` one ignores `wait`: giving up would lose the work."""
+    """Threads may share it.
+
+    A `short_lived` one serves a command. It does not undo `bearings stop`, and without a daemon it ignores `wait`,
+    since giving up would lose the work.
+    """
 
     def __init__(self, main_root: str, *, short_lived: bool = False) -> None:
-        self._client = Client(main_root)
+        self._client = Client(main_root, obeys_stop=short_lived)
         self._short_lived = short_lived
         self._service: Service | None = None
         self._lock = threading.Lock()
