@@ -17,8 +17,8 @@ export function callsDiagram({ symbol, traces, settings, onPoint, loadMore, sign
     list: h('div', { class: 'nodes' }),
     edges: [],
   }))
-  const [callers, callees] = sides.map(({ title, heading, list }) =>
-    h('section', { class: `side ${title.toLowerCase()}`, 'aria-label': title }, heading, list),
+  const [callers, callees] = sides.map(({ title, heading, list, trace }) =>
+    h('section', { class: `side ${trace.relation} ${trace.total ? '' : 'empty'}`, 'aria-label': title }, heading, list),
   )
   const canvas = h('div', { class: 'canvas calls' }, callers, h('div', { class: 'centre' }, centre), callees)
   const redraw = drawArrows(canvas, () => sides.flatMap((side) => side.edges), signal)

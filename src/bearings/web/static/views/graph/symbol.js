@@ -3,7 +3,7 @@
 import { call } from '../../core/api.js'
 import { fill, h, setTitle } from '../../core/dom.js'
 import { fileHref, symbolHref } from '../../core/route.js'
-import { count, number, oneLine, splitName } from '../../core/text.js'
+import { count, number, oneLine, sentence, splitName } from '../../core/text.js'
 import { sourceView } from '../../parts/source.js'
 import { badge, notes, notice, prose, segments } from '../../parts/states.js'
 import { keepAnswered } from './answer.js'
@@ -82,7 +82,7 @@ export function showSymbol(body, wanted, show, signal) {
           'section',
           { class: 'diagram-half', 'aria-label': 'Diagram' },
           diagram({ symbol, traces, settings, onPoint, loadMore, signal }),
-          notes([reading, ...traces].flatMap((each) => each.notes)),
+          notes([...reading.notes, ...traceNotes(traces)]),
         ),
       ),
     )
@@ -93,6 +93,13 @@ export function showSymbol(body, wanted, show, signal) {
   }
 
   keepAnswered(body, signal, { ask, draw, failure: 'This symbol cannot be shown' })
+}
+
+// A note that only one side of the diagram has says which.
+function traceNotes(traces) {
+  const isShared = (note) => traces.every((trace) => trace.notes.includes(note))
+  const all = traces.flatMap(({ relation, notes }) => notes.map((note) => ({ relation, note })))
+  return all.map(({ relation, note }) => (isShared(note) ? note : `${sentence(relation)}: ${note}`))
 }
 
 function header(symbol, heading, isHierarchy) {
