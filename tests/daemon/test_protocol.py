@@ -225,3 +225,9 @@ def test_quick_json_agrees_with_the_standard_library(value, padding, cut):
                 quick_json.loads(variant)
         else:
             assert quick_json.loads(variant) == expected
+
+
+def test_json_works_on_a_python_whose_private_core_has_changed(monkeypatch):
+    monkeypatch.setattr(quick_json, "_json", object())
+    assert quick_json.dumps({"a": ["é", None]}) == '{"a":["\\u00e9",null]}'
+    assert quick_json.loads('{"a":["\\u00e9",null]}') == {"a": ["é", None]}

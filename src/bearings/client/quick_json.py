@@ -1,4 +1,7 @@
-"""JSON through the standard library's C core. Importing `json` loads `re`, which costs as much as starting Python."""
+"""JSON through the standard library's C core. Importing `json` loads `re`, which costs as much as starting Python.
+
+That core is private and changes between Python's releases, so `json` takes over whenever it fails.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +14,14 @@ if TYPE_CHECKING:
 
 class _Rules:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_int = int
     parse_float = parse_constant = float
 
 
 def loads(text: str) -> Any:
     try:
-        value, end = _scan(text, 0)
+        value, end = _json.make_scanner(_Rules)(text, 0)  # type: ignore[arg-type]
         if end == len(text.rstrip(" \t\r\n")):
             return value
     except Exception:  # The core cannot word its errors without the package.
@@ -30,12 +33,14 @@ def loads(text: str) -> Any:
 
 def dumps(value: object) -> str:
     """One line of ASCII, so that a file name that is not UTF-8 arrives unchanged."""
-    return "".join(_encode(value, 0))
+    try:
+        encode = _json.make_encoder(None, _refuse, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+        return "".join(encode(value, 0))
+    except (AttributeError, TypeError):
+        import json
+
+        return json.dumps(value, separators=(",", ":"))
 
 
 def _refuse(value: object) -> None:
     raise TypeError(f"{type(value).__name__} is not JSON data")
-
-
-_scan = _json.make_scanner(_Rules)  # type: ignore[arg-type]
-_encode = _json.make_encoder(None, _refuse, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
