@@ -41,7 +41,7 @@ def test_an_address_works_once_and_a_view_needs_the_token(page, browser, ui, roo
     assert "used twice" in ui.stop()
 
 
-def test_reloads_and_new_tabs_work_though_the_token_is_never_on_disk(playwright, browser, root, tmp_path, state_home):
+def test_reloads_and_new_tabs_work_though_the_token_is_never_on_disk(playwright, root, tmp_path, state_home):
     profile = tmp_path / "profile"
     with Command(root, "--no-open") as ui:
         context = playwright.chromium.launch_persistent_context(profile, **chromium_options())
