@@ -46,11 +46,6 @@ def instance(type_: Expr) -> Op:
     return Op("instance", (type_,))
 
 
-def applied(generic: Expr, *arguments: Expr) -> Op:
-    """A generic type or function with its type arguments."""
-    return Op("apply", (generic, *arguments))
-
-
 def outside(name: str, *arguments: Expr) -> Op:
     """A value of a type that the project does not define, such as `int`."""
     return Op("outside", (name, *arguments))
