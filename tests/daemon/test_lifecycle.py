@@ -312,6 +312,21 @@ def test_a_daemon_that_can_write_nothing_serves_and_stops(root):
     wait_for(lambda: has_ended(daemon))
 
 
+def test_a_daemon_starts_from_a_python_that_cannot_spawn_a_session(root, monkeypatch):
+    def spawn(*_, **__):
+        raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
+
+    monkeypatch.setattr(os, "posix_spawn", spawn)
+    assert os.getsid(pid(Client(root))) != os.getsid(0)
+
+
+def test_a_client_with_blocked_signals_and_closed_streams_starts_a_daemon_that_stops_cleanly(root):
+    prepare = "import os, signal; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM]); os.closerange(0, 3); "
+    subprocess.run([sys.executable, "-c", prepare + PING.replace("print", ""), root], check=True)
+    assert stop.stop_daemon(root)
+    assert "stops because it was told to" in log_of(root)
+
+
 def test_the_daemon_is_not_its_clients_child(root):
     assert psutil.Process(pid(Client(root))).ppid() != os.getpid()
 

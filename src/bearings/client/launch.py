@@ -6,7 +6,6 @@ anything, and all can connect and send at once, while the daemon's interpreter i
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sys
 
@@ -39,7 +38,7 @@ def start_daemon(main_root: str) -> bool:
         state.folder("logs")
         log = os.open(log_path(main_root), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         opened.append(log)
-        _spawn(main_root, {1: log, 2: log, LOCK_DESCRIPTOR: held, LISTENER_DESCRIPTOR: listener})
+        _spawn(main_root, held, listener, log)
     finally:
         for descriptor in opened:
             os.close(descriptor)
@@ -68,32 +67,23 @@ def explain_failure(main_root: str) -> str:
     )
 
 
-def _spawn(main_root: str, descriptors: dict[int, int]) -> None:
+def _spawn(main_root: str, held: int, listener: int, log: int) -> None:
+    import subprocess  # `os.posix_spawn` cannot start a session in a Python built for an old C library, as conda's is.
+
     environment = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
     environment |= {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}
     # Nothing is imported from PYTHONPATH or a working directory. `-I` would also hide a `pip install --user` copy.
     daemon = [sys.executable, "-E", "-P", "-X", "utf8", "-m", "bearings.daemon", main_root]
-    # Copies above the targets, so that moving one into place cannot overwrite another.
-    copies = {
-        target: fcntl.fcntl(source, fcntl.F_DUPFD_CLOEXEC, LISTENER_DESCRIPTOR + 1)
-        for target, source in descriptors.items()
-    }
-    try:
-        # The shell exits at once. That leaves the daemon nobody's child, so a host that kills its server's process
-        # tree does not take along what other hosts share.
-        shell = os.posix_spawn(
-            "/bin/sh",
-            ["sh", "-c", 'cd /; "$@" </dev/null &', "sh", *daemon],
-            environment,
-            file_actions=[(os.POSIX_SPAWN_DUP2, copy, target) for target, copy in copies.items()],
-            setsid=True,
-            setsigmask=(),
-        )
-    finally:
-        for copy in copies.values():
-            os.close(copy)
-    try:  # noqa: SIM105 (contextlib is slow to import)
-        os.waitpid(shell, 0)
-    except ChildProcessError:  # The host left SIGCHLD ignored, so the kernel has reaped the shell.
-        pass
+    # The shell moves the descriptors into place, and exits at once. That leaves the daemon nobody's child, so a host
+    # that kills its server's process tree does not take along what other hosts share.
+    script = f'exec {LOCK_DESCRIPTOR}<&0 {LISTENER_DESCRIPTOR}>&1 >&2 </dev/null; "$@" &'
+    subprocess.call(
+        ["/bin/sh", "-c", script, "sh", *daemon],
+        stdin=held,
+        stdout=listener,
+        stderr=log,
+        cwd="/",
+        env=environment,
+        start_new_session=True,
+    )

@@ -107,6 +107,7 @@ def _forget_client() -> None:
     os.set_inheritable(launch.LOCK_DESCRIPTOR, False)
     os.set_inheritable(launch.LISTENER_DESCRIPTOR, False)
     os.umask(0o077)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     for number in (signal.SIGCHLD, signal.SIGALRM, signal.SIGQUIT, signal.SIGIO, signal.SIGPROF):
         signal.signal(number, signal.SIG_DFL)
     if 0 <= soft < OPEN_FILES:
