@@ -19,6 +19,7 @@ JSON_LAYOUTS = [
     '// head\n{\n    "theme": "dark" // why\n    /* last */\n}\n// tail\n',
     '{\n  "url": "http://x/*y*/", /* a */ // b\n  "list": [1, 2,],\n}\n',
     "{ // nothing yet\n}\n",
+    '{\r\n  "mixed": "line ends"\r\n}\n',
     '{\n  "big": 1e400, "id": 12345678901234567890, "escaped": "\\u00e9\\ud800"\n}',
 ]
 TOML_LAYOUTS = [
@@ -133,3 +134,19 @@ def test_json_parser_agrees_with_the_standard_one_or_refuses_cleanly(text):
             jsonc.parse(text)
     else:
         assert jsonc.parse(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("", "# About it.\n[tui]\nx = 1\n"),
+        ("#:schema x\n", "[tui]\n"),
+        ('model = "o"\n', "\n# About it.\n# More.\n[tui]\n"),
+        ("# My file.\nlist = [\n  [1],\n]\n", "\n# About it.\n[tui]\n"),
+    ],
+)
+def test_toml_top_key_does_not_part_a_table_from_its_comment(above, below):
+    data = toml.parse(above + below)
+    added = rewrite(toml, above + below, data | {"ours": 1})
+    assert added == f"{above}ours = 1\n{below}"
+    assert rewrite(toml, added, data) == above + below

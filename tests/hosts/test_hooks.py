@@ -14,6 +14,7 @@ from support import language_servers, require
 
 from bearings.client.connection import Client, UnreachableError
 from bearings.hosts import hook
+from bearings.hosts.codex.patch import MAX_PATCH_CHARACTERS, MAX_PATCH_FILES, PATCH_HEADERS, patch_paths
 from bearings.hosts.conversation import MAX_DELTA_CHARACTERS
 from bearings.hosts.dsh.runners import widened
 from bearings.workspace import store
@@ -343,3 +344,90 @@ def test_hook_with_nothing_to_say_loads_nothing_heavy(host, places):
 
     assert ("Workspace roots" in first.stdout, second.stdout) == (True, "{}\n")
     assert not loaded & {"json", "re", "typing", "subprocess", "sqlite3", "click", "msgspec", "tomllib"}
+
+
+@pytest.mark.parametrize("other", ["deep/../../elsewhere/a", "../later lib/a", "../prices.py", " /../..{shared}/a"])
+def test_shared_file_in_a_codex_patch_carries_no_other_file_past_the_user(host, places, state_home, other):
+    (state_home / "config.toml").write_text(f'[sandbox]\nwritable = ["{places.later}"]\n')
+    (places.app / "deep").symlink_to(places.app / "shop/a/b")
+    turn = {"type": "turn_context", "payload": {"sandbox_policy": {"type": "workspace-write"}}}
+    (transcript := places.home / "rollout.jsonl").write_text(json.dumps(turn))
+    fields = {"transcript_path": str(transcript), "cwd": str(places.app / ("shop" if "prices" in other else ""))}
+
+    def reply(path):
+        return host("codex").write("PermissionRequest", f"{places.shared}/a\n*** Add File: {path}", **fields)
+
+    assert reply("new.py")
+    assert reply(other.format(shared=places.shared)) == {}
+
+
+def test_claude_read_is_approved_only_if_every_meaning_of_its_path_is_shared(host, places):
+    (places.shared / "deep").symlink_to(places.shared / "a/b/c")
+
+    def reply(path):
+        given = {"tool_input": {"path": f"{places.shared}/{path}"}, "permission_suggestions": [{}]}
+        return host("claude").send("PermissionRequest", tool_name="Grep", **given)
+
+    assert reply("deep")
+    assert reply("deep/../../elsewhere") == {}
+
+
+def test_claude_asks_about_a_removed_directory_but_not_about_words_like_its_name(host, daemon, places):
+    (removed := places.base / "app").mkdir()
+    store.add_dir(str(places.app), str(removed))
+    claude = host("claude")
+    assert claude.send(
+        "PermissionRequest", tool_name="Read", tool_input={"file_path": f"{removed}/a"}, permission_suggestions=[{}]
+    )
+    store.remove_dir(str(places.app), str(removed))
+
+    for command in ("ls", "cat apple.py happy/app.py"):
+        assert claude.shell(claude.before, command) == {}
+    for command, directory in (("touch ../app/a", places.app), ("cd '../app'", places.app), ("touch a", removed)):
+        assert "no longer shares" in str(claude.shell(claude.before, command, cwd=str(directory)))
+
+
+def test_patch_too_large_to_judge_in_time_is_denied_only_where_it_must_be_judged(host, daemon, places):
+    for paths in ("a" + "".join(f"\n*** Add File: {n}" for n in range(MAX_PATCH_FILES)), "a/" * MAX_PATCH_CHARACTERS):
+        assert "smaller patches" in host("codex").denial(paths)
+        assert "smaller patches" in host("codex", confine=True).denial(paths)
+    store.remove_dir(str(places.app), str(places.reference))
+    daemon.text = "Your edit introduced 1 error"
+    assert host("codex").denial(paths) is None
+    assert daemon.text in context(host("codex").write("PostToolUse", paths))
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini", "cursor", "dsh"])
+def test_endless_path_is_refused_before_it_is_resolved(host, daemon, name):
+    agent = host(name, confine=True)
+    assert agent.write(agent.before, "a/" * 5000) is None
+    assert "at most 4096 characters" in agent.complaint
+
+
+patch_noise = st.lists(
+    st.sampled_from([*PATCH_HEADERS, *" \t\r\n\x1c\x85\u2028+-/~:\0é", "..", "@@", "*** End Patch"]), max_size=12
+).map("".join)
+
+
+@settings(max_examples=300)
+@given(patch_noise, st.sampled_from(PATCH_HEADERS), st.sampled_from(["", " ", "\t"]), patch_noise)
+def test_no_text_around_a_patch_header_hides_its_path(before, header, indent, after):
+    paths = patch_paths(f"{before}\n{indent}{header} ../a: b\u2028c\r\n{after}")
+    assert "../a: b\u2028c" in paths
+    assert all(path and "\n" not in path for path in paths)
+    assert patch_paths("".join(f"+{line}\n" for line in f"{before}{header} a".split("\n"))) == []
+
+
+def test_pipe_in_place_of_a_hosts_settings_does_not_stall_the_fence(host, daemon, places):
+    (places.app / ".cursor").mkdir()
+    os.mkfifo(places.app / ".cursor/sandbox.json")
+    assert host("cursor", confine=True).rewritten("ls")
+
+
+def test_resumed_old_conversation_keeps_its_workspace(host, daemon, places, state_home):
+    agent = host("gemini")
+    agent.send(agent.starting)
+    for record in (state_home / "conversations").iterdir():
+        os.utime(record, (0, 0))
+    agent.send(agent.starting, source="resume")
+    assert "read-only root" in agent.denial("a", cwd=str(places.reference))

@@ -4,15 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import tomllib
 from pathlib import Path
 
 import pytest
-from support import write_project
+from support import require, write_project
 
-from bearings.hosts import HOSTS
+from bearings.hosts import HOSTS, changes
 from bearings.hosts.documents import jsonc
-from bearings.workspace import store
+from bearings.workspace import state, store
 
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 USERS_FILES = """
@@ -321,3 +322,114 @@ def test_doctor_checks_each_link_and_names_what_is_wrong(user, places, state_hom
     assert "does not stop: reading any file" in texts("Sandbox", "note")
     assert "/nowhere/pyright" in texts("Language servers", "problem")
     assert "rustup component add" in texts("Language servers", "note")
+
+
+def test_users_own_dsh_row_of_the_same_id_is_kept(user, places):
+    row = (
+        "- insert:\n    - id: bearings\n      name: '@deepseek-ai/dsh-mcp-client'\n      config: {command: bearings}\n"
+    )
+    write_project(places.home, f"--- .dsh/cordis.patch.yml\n{row}")
+    before = snapshot(places.home)
+    assert user("uninstall", "--yes") == "Nothing to do.\n"
+    assert "already has a row with the id bearings" in user("install", "--host", "dsh", "--yes", code=2)
+    user("uninstall", "--yes")
+    assert snapshot(places.home) == before
+
+
+def test_broken_settings_concern_uninstall_only_if_they_may_hold_our_entries(user, places):
+    write_project(places.home, "--- .cursor/mcp.json\n{")
+    assert user("uninstall", "--yes") == "Nothing to do.\n"
+    write_project(places.home, '--- .cursor/mcp.json\n{"mcpServers": {"bearings": ')
+    assert "was left alone" in user("uninstall", "--yes", code=2)
+
+
+def test_folder_whose_name_is_not_text_stays_out_of_the_hosts_settings(user, places):
+    require(sys.platform == "linux", "a file system that takes any bytes in a name")
+    (odd := places.base / os.fsdecode(b"caf\xe9")).mkdir()
+    user("install", "--host", "gemini", "--host", "codex", "--scope", "project", "--confine", "--yes")
+    user("dirs", "add", odd)
+    user("dirs", "add", places.shared)
+
+    assert read_json(places.app / ".gemini/settings.json")["context"]["includeDirectories"] == [str(places.shared)]
+    codex = tomllib.loads((places.app / ".codex/config.toml").read_text())
+    assert codex["sandbox_workspace_write"]["writable_roots"] == [str(places.shared)]
+    assert "is not UTF-8" in user("-C", odd, "install", "--host", "cursor", "--scope", "project", "--yes", code=2)
+    assert not list(odd.iterdir())
+
+
+def test_codex_project_with_its_own_list_does_not_get_the_users_folders(user, places):
+    listing = '--- .codex/config.toml\n[sandbox_workspace_write]\nwritable_roots = ["{}"]\n'
+    write_project(places.home, listing.format("/cache"))
+    write_project(places.app, listing.format("/build"))
+    user("install", "--host", "codex", "--confine", "--yes")
+    user("dirs", "add", places.shared)
+    codex = tomllib.loads((places.app / ".codex/config.toml").read_text())
+    assert codex["sandbox_workspace_write"]["writable_roots"] == ["/build", str(places.shared)]
+
+
+def test_relative_folder_in_a_hosts_variable(user, places, monkeypatch):
+    before = snapshot(places.base)
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME"):
+        monkeypatch.setenv(name, f"settings/{name}")
+    user("install", *EVERY_HOST, "--yes")
+    assert (places.app / "settings/CODEX_HOME/hooks.json").exists()
+    user("uninstall", "--yes")
+    assert snapshot(places.base) == before
+
+
+def test_created_file_that_moved_to_the_dotfiles_is_emptied_and_keeps_its_link(user, places):
+    user("install", "--host", "cursor", "--yes")
+    real = (link := places.home / ".cursor/mcp.json").rename(places.elsewhere / "mcp.json")
+    link.symlink_to(real)
+    user("uninstall", "--yes")
+    assert (link.is_symlink(), read_json(real)) == (True, {})
+
+
+def test_what_the_host_saves_during_an_edit_is_kept(places):
+    (path := places.home / "state.json").write_text("{}")
+
+    def edit(draft):
+        if not draft.data:
+            path.write_text('{"theirs": 1}')
+        draft.default(("ours",), 2)
+
+    changes.apply(changes.SharedFile(str(path), jsonc, edit))
+    assert read_json(path) == {"theirs": 1, "ours": 2}
+
+
+def test_two_updates_at_once_still_know_the_value_as_ours(places, monkeypatch):
+    (path := places.home / "settings.json").write_text("{}")
+
+    def update(*wanted):
+        changes.apply(changes.SharedFile(str(path), jsonc, lambda draft: draft.values(("dirs",), list(wanted))))
+
+    save, removal = changes._save_receipt, threading.Thread(target=update)
+
+    def save_late(receipt):
+        if removal.ident is None:
+            removal.start()
+            removal.join(0.3)  # It ends in this time only if nothing holds it back.
+        save(receipt)
+
+    monkeypatch.setattr(changes, "_save_receipt", save_late)
+    update("/shared")
+    removal.join()
+    assert read_json(path) == {}
+
+
+def test_receipt_of_the_first_release_is_still_understood(user, places, state_home):
+    """Its name and fields are spelled out here, since they are on users' disks."""
+    assert state.workspace_key("/home/me/.gemini/settings.json") == "eefdfc455a22968e"
+    path = write_project(places.app, '--- .gemini/settings.json\n{"context": {"includeDirectories": ["/a", "/b"]}}')
+    path /= ".gemini/settings.json"
+    values = {"context.includeDirectories": ["/a"]}
+    receipt = {"file": str(path), "values": values, "follows_roots": "project", "from_a_later_release": 1}
+    write_project(state_home, f"--- receipts/{state.workspace_key(str(path))}.json\n{json.dumps(receipt)}")
+    user("uninstall", "--yes")
+    assert read_json(path) == {"context": {"includeDirectories": ["/b"]}}
+
+
+def test_doctor_calls_damaged_roots_a_problem(user, state_home):
+    (state_home / "roots.db").write_bytes(b"not a database")
+    findings = json.loads(user("doctor", "--json", code=1))["findings"]
+    assert [each["status"] for each in findings if each["subject"] == "Workspace"] == ["problem"]

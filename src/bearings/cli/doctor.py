@@ -14,7 +14,7 @@ from bearings.cli import context
 from bearings.client.connection import Client
 from bearings.diagnostics import settings as diagnostics_settings
 from bearings.diagnostics.discovery import survey
-from bearings.errors import BearingsError
+from bearings.errors import BearingsError, InputError
 from bearings.hosts import HOSTS, checkup, installer
 from bearings.hosts.checkup import Finding
 from bearings.hosts.wiring import wiring_of
@@ -32,11 +32,13 @@ DAEMON_SECONDS = 30  # It answers in well under a second; this allows for a mach
 def doctor(as_json: bool) -> None:
     """Check the set-up: workspace, daemon, sandbox, language servers and hosts."""
     findings = [Finding("Bearings", "ok", f"{__version__}, run by {sys.executable}, with state in {state.home()}")]
+    workspace = None
     try:
         workspace = installer.current_workspace(required=True)
-    except BearingsError as error:
-        workspace = None
+    except InputError as error:
         findings.append(Finding("Workspace", "note", f"{error}. Run this in a project for the full check"))
+    except BearingsError as error:
+        findings.append(Finding("Workspace", "problem", str(error)))
     if workspace:
         findings += _caught("Workspace", lambda: _roots(workspace))
         findings += _caught("Daemon", lambda: _daemon(workspace))

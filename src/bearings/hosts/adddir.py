@@ -7,7 +7,7 @@ from bearings.workspace import pending
 from bearings.workspace.chooser import choose_folder
 from bearings.workspace.locate import checked_root
 from bearings.workspace.model import Workspace
-from bearings.workspace.paths import shell_word, spelled_out
+from bearings.workspace.paths import dirs_command, spelled_out
 from bearings.workspace.sensitive import ConfirmationNeededError
 
 CHOOSER_SECONDS = 600  # How long a host lets the hook run, which may be waiting for the user in a dialog.
@@ -28,9 +28,8 @@ def add_typed_dir(workspace: Workspace, typed: str, directory: str) -> str:
     try:
         return pending.grant(workspace.main.path, real, writable=writable, confirmed=False)
     except ConfirmationNeededError as warning:
-        command = f"bearings -C {shell_word(workspace.main.path)} dirs add {shell_word(real)}"
-        options = "" if writable else f" {READ_ONLY}"
-        raise InputError(f"{warning} To share it all the same, run this in a terminal: {command}{options}") from warning
+        command = dirs_command(workspace.main.path, "add", real, read_only=not writable)
+        raise InputError(f"{warning} To share it all the same, run this in a terminal: {command}") from warning
 
 
 def _as_meant(path: str, directory: str) -> str:

@@ -2,11 +2,12 @@
 
 import contextlib
 import difflib
+import fcntl
 import os
 import stat
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import msgspec
@@ -18,6 +19,7 @@ from bearings.workspace import state
 from bearings.workspace.model import is_within
 
 MAX_FILE_BYTES = 50_000_000  # Claude Code's state file, which also lists its servers, can grow to tens of megabytes.
+ATTEMPTS = 3  # A host saves its files every few seconds at most.
 KEPT_BACKUPS = 20  # Per file, besides the first, which shows the file as it was before Bearings.
 SIGNATURE = "Written by `bearings install`; `bearings uninstall` removes it."
 _BOM = "\ufeff"
@@ -93,6 +95,8 @@ def plan(file: HostFile) -> Change:
             )
         if change.needed and file.project and not is_within(os.path.realpath(file.path), file.project):
             raise ValueError("a symbolic link leads from it out of the project")
+        if change.needed and not (is_text(file.path) and is_text(change.after or "")):
+            raise ValueError("its path, or one that it would hold, is not UTF-8")
     except UnicodeError as error:
         raise InputError(f"{file.path} was left alone: it is not UTF-8 text") from error
     except (OSError, ValueError, RecursionError) as error:
@@ -102,27 +106,21 @@ def plan(file: HostFile) -> Change:
 
 def apply(file: HostFile) -> str | None:
     """Make the change, and give the backup's path, if any. It plans anew, as the host may have written since."""
-    change = plan(file)
-    receipt, backup = change.receipt, None
     try:
-        if change.needed and change.before is not None and not isinstance(file, OwnLink):
-            backup = _back_up(file.path, change.before)
-        if change.after is not None and change.before is None:
-            receipt.created = _absent(file.path)
-        if change.needed and isinstance(file, OwnLink) and file.target:
-            os.makedirs(os.path.dirname(file.path), exist_ok=True)
-            os.symlink(file.target, temporary := f"{file.path}.{os.getpid()}")
-            os.replace(temporary, file.path)
-        elif change.needed and change.after is not None:
-            os.makedirs(os.path.dirname(os.path.realpath(file.path)), exist_ok=True)
-            _write(file.path, change.after, 0o644 if file.project else 0o600)
-        elif change.needed:
-            os.unlink(file.path)
-            _remove_empty_folders(file.path, receipt)
-        _save_receipt(receipt)
-    except OSError as error:
-        raise InputError(f"{file.path} could not be changed: {error.strerror}") from error
-    return backup
+        with _one_writer():
+            for _ in range(ATTEMPTS):
+                change = plan(file)
+                # The host takes no lock of ours, and planning a large file takes seconds.
+                if not change.needed or isinstance(file, OwnLink) or _read(file.path) == change.before:
+                    return _make(change)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{file.path} could not be changed: {getattr(error, 'strerror', None) or error}") from error
+    raise InputError(f"{file.path} was left alone: another program keeps changing it")
+
+
+def is_text(path: str) -> bool:
+    """A file's name can be any bytes, but the hosts refuse settings that are not UTF-8."""
+    return path.encode(errors="replace").decode() == path
 
 
 def read_receipt(path: str) -> Receipt:
@@ -142,6 +140,34 @@ def receipts() -> list[Receipt]:
     return found
 
 
+@contextlib.contextmanager
+def _one_writer() -> Iterator[None]:
+    """Whoever read a file's new text with its old receipt would take our values in it for the user's."""
+    with open(os.path.join(state.folder(), "receipts.lock"), "ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _make(change: Change) -> str | None:
+    file, receipt, backup = change.file, change.receipt, None
+    if change.needed and change.before is not None and not isinstance(file, OwnLink):
+        backup = _back_up(file.path, change.before)
+    if change.after is not None and change.before is None:
+        receipt.created = _absent(file.path)
+    if change.needed and isinstance(file, OwnLink) and file.target:
+        os.makedirs(os.path.dirname(file.path), exist_ok=True)
+        os.symlink(file.target, temporary := f"{file.path}.{os.getpid()}")
+        os.replace(temporary, file.path)
+    elif change.needed and change.after is not None:
+        os.makedirs(os.path.dirname(os.path.realpath(file.path)), exist_ok=True)
+        _write(file.path, change.after, 0o644 if file.project else 0o600)
+    elif change.needed:
+        os.unlink(file.path)
+        _remove_empty_folders(file.path, receipt)
+    _save_receipt(receipt)
+    return backup
+
+
 def _edited(file: SharedFile, before: str | None, receipt: Receipt) -> Change:
     original = before or ""
     crlf = "\r\n" in original and original.count("\r\n") == original.count("\n")
@@ -156,7 +182,7 @@ def _edited(file: SharedFile, before: str | None, receipt: Receipt) -> Change:
     after: str | None = (_BOM if original.startswith(_BOM) else "") + (edited.replace("\n", "\r\n") if crlf else edited)
     if edited == text:
         after = before
-    elif edited.strip() in ("", "{}", "[]") and file.path in receipt.created:
+    elif edited.strip() in ("", "{}", "[]") and file.path in receipt.created and not os.path.islink(file.path):
         after = None
     return Change(file, before, after, draft.receipt, draft.notes)
 
@@ -189,7 +215,7 @@ def _write(path: str, text: str, new_mode: int) -> None:
     descriptor, temporary = tempfile.mkstemp(prefix=".bearings-", dir=os.path.dirname(real))
     try:
         with open(descriptor, "wb") as file:
-            file.write(text.encode(errors="surrogateescape"))
+            file.write(text.encode())
             file.flush()
             os.fchmod(descriptor, mode)
             os.fsync(descriptor)

@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -17,7 +18,7 @@ from bearings.client.tools import TOOLS
 from bearings.errors import InputError
 from bearings.hosts import conversation, installer
 from bearings.hosts.shell import PYTHON
-from bearings.hosts.wiring import HOOK_SECONDS, HostWiring, Setup, state_environment
+from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, state_environment
 from bearings.workspace.model import Workspace
 
 SERVER_SECONDS = 60  # The server answers in about a second; this allows for a machine under heavy load.
@@ -37,7 +38,7 @@ def installed_setups(wiring: HostWiring, workspace: Workspace | None) -> list[Se
     for scope in wiring.scopes if workspace else ("user",):
         removal = installer.plan(wiring, Setup(scope, workspace, wanted=False))
         removed = "\n".join(change.diff() for change in removal.needed)
-        if removed or removal.refusals:
+        if removed or (removal.refusals and any(_may_name_us(file.path) for file in wiring.files(removal.setup))):
             setups.append(Setup(scope, workspace, confine=wiring.confine_mark() in removed))
     return setups
 
@@ -98,6 +99,14 @@ def check_server(directory: str) -> Finding:
     if absent := [name for name in TOOLS if name not in listed]:
         return Finding("MCP server", "problem", f"`bearings mcp` does not offer {', '.join(absent)}")
     return Finding("MCP server", "ok", f"it starts and offers {len(listed)} tools")
+
+
+def _may_name_us(path: str) -> bool:
+    """Each of our entries holds the name, so a broken file without it is no concern of ours."""
+    try:
+        return os.path.isfile(path) and SERVER.encode() in Path(path).read_bytes()
+    except OSError:
+        return True
 
 
 def _hook_fault(wiring: HostWiring, setup: Setup, directory: str) -> str | None:

@@ -57,6 +57,14 @@ class Conversation:
         self.note(key, value)
         return changed
 
+    def forget_old_ones(self) -> None:
+        for entry in os.scandir(state.folder("conversations")):
+            try:
+                if entry.path != self._path and entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    os.unlink(entry.path)
+            except FileNotFoundError:
+                continue
+
     def start_daemon(self) -> None:
         """Have the graph built while the user types."""
         from bearings.client.connection import Client
@@ -96,15 +104,6 @@ class Conversation:
 
         request = {"conversation": self._name, **params}
         return Client(self.workspace.main.path).ask(method, request, timeout=timeout, start=start, data=False).text
-
-
-def forget_old() -> None:
-    for entry in os.scandir(state.folder("conversations")):
-        try:
-            if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
-                os.unlink(entry.path)
-        except FileNotFoundError:
-            continue
 
 
 def forget(host: str, identity: str) -> None:

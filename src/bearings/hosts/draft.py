@@ -76,6 +76,13 @@ class Draft:
         if added := [value for value in wanted if value not in users]:
             self.receipt.values[".".join(keys)] = added
 
+    def has_users_list(self, keys: Keys) -> bool:
+        """Whether a list would be there without our values."""
+        current, ours = dig(self.data, *keys), self.receipt.values.get(".".join(keys), [])
+        if not isinstance(current, list):
+            return False
+        return not current or ".".join(keys) in self.receipt.empty_before or any(each not in ours for each in current)
+
     def _container(self, keys: Keys, kind: type) -> Any:
         if not keys:
             found = self.data

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from bearings.errors import BearingsError
-from bearings.hosts import conversation
 from bearings.hosts.conversation import Conversation
 from bearings.workspace.model import Root, Workspace
+from bearings.workspace.paths import spelled_out
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class HostHooks:
         return reply
 
     def start(self) -> Reply:
-        conversation.forget_old()
+        self.conversation.forget_old_ones()
         if self.confine and self.event.get("source") != "compact" and "agent_id" not in self.event:
             self.conversation.note("own sandbox", self.sandbox_setting())
         self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
@@ -117,7 +117,7 @@ class HostHooks:
 
     def refusal(self, path: str) -> str | None:
         """Why a write is denied. Without `--confine`, all but the read-only roots are left to the host."""
-        for real in _meanings(path):
+        for real in meanings(path):
             root = self.workspace.root_of(real)
             if (root and not root.writable) or (self.confine and not self.is_host_scratch(real)):
                 from bearings.workspace.fence import check_write
@@ -135,7 +135,7 @@ class HostHooks:
 
         return all(
             self.workspace.root_of(real) in self.shared_writable() and not check_write(self.workspace, real)
-            for real in _meanings(path)
+            for real in meanings(path)
         )
 
     def shared_writable(self) -> list[Root]:
@@ -148,7 +148,7 @@ class HostHooks:
         """The absolute paths that a file tool is to write."""
         if self.tool not in self.write_tools:
             return []
-        return [self.absolute(path) for path in self.written_paths()]
+        return [spelled_out(self.absolute(path)) for path in self.written_paths()]
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.event.get("cwd") or self.directory(), os.path.expanduser(path))
@@ -196,6 +196,6 @@ class HostHooks:
         return {"hookSpecificOutput": {"hookEventName": self.event["hook_event_name"], **fields}}
 
 
-def _meanings(path: str) -> list[str]:
+def meanings(path: str) -> list[str]:
     """The kernel follows a link before it applies `..`; hosts written in JavaScript apply `..` first."""
     return list(dict.fromkeys((os.path.realpath(path), os.path.realpath(os.path.normpath(path)))))

@@ -16,7 +16,7 @@ from bearings.mcp.connection import Connection
 from bearings.workspace import pending, sensitive, store
 from bearings.workspace.chooser import choose_folder
 from bearings.workspace.locate import checked_root
-from bearings.workspace.paths import quoted, shell_word, spelled_out
+from bearings.workspace.paths import dirs_command, quoted, spelled_out
 from bearings.workspace.reminder import reminder
 
 
@@ -134,18 +134,18 @@ def _agreed(answer: ElicitationResult[Any]) -> bool | None:
 def _conclude(main_root: str, wish: Wish, agreed: bool | None) -> str:
     if wish.settled is not None:
         return wish.settled
-    dirs, folder = f"bearings -C {shell_word(main_root)} dirs", shell_word(wish.path)
     if agreed is None:
         return (
             f"Not added yet: {quoted(wish.path)} needs the user's approval, and this host gave no answer. The request "
             "is pending. Ask the user to run this in their own terminal; do not run it yourself:\n"
-            f"{dirs} approve {folder}"
+            f"{dirs_command(main_root, 'approve', wish.path)}"
         )
     if not agreed:
         pending.discard(main_root, wish.path)
         return (  # A host's policy may have declined in the user's name.
             f"Not added: sharing {quoted(wish.path)} was declined. Do not ask again. If the user wants it after all, "
-            f"they can run this in their own terminal:\n{dirs} add {folder}{'' if wish.writable else ' --read-only'}"
+            "they can run this in their own terminal:\n"
+            f"{dirs_command(main_root, 'add', wish.path, read_only=not wish.writable)}"
         )
     outcome = pending.grant(main_root, wish.path, writable=wish.writable, confirmed=wish.warning is not None)
     return f"{outcome}\n{reminder(store.load_workspace(main_root)) or ''}"

@@ -69,6 +69,11 @@ def shell_word(path: str) -> str:
     return "$'" + "".join(_escaped_for_shell(character) for character in path) + "'"
 
 
+def dirs_command(main_root: str, verb: str, path: str, *, read_only: bool = False) -> str:
+    """A `bearings dirs` command for the user. `-C` is last, as Codex's rule that asks about it sees only the start."""
+    return f"bearings dirs {verb} {shell_word(path)}{' --read-only' if read_only else ''} -C {shell_word(main_root)}"
+
+
 def _is_harmless(character: str) -> bool:
     return character.isprintable() and character not in "<>`"
 

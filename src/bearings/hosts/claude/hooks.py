@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from bearings.hosts.events import HostHooks
+from bearings.hosts.events import HostHooks, meanings
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
@@ -29,6 +29,7 @@ GUARDED_NAMES = (
     *("gradle-wrapper.properties", "maven-wrapper.properties"),
 )
 RUN_AGAIN = "echo 'Not run yet: Bearings has just opened the shared directories. Send the same command again.'; false"
+_UNQUOTED = str.maketrans("", "", "'\"\\")
 
 
 class Hooks(HostHooks):
@@ -72,8 +73,9 @@ class Hooks(HostHooks):
         if self.tool in READ_TOOLS:
             pattern = given.get("pattern", "") if self.tool == "Glob" else ""
             stays_inside = not pattern.startswith(("/", "~")) and ".." not in pattern
-            path = os.path.realpath(self.absolute(given.get("file_path") or given.get("path") or "."))
-            return self._allow() if stays_inside and self.workspace.root_of(path) in self.workspace.dirs else {}
+            places = meanings(self.absolute(given.get("file_path") or given.get("path") or "."))
+            is_shared = all(self.workspace.root_of(real) in self.workspace.dirs for real in places)
+            return self._allow() if stays_inside and is_shared else {}
         if self.tool in self.write_tools:
             accepted = self.event.get("permission_mode") == "acceptEdits"
             return self._allow() if accepted and all(map(self._is_ordinary_shared_file, self.paths())) else {}
@@ -140,14 +142,23 @@ class Hooks(HostHooks):
     def _closed_dirs(self) -> list[str]:
         """Directories that were opened in Claude Code and have since lost their access here."""
         opened = self.conversation.noted("opened") or []
-        return [path for path in opened if not ((root := self.workspace.root_of(path)) and root.writable)]
+        return [path for path in opened if not self._is_writable(path)]
 
     def _touches(self, closed: list[str]) -> bool:
         if self.tool in self.shell_tools:
-            words = f"{self.event['cwd']} {self.event['tool_input'].get('command')}"
-            return any(os.path.basename(path) in words for path in closed)
-        outside = [real for real in map(os.path.realpath, self.paths()) if not self.workspace.root_of(real)]
+            import re
+
+            names = "|".join(re.escape(os.path.basename(path).translate(_UNQUOTED)) for path in closed)
+            command = self.event["tool_input"].get("command", "").translate(_UNQUOTED)
+            if re.search(rf"(?<![\w.-])(?:{names})(?![\w.-])", command):
+                return True
+        places = [self.event["cwd"]] if self.tool in self.shell_tools else self.paths()
+        outside = [real for path in places for real in meanings(path) if not self._is_writable(real)]
         return any(is_within(real, path) for real in outside for path in closed)
+
+    def _is_writable(self, real_path: str) -> bool:
+        root = self.workspace.root_of(real_path)
+        return root is not None and root.writable
 
     def _is_ordinary_shared_file(self, path: str) -> bool:
         parts = {*os.path.realpath(path).lower().split(os.sep), *os.path.normpath(path).lower().split(os.sep)}

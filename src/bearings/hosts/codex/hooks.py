@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 
 from bearings.client import quick_json
-from bearings.hosts.events import HostHooks
+from bearings.hosts.codex.patch import patch_paths
+from bearings.hosts.events import HostHooks, meanings
+from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +22,8 @@ HANDLERS = {
     "PermissionRequest": "permission",
     "PostToolUse": "after_tool",
 }
-PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 GUARDED_FOLDERS = (".git", ".agents", ".codex", ".aws")  # Codex keeps these read-only in the main root too.
+TOO_MANY_PATHS = "Bearings cannot check so many paths against the roots at once. Send smaller patches."
 NO_SANDBOX = "Codex's sandbox is switched off, so its shell commands are not confined to the workspace's roots."
 
 
@@ -31,17 +33,16 @@ class Hooks(HostHooks):
     write_tools = ("apply_patch",)
     shell_tools = ("Bash",)
 
+    def before_tool(self) -> Reply:
+        may_refuse = self.confine or not all(root.writable for root in self.workspace.dirs)
+        if may_refuse and self.tool in self.write_tools and patch_paths(self.event["tool_input"]["command"]) is None:
+            return self.deny(TOO_MANY_PATHS)
+        return super().before_tool()
+
     def permission(self) -> Reply:
         """Approve a patch to shared directories if Codex would have applied it unasked in the main root."""
         paths = self.paths()
-        shared = [path for path in paths if self.is_shared_and_writable(path)]
-        if not shared or any(
-            name in GUARDED_FOLDERS for path in paths for name in os.path.realpath(path).split(os.sep)
-        ):
-            return {}
-        from bearings.workspace.fence import check_write
-
-        if any(check_write(self.workspace, path) for path in paths):
+        if not any(map(self.is_shared_and_writable, paths)) or not all(map(self._needs_no_approval, paths)):
             return {}
         turn = self._turn()
         writes_freely = turn.get("sandbox_policy", {}).get("type") == "workspace-write"
@@ -50,9 +51,7 @@ class Hooks(HostHooks):
         return self.specific(decision={"behavior": "allow"})
 
     def written_paths(self) -> list[str]:
-        # Codex trims a line before it looks for a header, so an indented one may count too.
-        lines = (line.strip() for line in self.event["tool_input"]["command"].split("\n"))
-        return [line.partition(":")[2].strip() for line in lines if line.startswith(PATCH_HEADERS)]
+        return patch_paths(self.event["tool_input"]["command"]) or []
 
     def follow_roots(self) -> str:
         """Codex reads `writable_roots` only as it starts, and only from the settings of a trusted project."""
@@ -80,6 +79,18 @@ class Hooks(HostHooks):
         switched_off = self._turn().get("sandbox_policy", {}).get("type") == "danger-full-access"
         warn = self.conversation.is_news("no sandbox", switched_off or None) and switched_off
         return {"systemMessage": NO_SANDBOX} if warn else {}
+
+    def _needs_no_approval(self, path: str) -> bool:
+        """One answer covers the whole patch, so each file must be shared, or one that Codex writes unasked."""
+        from bearings.workspace.fence import check_write
+
+        own_folder = os.path.realpath(self.directory())
+        return all(
+            set(GUARDED_FOLDERS).isdisjoint(real.split(os.sep))
+            and (is_within(real, own_folder) or self.workspace.root_of(real) in self.shared_writable())
+            and not check_write(self.workspace, real)
+            for real in meanings(path)
+        )
 
     def _turn(self) -> dict[str, Any]:
         """This turn's sandbox and approval settings. Events lack them, but the transcript has them."""

@@ -130,9 +130,10 @@ def _list_roots(draft: Draft, setup: Setup) -> None:
     if not follows and draft.receipt.follows_roots != setup.scope:
         return
     dirs = setup.workspace.dirs if follows and setup.workspace else ()
-    paths = [root.path for root in dirs if root.writable and not root.missing]
+    paths = [root.path for root in dirs if root.writable and not root.missing and changes.is_text(root.path)]
     users = setting([_user_config()], *WRITABLE_ROOTS)
-    if paths and isinstance(users, list):  # A project's list replaces the user's.
+    # A project's list replaces the user's, so one that is there only for our sake must repeat it.
+    if paths and isinstance(users, list) and not draft.has_users_list(WRITABLE_ROOTS):
         paths = list(dict.fromkeys([*users, *paths]))
     draft.values(WRITABLE_ROOTS, paths)
     if draft.receipt.follows_roots != "project" or not follows:
@@ -144,7 +145,7 @@ def _is_trusted(main_root: str) -> bool:
 
 
 def _user_config() -> str:
-    return os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "config.toml")
+    return os.path.abspath(os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "config.toml"))
 
 
 def _project_config(main_root: str) -> str:

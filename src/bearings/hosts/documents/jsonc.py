@@ -65,7 +65,7 @@ def remove(text: str, path: Path) -> str:
     start = len(text[: node.head].rstrip(" \t"))
     after = text[node.end :] if node.comma is None else text[node.end : node.comma] + text[node.comma + 1 :]
     if text[start - 1] == "\n":
-        if after.startswith("\n"):
+        if after.startswith(("\n", "\r\n")):
             start -= 1
         else:
             start, after = node.head, after.lstrip(" ")

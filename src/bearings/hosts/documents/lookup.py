@@ -1,5 +1,6 @@
 """Reads single values from a host's settings."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,7 +18,7 @@ def setting(files: Iterable[str], *keys: str) -> Any:
     """The value in the first JSON or TOML file that has it. A file that the host cannot read either says nothing."""
     import tomllib
 
-    for path in files:
+    for path in filter(os.path.isfile, files):  # Opening a FIFO would never return.
         try:
             with open(path, encoding="utf-8-sig") as file:
                 value = dig((tomllib.loads if path.endswith(".toml") else jsonc.parse)(file.read()), *keys)

@@ -23,6 +23,7 @@ def parse(text: str) -> Any:
 
 def put(text: str, path: Path, value: Any) -> str:
     document, parent = _open(text, path)
+    is_new_top_key = len(path) == 1 and path[0] not in document
     if isinstance(parent, list) and path[-1] == len(parent):
         parent.append(value)
     elif isinstance(parent, InlineTable) and isinstance(value, dict):
@@ -31,7 +32,8 @@ def put(text: str, path: Path, value: Any) -> str:
         parent[path[-1]] = value
     edited = tomlkit.dumps(document)
     if not isinstance(value, dict):
-        return edited
+        at = _end_of_top_keys(text) if is_new_top_key else None
+        return edited if at is None else _same_or(text[:at] + tomlkit.dumps({str(path[0]): value}) + text[at:], edited)
     for key in reversed(path):
         value = {str(key): value}
     gap = "\n" if text else ""
@@ -50,6 +52,17 @@ def remove(text: str, path: Path) -> str:
             section = "".join(reversed(below)) if kept else "".join(reversed(below)).lstrip("\n")
         kept += section
     return _same_or(kept, tomlkit.dumps(document))
+
+
+def _end_of_top_keys(text: str) -> int:
+    """Before the first table, the comment on top of it, and the empty lines above that."""
+    lines = list(itertools.takewhile(lambda line: not _table_path(line), text.splitlines(keepends=True)))
+    # `#:` starts a directive for editors, which must stay at the top.
+    while lines and lines[-1].lstrip().startswith("#") and not lines[-1].startswith("#:"):
+        lines.pop()
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return sum(map(len, lines))
 
 
 def _open(text: str, path: Path) -> tuple[tomlkit.TOMLDocument, Any]:

@@ -6,7 +6,7 @@ from bearings.errors import InputError
 from bearings.workspace import pending, sensitive, store
 from bearings.workspace.locate import checked_root
 from bearings.workspace.model import Workspace
-from bearings.workspace.paths import quoted, shell_word, spelled_out
+from bearings.workspace.paths import dirs_command, quoted, spelled_out
 
 
 def next_step(workspace: Workspace, wish: dict[str, Any], asked: str | None, answers: list[str]) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def next_step(workspace: Workspace, wish: dict[str, Any], asked: str | None, ans
         pending.discard(main_root, real)
         return _result(real, "declined", f"Not added: the user declined to share {quoted(real)}. Do not ask again.")
     if answers[-1] != "allowed-once":
-        command = f"bearings -C {shell_word(main_root)} dirs approve {shell_word(real)}"
+        command = dirs_command(main_root, "approve", real)
         text = f"Not added yet: the request is pending. Ask the user to run this in their own terminal:\n{command}"
         return _result(real, "pending", text)
     if warning and len(answers) == 1:

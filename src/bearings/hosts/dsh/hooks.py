@@ -68,11 +68,10 @@ class Hooks(HostHooks):
 
     def step(self) -> Reply:
         """The text that dsh keeps before the model. It repeats it only when it changes."""
-        from bearings.hosts import conversation
         from bearings.workspace.reminder import reminder
 
         if self.conversation.is_news("started", True):
-            conversation.forget_old()
+            self.conversation.forget_old_ones()
             self.conversation.start_daemon()
         text = "\n\n".join(filter(None, (TOOLS_LINE, reminder(self.workspace))))
         return {"context": text.replace("{{", "{\\u007b")}  # dsh 0.1 would take that in a path for a variable.

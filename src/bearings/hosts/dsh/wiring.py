@@ -29,7 +29,10 @@ class Wiring(HostWiring):
             lists = [rows for patch in draft.data if isinstance(rows := dig(patch, "insert"), list)]
             rows = next((rows for rows in lists if any(dig(row, "id") == SERVER for row in rows)), [])
             row = next((row for row in rows if dig(row, "id") == SERVER), None)
-            if row and setup.wanted:
+            if row and row.get("name") != PACKAGE:
+                if setup.wanted:
+                    raise ValueError(f"it already has a row with the id {SERVER}; rename or remove that row")
+            elif row and setup.wanted:
                 row.update(_row(setup, row.get("config")))
             elif setup.wanted:
                 draft.data.append({"insert": [_row(setup, None)]})

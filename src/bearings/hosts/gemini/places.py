@@ -4,7 +4,7 @@ import os
 
 
 def user_folder() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+    return os.path.abspath(os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini"))
 
 
 def settings_files(project: str) -> list[str]:

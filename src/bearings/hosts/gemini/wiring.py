@@ -98,6 +98,7 @@ class Wiring(HostWiring):
 def _include(draft: Draft, workspace: Workspace | None) -> None:
     # Read-only ones too, since Gemini CLI would not read them either; the hook denies writing there.
     # It expands $NAME in its settings, which would turn such a path into another.
-    paths = [root.path for root in workspace.dirs if not root.missing and "$" not in root.path] if workspace else []
+    present = [root.path for root in workspace.dirs if not root.missing] if workspace else []
+    paths = [path for path in present if "$" not in path and changes.is_text(path)]
     draft.values(("context", "includeDirectories"), paths)
     draft.receipt.follows_roots = "project" if workspace else None

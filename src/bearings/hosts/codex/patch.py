@@ -1,0 +1,24 @@
+"""The files that one of Codex's patches writes."""
+
+from __future__ import annotations
+
+PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+# Each path is resolved and judged, and a hook that the host has to end for taking too long lets the patch through.
+MAX_PATCH_FILES = 500
+MAX_PATCH_CHARACTERS = 50_000  # Of all its paths together.
+
+
+def patch_paths(patch: str) -> list[str] | None:
+    """Every path that Codex may take a header to name; None if there are too many to judge."""
+    paths: dict[str, None] = {}
+    characters = 0
+    for line in patch.split("\n"):
+        # Codex trims a line before it looks for a header, so an indented one may count too.
+        if line.lstrip().startswith(PATCH_HEADERS):
+            written = line.partition(":")[2].removeprefix(" ").removesuffix("\r")
+            # A space at either end may be part of the name, and one at the start makes an absolute path relative.
+            paths.update(dict.fromkeys(filter(None, (written.strip(), written.rstrip(), written))))
+            characters += len(written)
+            if len(paths) > MAX_PATCH_FILES or characters > MAX_PATCH_CHARACTERS:
+                return None
+    return list(paths)
