@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -22,7 +23,7 @@ USERS_FILES = """
     --- .claude/settings.json
     {
         "permissions": {
-            "ask": ["Bash(*bearings dirs add*)"],
+            "ask": ["Bash(*bearings *dirs *add*)"],
             "deny": []
         },
         "hooks": {
@@ -321,7 +322,6 @@ def test_doctor_checks_each_link_and_names_what_is_wrong(user, places, state_hom
     assert "the backend is" in texts("Sandbox", "ok")
     assert "does not stop: reading any file" in texts("Sandbox", "note")
     assert "/nowhere/pyright" in texts("Language servers", "problem")
-    assert "rustup component add" in texts("Language servers", "note")
 
 
 def test_users_own_dsh_row_of_the_same_id_is_kept(user, places):
@@ -433,3 +433,29 @@ def test_doctor_calls_damaged_roots_a_problem(user, state_home):
     (state_home / "roots.db").write_bytes(b"not a database")
     findings = json.loads(user("doctor", "--json", code=1))["findings"]
     assert [each["status"] for each in findings if each["subject"] == "Workspace"] == ["problem"]
+
+
+def test_uninstall_names_the_other_projects_that_are_still_set_up(user, places):
+    user("install", "--host", "claude", "--scope", "project", "--yes")
+    user("install", "--host", "gemini", "--yes")
+    assert user("uninstall", "--yes", "-C", places.reference).endswith(f"bearings uninstall -C '{places.app}'\n")
+    assert "Still set up" not in user("uninstall", "--yes", "-C", places.app)
+
+
+def test_doctor_fails_without_a_server_for_the_commonest_language_and_skips_unused_ones(user, places, monkeypatch):
+    monkeypatch.setattr("bearings.diagnostics.discovery.find_program", lambda *_: None)
+    (places.app / "stray.c").write_text("int stray;\n")
+    user("index")
+    findings = json.loads(user("doctor", "--json", code=1))["findings"]
+    servers = {(each["status"], each["text"].partition(" ")[0]) for each in findings if "so it is not" in each["text"]}
+    assert servers == {("problem", "python:"), ("note", "cpp:")}
+
+
+@pytest.mark.parametrize(("host", "scope"), [("gemini", "project"), ("codex", "project"), ("codex", "user")])
+def test_settings_that_the_user_has_deleted_do_not_come_back(user, places, host, scope):
+    before = snapshot(places.app)
+    user("install", "--host", host, "--scope", scope, "--confine", "--yes")
+    user("dirs", "add", places.shared)
+    shutil.rmtree((places.app if scope == "project" else places.home) / f".{host}")
+    user("dirs", "add", places.later)
+    assert snapshot(places.app) == before

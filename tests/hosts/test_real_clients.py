@@ -9,6 +9,7 @@ from support.agents import Claude, Codex, Dsh, Gemini, NpmDsh
 
 from bearings.client.tools import TOOLS
 from bearings.workspace import store
+from bearings.workspace.paths import dirs_command
 
 pytestmark = pytest.mark.agents
 
@@ -199,6 +200,7 @@ def test_claude_is_given_no_more_in_a_shared_directory_than_in_the_main_root(pla
             "again": agent.shell(touch(places.shared / "made")),
             "removed": agent.write(places.shared / "late.txt", "x") | user_runs(agent, "dirs", "remove", places.shared),
             "widen": agent.shell(f"python3 -m bearings dirs add {places.elsewhere}"),
+            "with options": agent.shell(f"python3 -m bearings -C. dirs --json add {places.elsewhere}"),
         },
         *("--permission-mode", "acceptEdits", "--allowedTools", "Bash(python3:*)"),
     )
@@ -208,6 +210,7 @@ def test_claude_is_given_no_more_in_a_shared_directory_than_in_the_main_root(pla
     assert "Send the same command again" in accepting.after["first"]
     assert sorted(path.name for path in places.shared.iterdir()) == ["made", "notes.txt"]
     assert "haven't granted" in accepting.after["widen"]
+    assert "haven't granted" in accepting.after["with options"]
 
 
 @pytest.mark.parametrize("client", [Claude, Gemini])
@@ -248,7 +251,7 @@ def test_codex_is_given_no_more_in_a_shared_directory_than_in_the_main_root(plac
     turn = agent.run(
         {
             "patch": agent.write(places.shared / "new.txt", "x"),
-            "widen": agent.shell(f"bearings dirs add {places.elsewhere}"),
+            "widen": agent.shell(dirs_command(str(places.app), "approve", str(places.elsewhere))),
         },
         *("-s", "read-only"),
     )

@@ -130,8 +130,11 @@ def test_choosing_the_workspace(world):
     script = ("sh", "-c", 'pwd; touch "$0/pinned"', world.lib)
     pinned = world.call(BEARINGS, "run", "--workspace", world.app, "--", *script, cwd=world.outside)
     assert (pinned.stdout, pinned.returncode) == (f"{world.outside}\n", 0)
-    moved = world.call(BEARINGS, "-C", world.app, "run", *script, cwd=world.outside)
-    assert (moved.stdout, moved.returncode) == (f"{world.app}\n", 0)
+    for words in (("-C", world.app, "run"), ("run", "-C", world.app)):
+        moved = world.call(BEARINGS, *words, *script, cwd=world.outside)
+        assert (moved.stdout, moved.returncode) == (f"{world.app}\n", 0)
+    lost = world.call("sh", "-c", 'mkdir gone; cd gone; rmdir ../gone; "$0" run true', BEARINGS, cwd=world.app)
+    assert (lost.returncode, lost.stderr) == (2, "bearings run: the current directory has been deleted\n")
     assert world.shell("touch ../app/from-lib", cwd=world.lib).returncode == 1
 
 

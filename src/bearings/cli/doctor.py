@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 import click
@@ -25,6 +27,7 @@ from bearings.workspace.paths import quoted
 from bearings.workspace.reminder import labels
 
 DAEMON_SECONDS = 30  # It answers in well under a second; this allows for a machine under heavy load.
+INDEX_SECONDS = 10  # Enough for most projects. A larger one is checked without knowing its languages.
 
 
 @click.command()
@@ -39,11 +42,12 @@ def doctor(as_json: bool) -> None:
         findings.append(Finding("Workspace", "note", f"{error}. Run this in a project for the full check"))
     except BearingsError as error:
         findings.append(Finding("Workspace", "problem", str(error)))
+    dialects: dict[str, int] = {}
     if workspace:
         findings += _caught("Workspace", lambda: _roots(workspace))
-        findings += _caught("Daemon", lambda: _daemon(workspace))
+        findings += _caught("Daemon", lambda: _daemon(workspace, dialects))
     findings += _caught("Sandbox", lambda: _sandbox(workspace or installer.no_workspace()))
-    findings += _caught("Language servers", lambda: _servers(workspace or installer.no_workspace()))
+    findings += _caught("Language servers", lambda: _servers(workspace or installer.no_workspace(), dialects))
     findings += _caught("Agent hosts", lambda: _hosts(workspace))
 
     problems = sum(finding.status == "problem" for finding in findings)
@@ -66,13 +70,17 @@ def _roots(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("Workspace", "note", f"a request for {quoted(request.path)} waits; see `bearings dirs`")
 
 
-def _daemon(workspace: Workspace) -> Iterator[Finding]:
+def _daemon(workspace: Workspace, dialects: dict[str, int]) -> Iterator[Finding]:
+    """It also fills `dialects` with the number of files in each, if the graph is ready in time."""
+    with contextlib.closing(Client(workspace.main.path)) as waiting, contextlib.suppress(BearingsError):
+        waiting.ask("index", timeout=INDEX_SECONDS)  # The status says what went wrong.
     client = Client(workspace.main.path)
     try:
         status = client.ask("status", timeout=DAEMON_SECONDS).data
     finally:
         client.close()
     index = status["index"]
+    dialects.update(index["languages"])
     yield from (Finding("Daemon", "problem", text) for text in status["daemon"]["notes"])
     for server in status["servers"] or ():
         if server["state"] == "degraded":
@@ -93,22 +101,29 @@ def _sandbox(workspace: Workspace) -> Iterator[Finding]:
     yield from (Finding("Sandbox", "note", f"does not stop: {limit}") for limit in sandbox.limits)
 
 
-def _servers(workspace: Workspace) -> Iterator[Finding]:
+def _servers(workspace: Workspace, dialects: dict[str, int]) -> Iterator[Finding]:
     """One server is enough for a language, and a language that the user does not write needs none."""
+    from bearings.languages.registry import DIALECTS, LANGUAGES
+
+    files: Counter[str] = Counter()
+    for dialect, count in dialects.items():
+        files[DIALECTS[dialect].name] += count
     installations = survey(workspace)
     configured = diagnostics_settings.load(None).server_path
     for language in dict.fromkeys(each.language for each in installations):
         servers = [each for each in installations if each.language == language]
         found = [f"{each.server} at {each.path}" for each in servers if each.path]
+        unused = bool(files) and language in LANGUAGES and not files[language]
         if found:
             yield Finding("Language servers", "ok", f"{language}: {'; '.join(found)}")
-        else:
-            yield Finding(
-                "Language servers", "note", f"{language}: none, so it is not checked. Run: {servers[0].install}"
-            )
+        elif not unused:
+            # A stray script in another language is no reason to fail.
+            is_commonest = bool(files) and files[language] == max(files.values())
+            text = f"{language}: none, so it is not checked. Run: {servers[0].install}"
+            yield Finding("Language servers", "problem" if is_commonest else "note", text)
         for each in servers:
             # A server that the user has chosen has no fall-back.
-            if each.problem and ((chosen := each.server in configured) or not found):
+            if each.problem and ((chosen := each.server in configured) or not (found or unused)):
                 yield Finding("Language servers", "problem" if chosen else "note", f"{language}: {each.problem}")
 
 

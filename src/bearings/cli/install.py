@@ -12,9 +12,10 @@ from bearings.cli import context
 from bearings.diagnostics.discovery import record_found
 from bearings.errors import InputError
 from bearings.hosts import HOSTS, installer
-from bearings.hosts.checkup import installed_setups
+from bearings.hosts.checkup import installed_setups, projects_set_up
 from bearings.hosts.installer import HostPlan
 from bearings.hosts.wiring import Setup, wiring_of
+from bearings.workspace.paths import shell_word
 
 SCOPES = ("user", "project")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -72,7 +73,11 @@ def uninstall(hosts: tuple[str, ...], scope: str | None, yes: bool, dry_run: boo
         for setup in installed_setups(wiring, workspace)
         if scope in (None, setup.scope)
     ]
-    sys.exit(_carry_out(plans, not (yes or dry_run), dry_run, as_json))
+    code = _carry_out(plans, not (yes or dry_run), dry_run, as_json)
+    # Once the package is gone, a confining hook that was left behind denies every write.
+    for root in () if hosts or scope or dry_run else projects_set_up():
+        click.echo(f"Still set up in a project's own files; run: bearings uninstall -C {shell_word(root)}", err=True)
+    sys.exit(code)
 
 
 def _detected_hosts(asks: bool) -> list[str]:

@@ -10,7 +10,7 @@ from bearings.sandbox import launch, supervise
 from bearings.workspace.locate import checked_root, find_main_root
 from bearings.workspace.store import load_workspace
 
-USAGE = "Usage: bearings run [--workspace ROOT] -- COMMAND [ARGUMENT]..."
+USAGE = "Usage: bearings run [-C DIR] [--workspace ROOT] -- COMMAND [ARGUMENT]..."
 HELP = f"""{USAGE}
 
   Run a command that can write only to the workspace's writable roots and a
@@ -20,6 +20,7 @@ HELP = f"""{USAGE}
   was not run, 126 if it cannot be run, and 127 if it was not found.
 
 Options:
+  -C DIR            Act as if started in DIR.
   --workspace ROOT  Use this main root, wherever the current directory is.
   -h, --help        Show this message and exit."""
 
@@ -29,10 +30,14 @@ def main(argv: list[str], directory: str | None) -> int:
         print(HELP)
         return 0
     try:
-        root, command = _parse(argv)
-        if directory is not None:
-            _change_directory(directory)
-        workspace = load_workspace(checked_root(find_main_root(os.getcwd())) if root is None else _pinned(root))
+        options, command = _parse(argv)
+        for folder in (directory, options.get("-C")):
+            if folder is not None:
+                _change_directory(folder)
+        root = options.get("--workspace")
+        workspace = load_workspace(
+            checked_root(find_main_root(_current_directory())) if root is None else _pinned(root)
+        )
         code = supervise.run(command, workspace)
     except (BearingsError, OSError) as error:
         print(f"bearings run: {error}", file=sys.stderr)
@@ -42,19 +47,29 @@ def main(argv: list[str], directory: str | None) -> int:
     return code if code >= 0 else 128 - code
 
 
-def _parse(argv: list[str]) -> tuple[str | None, list[str]]:
-    root = None
-    if argv[:1] == ["--workspace"] and len(argv) > 1:
-        root, argv = argv[1], argv[2:]
-    elif argv and argv[0].startswith("--workspace="):
-        root, argv = argv[0].partition("=")[2], argv[1:]
+def _parse(argv: list[str]) -> tuple[dict[str, str], list[str]]:
+    options = {}
+    while argv:
+        if argv[0] in ("--workspace", "-C") and len(argv) > 1:
+            options[argv[0]], argv = argv[1], argv[2:]
+        elif argv[0].startswith("--workspace="):
+            options["--workspace"], argv = argv[0].partition("=")[2], argv[1:]
+        else:
+            break
     if argv[:1] == ["--"]:
         argv = argv[1:]
     elif argv and argv[0].startswith("-"):
         raise InputError(f"the option {argv[0]} is unknown or lacks its value.\n{USAGE}")
     if not argv:
         raise InputError(f"no command given.\n{USAGE}")
-    return root, argv
+    return options, argv
+
+
+def _current_directory() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise InputError("the current directory has been deleted") from None
 
 
 def _pinned(root: str) -> str:

@@ -5,6 +5,7 @@ Only commands that `install` would write are run, never one that was read from a
 
 import json
 import os
+import re
 import subprocess
 import threading
 import time
@@ -16,10 +17,11 @@ import msgspec
 
 from bearings.client.tools import TOOLS
 from bearings.errors import InputError
-from bearings.hosts import conversation, installer
+from bearings.hosts import HOSTS, changes, conversation, installer
 from bearings.hosts.shell import PYTHON
-from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, state_environment
-from bearings.workspace.model import Workspace
+from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, state_environment, wiring_of
+from bearings.workspace.model import Root, Workspace
+from bearings.workspace.paths import why_not_a_root
 
 SERVER_SECONDS = 60  # The server answers in about a second; this allows for a machine under heavy load.
 
@@ -41,6 +43,18 @@ def installed_setups(wiring: HostWiring, workspace: Workspace | None) -> list[Se
         if removed or (removal.refusals and any(_may_name_us(file.path) for file in wiring.files(removal.setup))):
             setups.append(Setup(scope, workspace, confine=wiring.confine_mark() in removed))
     return setups
+
+
+def projects_set_up() -> list[str]:
+    """The projects whose own settings hold Bearings' entries, as far as the receipts lead to them."""
+    homes = re.compile(rf"(.*)/(?:\.(?:{'|'.join(HOSTS)})/|\.mcp\.json$)", re.DOTALL)
+    roots = {found[1] for receipt in changes.receipts() if (found := homes.match(receipt.file))}
+    return [
+        root
+        for root in sorted(roots)
+        if not why_not_a_root(root)
+        and any(setup.project for host in HOSTS for setup in installed_setups(wiring_of(host), Workspace(Root(root))))
+    ]
 
 
 def check_host(wiring: HostWiring, setup: Setup) -> Iterator[Finding]:

@@ -77,8 +77,12 @@ class HostWiring:
         # If Python cannot even start, the fence must still fail closed.
         return f"{command} || exit 2" if setup.confine and guards else command
 
+    def hook_words(self) -> str:
+        """What our hooks' commands hold, whichever copy of Bearings wrote them."""
+        return " ".join([*_OUR_WORDS, "hook", self.host])
+
     def is_our_hook(self, hook: object) -> bool:
-        return " ".join([*_OUR_WORDS, "hook", self.host]) in str(dig(hook, "command"))
+        return self.hook_words() in str(dig(hook, "command"))
 
     def set_hook_groups(self, draft: Draft, setup: Setup, groups: Mapping[str, dict[str, Any]]) -> None:
         """Give each event one group, in the nested shape that most hosts use, and take ours out of all others."""

@@ -11,7 +11,7 @@ from bearings.hosts.documents.lookup import setting
 from bearings.hosts.draft import Draft
 from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, hook_group
 
-ASK_RULES = [f"Bash(*bearings {option}dirs {verb}*)" for verb in ("add", "approve") for option in ("", "-C * ")]
+ASK_RULES = [f"Bash(*bearings *dirs *{verb}*)" for verb in ("add", "approve")]  # Options may stand between the words.
 
 # The hook answers the command. The model sees this text only where hooks are switched off.
 ADDDIR_COMMAND = f"""\

@@ -57,11 +57,12 @@ class Wiring(HostWiring):
 
     def follow_roots(self, workspace: Workspace) -> bool:
         scope = changes.read_receipt(_project_config(workspace.main.path)).follows_roots
-        users_hooks = setting([os.path.join(self.user_folder(), "hooks.json")], "hooks", "PreToolUse")
-        if not scope and self.confine_mark() not in str(users_hooks):
-            return False
-        changes.apply(_project_list(workspace.main.path, Setup(scope or "user", workspace, confine=True)))
-        return True
+        # The user may have taken Bearings out by hand, or cloned the project anew.
+        folders = [self.user_folder(), *([self.folder(Setup(scope, workspace))] if scope else [])]
+        confine = any(self.confine_mark() in str(setting([f"{folder}/hooks.json"], "hooks")) for folder in folders)
+        if scope or confine:
+            changes.apply(_project_list(workspace.main.path, Setup(scope or "user", workspace, confine)))
+        return confine
 
     def obstacles(self, setup: Setup) -> list[str]:
         steps = []

@@ -62,8 +62,10 @@ class Wiring(HostWiring):
         path = places.settings_files(workspace.main.path)[0]
         if not changes.read_receipt(path).follows_roots:
             return False
-        changes.apply(SharedFile(path, jsonc, lambda draft: _include(draft, workspace), workspace.main.path))
-        return True
+        # The user may have taken Bearings out by hand, or cloned the project anew.
+        followed = workspace if self.hook_words() in str(setting([path], "hooks")) else None
+        changes.apply(SharedFile(path, jsonc, lambda draft: _include(draft, followed), workspace.main.path))
+        return followed is not None
 
     def obstacles(self, setup: Setup) -> list[str]:
         directory = setup.workspace.main.path if setup.workspace else os.getcwd()
