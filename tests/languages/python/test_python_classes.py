@@ -188,3 +188,18 @@ def test_a_decorated_function_has_the_members_of_what_it_becomes(tmp_path):
         plain.delay()  # @calls none
     """,
     )
+
+
+def test_a_private_method_overrides_nothing(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.py
+        class Base:
+            def __check(self): ...
+            def __len__(self): ...
+        class Child(Base):
+            def __check(self): ...  # @overrides none
+            def __len__(self): ...  # @overrides Base.__len__
+        """,
+    )

@@ -268,3 +268,34 @@ def test_edits_give_the_same_graph_as_a_fresh_build(tmp_path, seed):
     finally:
         index.close()
     assert len(seen) > 10
+
+
+def test_fields_with_escapes_comments_and_nested_braces(tmp_path):
+    check(
+        tmp_path,
+        r"""
+        --- a.py
+        def f(*a): ...
+        def g(): ...
+        a = f"{f({'a': {'b': {g()}}})}"  # @calls f, g
+        a = f"{f("\"")} {f('\'')} {g()}"  # @calls f, g
+        a = f"{a:#x} {a:#{f()}} {{f()}} {{{g()}}}"  # @calls f, g
+        a = f"{g()  # it's a comment @calls g
+        }"
+        """,
+    )
+
+
+def test_an_unclosed_string_of_doubled_braces_ends(tmp_path):
+    """With two ways to read each pair, this would never finish."""
+    check(tmp_path, '--- a.py\ndef g(): ...\na = f"' + "{{a}} " * 200 + "\ng()  # @calls g\n")
+
+
+def test_escapes_operators_and_form_feeds_in_symbols(tmp_path):
+    project = (
+        '--- a.py\ndef f(a=2**3,\n  b=8 * -1, *c):\n    """\\\n    Say \\"hi\\"."""\n\fdef g():\n    r"""\\\\d"""\n'
+    )
+    assert [(row["name"], row["signature"], row["doc"]) for row in symbols(tmp_path, project)] == [
+        ("f", "def f(a=2 ** 3, b=8 * -1, *c)", 'Say "hi".'),
+        ("g", "def g()", "\\\\d"),
+    ]

@@ -262,3 +262,32 @@ def test_pytest_fixtures(tmp_path):
             cat.speak()  # @calls none
     """,
     )
+
+
+def test_what_a_package_wraps_may_be_the_projects(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        import httpx, sqlmodel
+        from django.db import models
+        from sqlalchemy.orm import Mapped
+        from werkzeug.local import LocalProxy
+        class Home(models.Model):
+            cat = models.ForeignKey(Cat, on_delete=models.CASCADE)
+            dog = models.ForeignKey("pets.Dog")
+            mapped: Mapped["Dog"]
+            client: httpx.Client
+            def __init__(self):
+                self.own = httpx.Client()
+        def use(home: Home, view: sqlmodel.View[Cat], other: sqlmodel.View[int]):
+            home.cat.speak()  # @calls Cat.speak
+            home.dog.speak()  # @calls none @may_call Cat.speak, Dog.speak
+            home.mapped.speak()  # @calls Dog.speak
+            home.client.speak()  # @calls none @may_call none
+            home.own.speak()  # @calls none @may_call none
+            view.speak()  # @calls none @may_call Cat.speak, Dog.speak
+            other.speak()  # @calls none @may_call none
+            LocalProxy(use).speak()  # @calls none @may_call Cat.speak, Dog.speak
+        """,
+    )

@@ -17,6 +17,7 @@ from bearings.languages.python.scopes import LAST_CONSTANT, NONE, Bindings, Fram
 from bearings.languages.python.statements import COMPOUND
 from bearings.languages.python.tokens import END
 
+ESCAPE = re.compile(r"""\\(?:\n|([\\"']))""")
 MAX_DOC = 2000  # The engine keeps 1,000 characters, which may be indented.
 PROPERTY = re.compile(r"(?i:\w*property)|reify|lazy_?attr\w*|declared_attr|cached_attr\w*|getter").fullmatch
 TEST_FILE = re.compile(r"(?:^|/)test[^/]*$|_test\.py$").search
@@ -77,7 +78,8 @@ class Functions(Imports):
             symbol_flags |= kinds.TEST
         id_, colon = self.define_block(identity, kind, start, keyword, decorators, symbol_flags)
         entry = Entry(kind, id_, flags=flags)
-        if namespace.has_bases and published == name and kind != "constructor" and not flags & keys.OVERLOAD:
+        may_override = namespace.has_bases and published == name and kind != "constructor"
+        if may_override and not flags & keys.OVERLOAD and (name[:2] != "__" or name[-2:] == "__"):  # Not private.
             self.sites += (kinds.OVERRIDES, id_, self.lines[keyword], self.member(namespace.type, name))
 
         inner = Namespace("function", identity + ".", f"{namespace.qualifier}{name}.")
@@ -222,7 +224,10 @@ class Functions(Imports):
     def docstring(self, at: int) -> str:
         if not is_string(self.tokens[at]) or self.tokens[at + 1] != END:
             return ""
-        text = unquoted(self.tokens[at])[:MAX_DOC].strip()
+        text = unquoted(self.tokens[at])[:MAX_DOC]
+        if "\\" in text and self.tokens[at][0] not in "rR":
+            text = ESCAPE.sub(r"\1", text)
+        text = text.strip()
         return "\n".join(map(str.strip, text.split("\n"))) if "\n" in text else text
 
     def type_parameters(self) -> Bindings:

@@ -29,7 +29,7 @@ RENAMED = {
     "ReferenceType": "Callable",
     "ref": "Callable",
 }
-QUALIFIERS = _words("ClassVar Final Required NotRequired ReadOnly dataclasses.InitVar")
+QUALIFIERS = _words("ClassVar Final Required NotRequired ReadOnly dataclasses.InitVar sqlalchemy.orm.Mapped")
 MAPPINGS = _words(
     "dict defaultdict OrderedDict Mapping MutableMapping ChainMap UserDict Counter WeakKeyDictionary "
     "WeakValueDictionary types.MappingProxyType"
@@ -197,6 +197,8 @@ class Library(Members):
             return result
         if name == "open" or (name.partition(".")[0] in OPAQUE_MODULES and not name.startswith("sys.modules")):
             return OPAQUE
+        if name.endswith(("Proxy", "LazyObject")):
+            return None  # It stands in for an object of any class.
         is_class = name.rpartition(".")[2][:1].isupper() or name in COLLECTIONS or name in MAPPINGS
         return Instance(name, callee.arguments) if is_class or (name in SCALARS and name != "object") else None
 
@@ -246,6 +248,8 @@ class Library(Members):
                 return evaluate(first)
             case "asyncio.run" | "anext":
                 return self.awaited(evaluate(first))
+            case "django.db.models.ForeignKey" | "django.db.models.OneToOneField":
+                return self.instance_of(model) if isinstance(model := evaluate(first), Static) else None
             case "NewType":
                 return evaluate(last)
         return None

@@ -21,7 +21,7 @@ from bearings.graph.values import (
     substitute,
 )
 from bearings.languages.python import keys
-from bearings.languages.python.modules import NOTHING, Modules, options_of, preferred, union
+from bearings.languages.python.modules import NOTHING, Modules, is_standard, options_of, preferred, union
 
 SUPER = 1
 """The mark of what `super()` gives."""
@@ -51,10 +51,15 @@ class Members(Modules):
 
     def outside_member(self, base: Instance | Outside, name: str) -> Value:
         if isinstance(base, Instance):
+            if base.arguments and is_from_package(base) and self._has_member(base.arguments[0], name):
+                return None  # A package's generic may be a view of its argument.
             return None if base == NOTHING else Outside(name, base)
         if base.receiver is not None:
             return None  # An outside object's attribute may well hold one of the project's.
         return self.namespace_member(base.name, name)
+
+    def _has_member(self, value: Value, name: str) -> bool:
+        return any(isinstance(self.member(option, name), Functions) for option in options_of(value))
 
     def project_member(self, base: Instance | Static, name: str) -> Value:
         if isinstance(base, Static) and base.entry.kind not in TYPE_KINDS:
@@ -111,7 +116,11 @@ class Members(Modules):
             return value
         if value is not None and is_generic(value):
             value = substitute(value, self.receiver_bindings(receiver, owner))
-        return self._through_descriptor(value) if first.flags & keys.CLASS_LEVEL else value
+        if not first.flags & keys.CLASS_LEVEL:
+            return value
+        if isinstance(base, Instance) and not first.flags & keys.DECLARED and is_from_package(value):
+            return None  # It may be a descriptor, as the fields of models and forms are.
+        return self._through_descriptor(value)
 
     def _through_descriptor(self, value: Value) -> Value:
         if not isinstance(value, Instance):
@@ -213,6 +222,11 @@ def class_of(value: Value) -> Value:
     if isinstance(value, Either):
         return union([class_of(option) for option in value.options])
     return Instance("type", (value,)) if isinstance(value, Variable) else None
+
+
+def is_from_package(value: Value) -> bool:
+    """Whether its class is neither the project's nor the standard library's."""
+    return type(value) is Instance and type(value.type) is str and "." in value.type and not is_standard(value.type)
 
 
 def same_class(value: Instance, type_: Entry | str) -> bool:

@@ -6,6 +6,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from bearings.graph.facts import Entry
 from bearings.graph.kinds import FUNCTION_KINDS, TYPE_KINDS
@@ -173,8 +174,8 @@ class Modules(Linker):
         for entry in self.lookup(keys.IMPORTABLE + dotted):
             rank = self._rank(folder, entry, is_standard(dotted))
             if rank is not None:
-                shared = posixpath.commonprefix([folder.split("/"), entry.data.split("/")])
-                ranked[keys.place_of(entry.path)] = (rank, len(shared))
+                agreeing = map(str.__eq__, folder.split("/"), entry.data.split("/"))
+                ranked[keys.place_of(entry.path)] = (rank, sum(takewhile(bool, agreeing)))
         if ranked:
             best = max(ranked.values())
             places = [place for place, rank in ranked.items() if rank == best]

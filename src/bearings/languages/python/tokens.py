@@ -15,9 +15,12 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # Anything beyond ASCII counts as a letter. Written as what is left out, since a wide range is slow to compile.
 _WORD = r"[^\x00-/:-@\[-^`{-\x7f]"
 _LETTER = r"[^\x00-@\[-^`{-\x7f]"
-FIELD = r"""\{(?:[^{}"']++|"[^"\n]*+"|'[^'\n]*+'|\{[^{}]*+\}){0,50}\}"""
+_BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\}){0,50}\}){0,50}\}"
+_HASH = r"\#[^\n{}]*+(?:\n|(?=[{}]))"  # A comment, or else part of a format.
+FIELD = rf"""\{{(?!\{{)(?:[^{{}}"'\#]++|"(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'|{_HASH}|{_BRACES}){{0,50}}\}}"""
 """A formatted string's replacement field, which may hold the string's own kind of quote. It has few parts, which
-keeps a line full of unclosed fields from taking quadratic time."""
+keeps a line full of unclosed fields from taking quadratic time. Each text matches it in one way at most, and `{{`
+never does: otherwise an unclosed string takes exponential time."""
 
 
 def _strings(quote: str) -> str:
@@ -64,7 +67,7 @@ class Tokens:
 
     def __init__(self, text: str, first_line: int = 1) -> None:
         self.broken_lines: list[int] = []
-        pieces = _split(f"\n{text}\n")
+        pieces = _split(f"\n{text}\n".replace("\n\f", "\n"))  # A form feed is no indentation.
         try:
             self._arrange(pieces, first_line - 1)
         except UnbalancedError:
