@@ -213,3 +213,30 @@ def test_flow_annotations(tmp_path):
         export function use(job: ?Job) { job.run(); } // @calls Job.run
         """,
     )
+
+
+def test_a_variable_holds_whatever_it_is_given(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.js
+        export class A { go() {} }
+        export class B { go() {} }
+        let current = new A();
+        function swap() { current = new B(); }
+        function use(given, flag) {
+            let one = new A();
+            one.go(); // @calls A.go
+            if (flag) { one = new B(); }
+            one.go(); // @calls A.go, B.go
+            current.go(); // @calls A.go, B.go
+            let text = "";
+            text.go(); // @calls none @may_call none
+            text = given;
+            text.go(); // @calls none @may_call A.go, B.go
+            (given || []).go(); // @calls none @may_call A.go, B.go
+            if (flag) given = [];
+            given.go(); // @calls none @may_call A.go, B.go
+        }
+        """,
+    )

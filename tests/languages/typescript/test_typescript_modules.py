@@ -2,6 +2,7 @@
 
 import pytest
 from support import write_project
+from support.codebase import Project
 from support.graph import check, export
 
 from bearings.workspace import store
@@ -259,3 +260,62 @@ def test_names_do_not_link_across_languages(tmp_path):
         run(); // @calls none @may_call none
         """,
     )
+
+
+def test_shared_configurations_with_the_customary_names(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- config/package.json
+        {"name": "@repo/typescript-config"}
+        --- config/base.json
+        {"compilerOptions": {"paths": {"@/*": ["${configDir}/src/*"], "shared/*": ["../shared/*"]}}}
+        --- config/react-library.json
+        {"extends": "./base"}
+        --- shared/a.ts
+        export function run() {} // #shared
+        --- config/src/a.ts
+        export function run() {} // #config
+        --- web/tsconfig.json
+        {"extends": "@repo/typescript-config/react-library.json"}
+        --- web/src/a.ts
+        export function run() {} // #web
+        --- web/src/use.ts
+        import * as own from "@/a";
+        import * as shared from "shared/a";
+        own.run(); // @calls run#web
+        shared.run(); // @calls run#shared
+        """,
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "guess"),
+    [('{"extends": "./our-own.json"}', "run"), ('{"compilerOptions": {', "run"), ("{}", "none")],
+)
+def test_imports_under_an_unread_configuration_may_be_the_projects(tmp_path, config, guess):
+    check(
+        tmp_path,
+        f"""
+        --- tsconfig.json
+        {config}
+        --- src/a.ts
+        export function run() {{}}
+        --- src/use.ts
+        import * as aliased from "app/a";
+        import * as folder from "domain/a";
+        import * as standard from "fs";
+        aliased.run(); // @calls none @may_call {guess}
+        folder.run(); // @calls none @may_call {guess}
+        standard.run(); // @calls none @may_call none
+        """,
+    )
+
+
+def test_data_that_is_named_like_a_configuration_is_no_problem(tmp_path):
+    project = Project(tmp_path, '--- base.json\n[1, 2]\n--- app.json\n{"a": \n--- node.json\n{"extends": \n')
+    try:
+        assert [problem.path for problem in project.index.current().partly_parsed] == ["node.json"]
+        assert project.files() == []
+    finally:
+        project.index.close()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, ClassVar
 
 from bearings.languages.language import MANIFEST, Language, SourceFile
@@ -9,6 +10,13 @@ from bearings.languages.language import MANIFEST, Language, SourceFile
 if TYPE_CHECKING:
     from bearings.graph.facts import Facts
     from bearings.graph.linker import Linker
+
+_PRESET_WORD = (
+    "base|common|shared|strict|strictest|recommended|paths|build|lib|library|internal|package|app|web|dom|browser|"
+    r"server|bundler|esm|cjs|node\d*|next|nextjs|nest|nestjs|react|native|vite|vue|svelte|astro|remix|expo|workers?"
+)
+PRESET_NAME = re.compile(rf"(?:{_PRESET_WORD})(?:[-.](?:{_PRESET_WORD}))*\.json")
+"""The customary names of shared configurations: `base.json` or `react-library.json`. Data may be called so too."""
 
 
 class TypeScript(Language):
@@ -35,4 +43,8 @@ class TypeScript(Language):
         return Rules
 
     def is_manifest(self, name: str) -> bool:
-        return name == "package.json" or (name.endswith(".json") and ("tsconfig" in name or "jsconfig" in name))
+        return name.endswith(".json") and (is_surely_manifest(name) or PRESET_NAME.fullmatch(name) is not None)
+
+
+def is_surely_manifest(name: str) -> bool:
+    return name == "package.json" or "tsconfig" in name or "jsconfig" in name

@@ -8,7 +8,8 @@ from typing import Any
 
 from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
-from bearings.languages.typescript.vocabulary import MANIFEST_KEY, PACKAGE_KEY
+from bearings.languages.typescript import is_surely_manifest
+from bearings.languages.typescript.vocabulary import MANIFEST_KEY, PACKAGE_KEY, UNREAD
 
 MAX_CONDITION_DEPTH = 8  # Real `exports` nest three conditions at most.
 STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -17,19 +18,24 @@ TRAILING_COMMA = re.compile(rf"({STRING})|,(?=\s*+[\]}}])")
 LOCAL_DEPENDENCY = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.+)")
 DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 ENTRY_POINT_FIELDS = ("source", "types", "typings", "module", "main", "browser")
+CONFIG_MARKS = (b'"compilerOptions"', b'"extends"')
+UNREAD_CONFIG = {"extends": [], "references": [], "options": {UNREAD: []}}
 
 
 def extract_manifest(file: SourceFile, facts: Facts) -> None:
+    file_name = file.path.rpartition("/")[2]
+    if not is_surely_manifest(file_name) and not any(mark in file.text for mark in CONFIG_MARKS):
+        return
+    content, line = None, 1
     try:
         content = _parse(file.text.decode("utf-8", "replace"))
-    except json.JSONDecodeError as error:
-        facts.unparsed.append((error.lineno, error.lineno))
-        return
-    except (RecursionError, ValueError):
-        content = None
+    except (RecursionError, ValueError) as error:
+        line = getattr(error, "lineno", line)
     if not isinstance(content, dict):
-        facts.unparsed.append((1, 1))
-    elif file.path.rpartition("/")[2] == "package.json":
+        facts.unparsed.append((line, line))
+        if file_name != "package.json":
+            facts.publish(MANIFEST_KEY + file.path, Entry("config", data=UNREAD_CONFIG))
+    elif file_name == "package.json":
         package = Entry("package", data=_package(content))
         facts.publish(MANIFEST_KEY + file.path, package)
         if isinstance(name := content.get("name"), str):

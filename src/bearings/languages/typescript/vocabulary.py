@@ -19,6 +19,8 @@ GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
 
 # Keys that start with no path.
 FILE_KEY = "file|"
+UNREAD = "unread"
+"""Among a configuration's options when it, or one that it extends, could not be read."""
 MANIFEST_KEY = "manifest|"
 PACKAGE_KEY = "package|"
 GLOBAL_KEY = "global|"

@@ -107,11 +107,29 @@ def _assign_variable(walker: Walker, node: Node, name: str, right: Node) -> Expr
     bound = walker.names.get(name)
     slot = walker.open_variables.get(bound) if isinstance(bound, Name) else bound
     if not isinstance(slot, Slot):
-        return walker.value(right, bound if not isinstance(bound, Slot) else None)
+        value = walker.value(right, bound if not isinstance(bound, Slot) else None)
+        return value if walker.typed or value is NOTHING else _reassign(walker, name, walker.share(value))
     value = define_value(walker, right, node, name) if right.type in FUNCTION_VALUES else walker.value(right)
     if value is not NOTHING:
         walker.fill(slot, value)
     return value
+
+
+def _reassign(walker: Walker, name: str, value: int) -> Expr:
+    """In plain JavaScript, nothing holds a variable to the type of its first value."""
+    bound = walker.names.get(name)
+    if isinstance(bound, int):
+        walker.names[name] = walker.share(_also(walker.facts.shared[bound], bound, value))
+    elif isinstance(bound, Name):
+        for entry in walker.entries.get(bound.scope + bound.text, ()):
+            if entry.kind == "variable" and entry.id:
+                entry.type = _also(entry.type, entry.type, value)
+    return value
+
+
+def _also(written: Expr, held: Expr, value: Expr) -> Expr:
+    earlier = written.operands if type(written) is Op and written.name == "reassigned" else (held,)
+    return Op("reassigned", (*earlier, value)) if len(earlier) < MAX_OPTIONS else None
 
 
 def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Node) -> Expr:

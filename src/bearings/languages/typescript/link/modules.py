@@ -16,6 +16,7 @@ from bearings.languages.typescript.vocabulary import (
     MANIFEST_KEY,
     PACKAGE_KEY,
     PLAIN_EXTENSIONS,
+    UNREAD,
     split_extension,
 )
 
@@ -64,6 +65,8 @@ SOURCE_FOLDERS = ("src", "source", "lib", "")
 SAMPLE_FOLDER = re.compile(r"(?:.*/)?(?:_*fixtures?_*|__mocks__|node_modules|testdata)/")
 """Packages in these only pose as the real ones, except to their neighbours."""
 CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
+CONFIG_FOLDER = "${configDir}"
+"""Stands for the folder of the configuration that inherits a path."""
 BUILD_CONFIG_NAMES = ("tsconfig.build.json", "tsconfig.lib.json", "tsconfig.json")
 SOURCES_OF = {
     ".js": (".ts", ".tsx", ".d.ts", ".js", ".jsx"),
@@ -111,7 +114,7 @@ class Modules(Linker):
         elif match and match[1] not in NODE_MODULES and (package := self._package(folder, match[1])):
             found = self._in_package(package, "." + (match[2] or ""), plain)
         else:
-            is_outside = match is not None and self._is_outside(folder, match[1])
+            is_outside = match is not None and self._is_outside(folder, match[1], match[2])
             return self.ambient_module(specifier) or (Outside(specifier) if is_outside else None)
         return Static(found) if found else None
 
@@ -156,9 +159,9 @@ class Modules(Linker):
         for options in self.remember(self._options_for, folder) or ():
             base = options.get("baseUrl")
             if "paths" in options:
-                start, patterns = options["paths"]
+                config, start, patterns = options["paths"]
                 for target in _expand(patterns, specifier):
-                    yield self.join(base[0] if base else start, target)
+                    yield self._from_config(config, self._stated(base[0] if base else start, target))
             if base:
                 yield self.join(base[0], specifier)
 
@@ -176,18 +179,33 @@ class Modules(Linker):
         return next((entry for entry in found if entry and entry.kind == "config"), None)
 
     def _options(self, config: Entry) -> dict[str, Any]:
+        def placed(paths: list[str]) -> list[str]:
+            return [self._from_config(config, path) for path in paths]
+
+        stated = self.remember(self._stated_options, config) or {}
+        return {name: (config, *value) if name == "paths" else placed(value) for name, value in stated.items()}
+
+    def _from_config(self, config: Entry, path: str) -> str:
+        rest = path.removeprefix(CONFIG_FOLDER)
+        return path if rest == path else self.join(_folder_of(config), "./" + rest)
+
+    def _stated_options(self, config: Entry) -> dict[str, Any]:
         """With what it inherits. Each path is relative to the file that states it."""
-        folder, options = _folder_of(config), {}
+        folder = _folder_of(config)
+        options: dict[str, Any] = {}
         for extended in config.data["extends"]:
             path = self.join(folder, extended)
             if (match := PACKAGE_SPECIFIER.fullmatch(extended)) and (package := self._package(folder, match[1])):
                 inside = "." + (match[2] or "")
                 path = self.join(_folder_of(package), next(iter(_expand(package.data["exports"], inside)), inside))
-            if base := self._config_at(path):
-                options.update(self.remember(self._options, base) or {})
+            base = self._config_at(path)
+            options.update((self.remember(self._stated_options, base) or {}) if base else {UNREAD: []})
         for name, value in config.data["options"].items():
-            options[name] = (folder, value) if name == "paths" else [self.join(folder, path) for path in value]
+            options[name] = (folder, value) if name == "paths" else [self._stated(folder, path) for path in value]
         return options
+
+    def _stated(self, folder: str, path: str) -> str:
+        return path if path.startswith(CONFIG_FOLDER) else self.join(folder, path)
 
     # package.json
 
@@ -203,10 +221,13 @@ class Modules(Linker):
         ]
         return max(packages, key=lambda each: _closeness(parts, each.path.split("/")), default=None)
 
-    def _is_outside(self, folder: str, name: str) -> bool:
-        """A name that no `package.json` above depends on may be a bundler's alias for the project's own code."""
+    def _is_outside(self, folder: str, name: str, subpath: str | None) -> bool:
+        """A name that no `package.json` above depends on may be an alias: a bundler's, or an unread configuration's."""
+        is_unread = any(UNREAD in options for options in self.remember(self._options_for, folder) or ())
         package = self.remember(self._nearest, folder, ("package.json",))
-        if package is None or name in NODE_MODULES or ":" in name:
+        if ":" in name or (package is None and not is_unread):
+            return True
+        if name in NODE_MODULES and not (is_unread and subpath):  # `domain/user` may be a folder under `baseUrl`.
             return True
         while package is not None and name not in package.data["dependencies"]:
             folder = _folder_of(package)

@@ -58,6 +58,8 @@ class Narrowing(Calls):
     def common(self, values: list[Value]) -> Value:
         """The type of an expression that is one of these. As in the compiler, a base absorbs its subclasses."""
         found = union(values)
+        if None in values and all(map(_is_filler, options_of(found))):
+            return None
         if not isinstance(found, Either):
             return found
         types = {option.type for option in found.options if isinstance(option, Instance)}
@@ -118,3 +120,8 @@ def _inferred_names(pattern: Value) -> list[str]:
         pattern.arguments if isinstance(pattern, Instance) else pattern.options if isinstance(pattern, Either) else ()
     )
     return [name for part in parts for name in _inferred_names(part)]
+
+
+def _is_filler(value: Value) -> bool:
+    """A fallback such as `""` or `[]` says nothing of the unknown value that it stands in for."""
+    return isinstance(value, Instance) and isinstance(value.type, str) and not any(value.arguments)

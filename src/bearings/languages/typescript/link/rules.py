@@ -62,6 +62,7 @@ class Rules(Narrowing):
                 "module": self.module,
                 "later": self._later,
                 "any of": lambda *options: self.common([value(option) for option in options]),
+                "reassigned": self._reassigned,
                 "first": self._first_known,
                 "widen": lambda initial: widened(value(initial)),
                 "apply": lambda generic, *arguments: self.apply(value(generic), values(arguments)),
@@ -189,6 +190,11 @@ class Rules(Narrowing):
             return self.evaluate(slot)
         finally:
             self._waiting.discard(slot)
+
+    def _reassigned(self, first: Expr, *later: Expr) -> Value:
+        """A parameter of unknown type stays unknown, whatever it is given in some branch."""
+        value = self.evaluate(first)
+        return None if value is None else widened(self.common([value, *self._evaluate_all(later)]))
 
     def _first_known(self, preferred: Expr, fallback: Expr) -> Value:
         value = self.evaluate(preferred)
