@@ -388,3 +388,30 @@ def test_an_impl_in_doubt_leaves_the_trait_certain(tmp_path):
         }
         """,
     )
+
+
+def test_a_named_format_argument_refers_to_nothing(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- lib.rs
+        fn name() {}
+        fn size() {}
+        fn show() {
+            println!("{name}", name = size()); // @calls size @references none
+        }
+        """,
+    )
+
+
+def test_one_of_very_many_conversions(tmp_path):
+    impls = "".join(
+        f"struct S{n}; impl From<S{n}> for E {{ fn from(s: S{n}) -> E {{ E }} }} // #s{n}\n" for n in range(40)
+    )
+    check(
+        tmp_path,
+        f"--- lib.rs\nstruct E;\n{impls}"
+        "impl<T> From<Vec<T>> for E { fn from(s: Vec<T>) -> E { E } } // #many\n"
+        "fn one(s: S31) { E::from(s); } // @calls E::from#s31\n"
+        "fn all(s: Vec<S31>) { E::from(s); } // @calls E::from#many\n",
+    )

@@ -318,7 +318,10 @@ class BodyReader(PatternReader, ABC):
         return None
 
     def _assignment(self, node: Node) -> Expr:
-        target = self.value(node.child_by_field_id(grammar.LEFT))
+        left = node.child_by_field_id(grammar.LEFT)
+        # In a macro's arguments, `name = value` only names the value.
+        is_label = left is not None and left.type == "identifier" and source_of(left) not in self.locals
+        target = None if is_label and left and source_of(left).islower() else self.value(left)
         value = self.value(node.child_by_field_id(grammar.RIGHT))
         self.expect(value, target)
         self.expect(target, value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -25,7 +26,8 @@ from bearings.languages.rust.extract.item_macros import ItemMacroReader
 from bearings.languages.rust.extract.recovery import without_broken_bodies
 from bearings.languages.rust.extract.symbols import Holder
 from bearings.languages.rust.extract.types import UNIT_TYPE, Context, future_of
-from bearings.languages.syntax import unparsed_ranges
+from bearings.languages.rust.extract.unfinished import Unfinished
+from bearings.languages.syntax import MAX_UNPARSED_RANGES, unparsed_ranges
 
 BUILT_IN_DERIVES = frozenset({"Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"})
 
@@ -52,17 +54,32 @@ class ItemReader(ItemMacroReader):
         finally:
             vars(self).clear()  # Its tables of methods are cycles, and workers run without the garbage collector.
 
+    def _without_unfinished_items(self, text: bytes, root: Node) -> Node:
+        unfinished = Unfinished(text)
+        if not unfinished.lines:
+            return root
+        repaired = self.parser.parse(unfinished.repaired()).root_node
+        lost = sum(last - first + 1 for first, last in unfinished.lines + unparsed_ranges(repaired))
+        # The parser understates its losses: an unclosed bracket is one missing token to it.
+        if lost > max(text.count(b"\n") // 2, sum(last - first + 1 for first, last in unparsed_ranges(root))):
+            return root
+        self.facts.unparsed += unfinished.lines[:MAX_UNPARSED_RANGES]
+        self._broken_bodies = {at + bisect(unfinished.closed, at): body for at, body in self._broken_bodies.items()}
+        return repaired
+
     def _read_file(self, text: bytes) -> None:
         facts = self.facts
         root = self.parser.parse(text).root_node
         if root.has_error:
             repaired, self._broken_bodies = without_broken_bodies(self.parser, text)
             root = self.parser.parse(repaired).root_node if self._broken_bodies else root
-            facts.unparsed += unparsed_ranges(root)
             for start, body in self._broken_bodies.items():
                 above = text.count(b"\n", 0, start)
                 ranges = unparsed_ranges(self.parser.parse(body).root_node)
                 facts.unparsed += [(above + first, above + last) for first, last in ranges]
+            if root.has_error:
+                root = self._without_unfinished_items(repaired, root)
+            facts.unparsed += unparsed_ranges(root)
             facts.unparsed.sort()
         facts.publish(keys.file(facts.path), Entry("file", facts.file_id))
         children = root.named_children

@@ -29,6 +29,7 @@ from bearings.languages.rust.link.generics import (
 )
 from bearings.languages.rust.link.methods import MAX_DEREFS, Methods
 
+MANY_IMPLS = 16  # Fewer are quicker tried one by one.
 POINTERS = frozenset({"Box", "Rc", "Arc"})
 """The table names one of them where any will do."""
 CONVERSIONS = frozenset({"From", "TryFrom", "FromIterator"})
@@ -58,7 +59,7 @@ class Calls(Methods):
         self_type = argument(callee.owner)
         if self_type is not None and self._is_open(callee.entries[0], self_type) and None in map(referent, values):
             return Functions(callee.entries, callee.receiver, callee.owner, callee.arguments, certain=False)
-        entries = [entry for entry in callee.entries if self._accepts(callee, entry, values)]
+        entries = [entry for entry in self._shortlist(callee, values) if self._accepts(callee, entry, values)]
         if not entries and self._has_outside_rivals(callee.entries[0]):
             name = name_of(callee.entries[0])
             return Outside(name if callee.receiver else f"::{name}", Instance("as", (self_type, Instance("_"))))
@@ -295,6 +296,20 @@ class Calls(Methods):
     def _is_open(self, entry: Entry, self_type: Value) -> bool:
         """Whether an impl is one among an outside type's many, as `From<Mine> for String` is."""
         return self._has_outside_rivals(entry) and self._is_outside(self_type)
+
+    def _shortlist(self, callee: Functions, values: Sequence[Value]) -> Sequence[Entry]:
+        """A quick first choice among very many impls, as an error type has of `From`."""
+        given = self.normalised(values[0]) if len(callee.entries) > MANY_IMPLS and len(values) == 1 else None
+        if type(given) is not Instance or isinstance(given.type, str):
+            return callee.entries
+        sources = self.remember(self._converted_types, callee.entries) or ()
+        return [entry for entry, type_ in zip(callee.entries, sources, strict=False) if type_ in (None, given.type)]
+
+    def _converted_types(self, entries: Sequence[Entry]) -> Sequence[Entry | None]:
+        """For each function, the project's type that it converts from, if it is a conversion from one."""
+        types = [self.parameter_types(entry) if self._trait_name(entry) in CONVERSIONS else () for entry in entries]
+        named = [each[0].type if each and isinstance(each[0], Instance) else None for each in types]
+        return [type_ if isinstance(type_, Entry) else None for type_ in named]
 
     def _accepts(self, callee: Functions, entry: Entry, values: Sequence[Value]) -> bool:
         signature = self._project_signature(callee, entry)
