@@ -292,9 +292,8 @@ def test_an_unclosed_string_of_doubled_braces_ends(tmp_path):
 
 
 def test_escapes_operators_and_form_feeds_in_symbols(tmp_path):
-    project = (
-        '--- a.py\ndef f(a=2**3,\n  b=8 * -1, *c):\n    """\\\n    Say \\"hi\\"."""\n\fdef g():\n    r"""\\\\d"""\n'
-    )
+    project = '--- a.py\ndef f(a=2**3,\n  b=8 * -1, *c):\n    """\\\n    Say \\"hi\\"."""\n'
+    project += '\fdef g():\n    r"""\\\\d"""\n'
     assert [(row["name"], row["signature"], row["doc"]) for row in symbols(tmp_path, project)] == [
         ("f", "def f(a=2 ** 3, b=8 * -1, *c)", 'Say "hi".'),
         ("g", "def g()", "\\\\d"),

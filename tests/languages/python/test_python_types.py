@@ -291,3 +291,23 @@ def test_what_a_package_wraps_may_be_the_projects(tmp_path):
             LocalProxy(use).speak()  # @calls none @may_call Cat.speak, Dog.speak
         """,
     )
+
+
+def test_uses_that_a_type_does_not_explain(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        import celery
+        class Refused(Exception):
+            def explain(self): ...
+            def with_traceback(self): ...
+        @celery.shared_task
+        def send(): ...
+        try:
+            send.delay()  # @calls none @references send
+        except Exception as error:
+            error.explain()  # @calls none @may_call Refused.explain
+            error.with_traceback()  # @calls none @may_call none
+        """,
+    )

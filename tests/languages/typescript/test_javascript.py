@@ -240,3 +240,19 @@ def test_a_variable_holds_whatever_it_is_given(tmp_path):
         }
         """,
     )
+
+
+def test_members_assigned_through_an_alias_of_this(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.js
+        function Player(other) {
+            var self = this;
+            self.play = function () {};
+            other.stop = function () {};
+        }
+        new Player().play(); // @calls Player, Player.play
+        new Player().stop(); // @calls Player
+        """,
+    )

@@ -86,13 +86,13 @@ class Cursor:
     def spelled(self, start: int, end: int) -> str:
         """A header's tokens on one line, spaced as they are usually written."""
         parts: list[str] = []
-        earlier, before, is_annotated, depth = "", "(", False, 0
+        earlier, before, is_annotated, depth = "(", "(", False, 0
         for token in self.tokens[start : min(end, start + MAX_SIGNATURE_TOKENS)]:
             if token == ")" and before == ",":
                 parts.pop()
             is_tight = (
                 before in CLOSERS
-                or (before in ("*", "**", "-") and earlier in "([{,=:")
+                or (before in ("*", "**", "-") and not (earlier[-1].isalnum() or earlier[-1] in ")]}_"))
                 or token in ")]},:"
                 or (token in CLOSERS and before not in ("=", ",", ":", "->", "|"))
                 or ("=" in (token, before) and not is_annotated)

@@ -26,6 +26,7 @@ from bearings.languages.python.modules import NOTHING, Modules, is_standard, opt
 SUPER = 1
 """The mark of what `super()` gives."""
 EMPTY_BASES = frozenset({"object", "Generic", "Protocol", "ABC"})
+EXCEPTIONS = frozenset(name for name in keys.BUILTINS if name.endswith(("Error", "Exception")))
 OBJECT_MEMBERS = frozenset(dir(object))
 
 
@@ -53,6 +54,8 @@ class Members(Modules):
         if isinstance(base, Instance):
             if base.arguments and is_from_package(base) and self._has_member(base.arguments[0], name):
                 return None  # A package's generic may be a view of its argument.
+            if base.type in EXCEPTIONS and not outside_has(str(base.type), name):
+                return None  # What is caught is of some subclass.
             return None if base == NOTHING else Outside(name, base)
         if base.receiver is not None:
             return None  # An outside object's attribute may well hold one of the project's.

@@ -71,6 +71,8 @@ class Rules(Operations):
         base = self.evaluate(callee.base)
         if targets and targets[0][0] == kinds.UNRESOLVED_MEMBER and self._is_module(callee.base, base):
             return [(kinds.UNRESOLVED_NAME, targets[0][1])]
+        if type(base) is Functions:  # As in `task.delay()`: a decorator gave the function more ways to be used.
+            return [*[(kinds.REFERENCES, entry.id) for entry in base.entries if entry.id], *targets]
         getters = [target for target in self._read_targets(base, callee.name) if target[0] == kinds.CALLS]
         return [*getters, *targets] if getters else targets
 

@@ -214,7 +214,9 @@ def _is_open(walker: Walker, key: str) -> bool:
 def _holder(walker: Walker, path: str) -> tuple[Receiver, str] | None:
     """Where the members that are assigned to a path go, and their qualifier, if this file declares it."""
     frame = walker.frame
-    if path == "this":
+    bound = None if walker.typed else walker.names.get(path)
+    is_self = type(bound) is int and frame.this is not None and frame.this in (bound, walker.facts.shared[bound])
+    if path == "this" or is_self:
         qualifier = frame.this_scope.rpartition(OWN)[2].rpartition("/")[2].rpartition("~")[2][:-1] + "."
         return (Receiver(frame.this, frame.this_scope), qualifier.removeprefix("{}.")) if frame.this_scope else None
     first, *rest = path.split(".")
