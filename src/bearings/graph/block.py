@@ -1,7 +1,6 @@
 """One file's facts and edges, packed. A block's fields are joined end to end, file after file, to make columns."""
 
 import re
-import zlib
 from array import array
 from collections.abc import Sequence
 
@@ -86,18 +85,21 @@ def pack(header: Header, seed: int, facts: Facts, survey: Sequence[str], path_in
     spans: list[int] = []
     classes: list[int] = []
     texts: list[bytes] = []
+    codes = kinds.SYMBOL_KIND_CODES
     for definition in definitions:
-        name = definition.name[:MAX_NAME]
-        flags = definition.flags | file_flags | (kinds.TEST if definition.kind == "test" else 0)
+        qualifier, name, signature, doc = definition.qualifier, definition.name, definition.signature, definition.doc
         spans += (definition.line, definition.end_line)
-        classes += (kinds.SYMBOL_KIND_CODES[definition.kind], flags)
-        signature = " ".join(definition.signature[: 8 * MAX_SIGNATURE].split())
-        if len(signature) > MAX_SIGNATURE:
-            signature = signature[:MAX_SIGNATURE] + "…"
-        doc = definition.doc if len(definition.doc) <= MAX_DOC else definition.doc[:MAX_DOC] + "…"
-        text = f"{definition.qualifier[-MAX_NAME:]}\0{name}\0{signature.replace(name, NAME_MARK, 1)}\0{doc}"
-        texts.append(text.encode("utf-8", "replace"))
-    counts, found, vocabulary = _words(facts, path_in_root)
+        classes += (
+            codes[definition.kind],
+            definition.flags | file_flags | (kinds.TEST if definition.kind == "test" else 0),
+        )
+        if "  " in signature or not signature.isprintable() or signature.strip() != signature:
+            signature = " ".join(signature[: 8 * MAX_SIGNATURE].split())
+        if len(signature) + len(doc) + len(name) + len(qualifier) > MAX_SIGNATURE:
+            qualifier, name = qualifier[-MAX_NAME:], name[:MAX_NAME]
+            signature, doc = _cut(signature, MAX_SIGNATURE), _cut(doc, MAX_DOC)
+        texts.append(f"{qualifier}\0{name}\0{signature.replace(name, NAME_MARK, 1)}\0{doc}".encode("utf-8", "replace"))
+    counts, found, vocabulary = _words(facts, path_in_root, in_tests=bool(file_flags & kinds.TEST))
     entries = [_encode(entry) for _, entry in facts.entries]
     return Block(
         header,
@@ -113,7 +115,7 @@ def pack(header: Header, seed: int, facts: Facts, survey: Sequence[str], path_in
         entry_keys=array("Q", [key_hash(seed, key) for key, _ in facts.entries]).tobytes(),
         entry_sizes=array("I", map(len, entries)).tobytes(),
         entries=b"".join(entries),
-        body=zlib.compress(_encode(Body(facts.shared, facts.sites)), 1) if facts.sites else b"",
+        body=_encode(Body(facts.shared, facts.sites)) if facts.sites else b"",
         survey=pack_survey(survey),
     )
 
@@ -127,7 +129,7 @@ def unpack_survey(packed: bytes) -> list[str]:
 
 
 def unpack_body(packed: bytes) -> Body:
-    return _decode_body(zlib.decompress(packed)) if packed else Body([], [])
+    return _decode_body(packed) if packed else Body([], [])
 
 
 def pack_links(linked: Linked) -> Links:
@@ -146,6 +148,10 @@ def changed_keys(old: Block | None, new: Block | None) -> set[int]:
     return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
 
 
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def _published(block: Block | None) -> dict[int, bytes]:
     found: dict[int, bytes] = {}
     if block is not None:
@@ -158,8 +164,11 @@ def _published(block: Block | None) -> dict[int, bytes]:
     return found
 
 
-def _words(facts: Facts, path_in_root: str) -> tuple[list[int], list[int], set[str]]:
-    """Each symbol's searchable words, field by field, and the stems in which substrings are looked for."""
+def _words(facts: Facts, path_in_root: str, *, in_tests: bool) -> tuple[list[int], list[int], set[str]]:
+    """Each symbol's searchable words, field by field, and the stems in which substrings are looked for.
+
+    Tests rank low, so the words of their bodies and signatures would never bring one into an answer.
+    """
     counts: list[int] = []
     found: list[int] = []
     path_stems, *path_words = words.name_words(path_in_root.rpartition(".")[0])
@@ -178,10 +187,10 @@ def _words(facts: Facts, path_in_root: str) -> tuple[list[int], list[int], set[s
             scope = scopes[qualifier] = own + joined
         stems, own, joined = words.name_words(name[:MAX_NAME])
         vocabulary.update(stems)
-        if definition.kind in _SIGNATURE_SEARCHED:
+        if definition.kind in _SIGNATURE_SEARCHED and not in_tests:
             doc = f"{definition.signature[:MAX_SIGNATURE].replace(name, '', 1)} {doc[:MAX_DOC]}"
         in_doc = words.text_words(doc[:MAX_DOC].encode("utf-8", "replace")) if doc else ()
-        in_body = words.text_words(body).difference(own, in_doc) if body else ()
+        in_body = words.text_words(body).difference(own, in_doc) if body and not in_tests else ()
         if len(in_body) > MAX_BODY_WORDS:
             in_body = ()
         counts += (len(own), len(joined), len(scope), len(in_doc), len(in_body))

@@ -33,20 +33,20 @@ class Linker(Resolver):
         calls: dict[int, Targets] = {}
         sites = iter(body.sites)
         for kind, source, line, index in zip(sites, sites, sites, sites, strict=True):
-            source = declared_as.get(source, source)
-            try:
-                if kind != kinds.CALLS:
-                    targets = self.site_targets(kind, source, body.shared[index])
-                elif index in calls:
-                    targets = calls[index]
-                else:
-                    targets = calls[index] = self.call_targets(index)
-            except RecursionError:
-                targets = self._unresolved(body.shared[index]) if kind == kinds.CALLS else ()
+            if source in declared_as:
+                source = declared_as[source]
+            if kind != kinds.CALLS or (targets := calls.get(index)) is None:
+                try:
+                    if kind != kinds.CALLS:
+                        targets = self.site_targets(kind, source, body.shared[index])
+                    else:
+                        targets = calls[index] = self.call_targets(index)
+                except RecursionError:
+                    targets = () if kind != kinds.CALLS else self._unresolved(body.shared[index])
+                if kind == kinds.DEFINES and targets:
+                    declared_as[source] = targets[0][1]
             for edge_kind, target in targets:
                 edges += (edge_kind, source, target, line)
-                if edge_kind == kinds.DEFINES:
-                    declared_as[source] = target
         return Linked(edges, used)
 
     # The rules of a language.

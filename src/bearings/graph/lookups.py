@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
@@ -16,6 +17,7 @@ KEYS_PER_ITEM = 60  # So many recorded keys take the memory of one cached result
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+Memory = dict[Hashable, list[Any]]
 
 
 class Table(Protocol):
@@ -33,9 +35,9 @@ class Lookups:
         self._seed = seed
         self._roots = roots
         self._found: dict[str, tuple[tuple[Entry, ...], int]] = {}
-        self._memory: dict[Hashable, list[Any]] = {}
+        self._memory: dict[Hashable, Memory] = defaultdict(dict)
         """Each result, and the keys that it rests on; None for those if it is unfinished or met a cycle."""
-        self._for_this_file: list[Hashable] = []
+        self._for_this_file: list[tuple[Memory, Hashable]] = []
         self._cycles = 0
         self._keys_held = 0
         self._used: set[int] = set()
@@ -51,8 +53,8 @@ class Lookups:
 
     def remember(self, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result | None:
         """Call a method once for these arguments, on which alone it must depend. A cycle gives None."""
-        key = (compute, arguments)
-        known = self._memory.get(key)
+        memory = self._memory[compute]
+        known = memory.get(arguments)
         if known is not None:
             if known[1] is None:
                 self._cycles += 1
@@ -61,7 +63,7 @@ class Lookups:
             return known[0]  # type: ignore[no-any-return]
         outer, cycles = self._used, self._cycles
         used = self._used = set()
-        known = self._memory[key] = [None, None]
+        known = memory[arguments] = [None, None]
         try:
             result = known[0] = compute(*arguments)
             if cycles == self._cycles:
@@ -73,7 +75,7 @@ class Lookups:
             self._used = outer
             if known[1] is None:
                 # Where a cycle was cut depends on where it was entered, so this must not reach another file.
-                self._for_this_file.append(key)
+                self._for_this_file.append((memory, arguments))
 
     def roots(self) -> list[str]:
         """The prefix of the paths in each root: empty for the main one, else ending in a slash."""
@@ -91,11 +93,15 @@ class Lookups:
         return "" if path == "." else path
 
     def size(self) -> int:
-        """How much is cached, so that the owner can start afresh."""
-        return len(self._found) + len(self._memory) + self._keys_held // KEYS_PER_ITEM
+        """How much is cached, so that the owner can have it forgotten."""
+        return len(self._found) + sum(map(len, self._memory.values())) + self._keys_held // KEYS_PER_ITEM
+
+    def forget(self) -> None:
+        self._found, self._memory, self._for_this_file, self._keys_held = {}, defaultdict(dict), [], 0
 
     def _begin_file(self) -> set[int]:
         while self._for_this_file:
-            del self._memory[self._for_this_file.pop()]
+            memory, arguments = self._for_this_file.pop()
+            del memory[arguments]
         self._used = set()
         return self._used

@@ -22,7 +22,7 @@ from bearings.index.tree import Found
 from bearings.index.worker import PrepareLinking
 
 REBUILD_FROM = 0.25  # Share of the files; to change more of them, a new base costs less than an overlay.
-LINK_HERE_BYTES = 150_000  # Of packed sites, about 0.1 s of linking: less is not worth waking the workers for.
+LINK_HERE_BYTES = 600_000  # Of packed sites, about 0.1 s of linking: less is not worth waking the workers for.
 MAX_REMEMBERED_EDITS = 500
 
 _log = logging.getLogger(__name__)
@@ -149,7 +149,7 @@ class Builder:
             message = PrepareLinking(symbols.dead, bytes(symbols.overlay.columns.buffer), circumstances.roots)
             results = (
                 (job, result if isinstance(result, Failure) else _decode_links(result))
-                for job, result in self.pool.run(jobs, Preparation(message, base.fileno()))
+                for job, result in self.pool.run(jobs, Preparation(message, base.fileno()), from_both_ends=True)
             )
         else:
             self._local.prepare_linking(symbols, circumstances.roots, same_entries=not self._entries_changed)

@@ -83,6 +83,8 @@ class Jobs:
         """With `same_entries`, what the linkers have learnt still holds."""
         self._table, self._roots = table, roots
         if not same_entries:
+            for linker in self._linkers.values():
+                linker.forget()
             self._linkers = {}
 
     def run(self, job: Job) -> bytes:
@@ -101,7 +103,9 @@ class Jobs:
         files, number = located
         language = files.headers[number].language
         linker = self._linkers.get(language)
-        if linker is None or linker.size() > MAX_LINKER_MEMORY:
+        if linker is not None and linker.size() > MAX_LINKER_MEMORY:
+            linker.forget()
+        if linker is None:
             linker = LANGUAGES[language].linker()(self._table, language_seed(language), self._roots)
             self._linkers[language] = linker
         return pack_links(linker.link(path, unpack_body(files.field(number, "body"))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import selectors
+import select
 import signal
 import socket
 import subprocess
@@ -23,10 +23,12 @@ from bearings.index.worker import HEADER, PrepareExtraction, PrepareLinking, rec
 WORKER = "import sys; sys.path[:] = sys.argv[4:]; import bearings.index.worker as worker; worker.main()"
 MAX_WORKERS = 12  # Beyond this, the one process that gathers their results is the limit.
 JOBS_PER_WORKER = 12  # Fewer than this are done sooner than another worker starts.
-QUEUED_PER_WORKER = 4  # Keeps a worker busy while its last result is read.
+QUEUED_PER_WORKER = 6  # Keeps a worker busy while its last result is read.
 CPU_SECONDS = 60.0  # For one file; the largest that is allowed takes about 20.
 IDLE_SECONDS = 300.0  # For the last worker, which serves edits. The others end with their batch.
 MAX_CRASHES_IN_A_ROW = 40  # Then the fault is the installation's, not the files'.
+# Keeps glibc from returning each file's memory to the system, only to fault it in again for the next.
+_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 
 AnyJob = TypeVar("AnyJob", bound=Job)
 
@@ -60,6 +62,7 @@ class _Worker:
                 stdout=subprocess.DEVNULL,
                 pass_fds=(theirs.fileno(), lifeline),
                 cwd="/",
+                env=os.environ | _ALLOCATOR,
             )
         finally:
             theirs.close()
@@ -105,8 +108,9 @@ class Pool:
         self._last_used = time.monotonic()
 
     def run(
-        self, jobs: Sequence[AnyJob], preparation: Preparation | None = None
+        self, jobs: Sequence[AnyJob], preparation: Preparation | None = None, *, from_both_ends: bool = False
     ) -> Iterator[tuple[AnyJob, bytearray | Failure]]:
+        """`from_both_ends` keeps neighbouring jobs on the same workers, for what those have cached."""
         waiting = deque(range(len(jobs)))
         crashed_once: set[int] = set()
         crashes = 0
@@ -114,7 +118,7 @@ class Pool:
             while waiting or any(worker.queue for worker in self._workers):
                 if self._interrupted:
                     raise BearingsError("The index was closed.")
-                self._hand_out(jobs, waiting, preparation)
+                self._hand_out(jobs, waiting, preparation, from_both_ends)
                 for worker in self._ready():
                     number = worker.queue.popleft()
                     try:
@@ -154,21 +158,23 @@ class Pool:
         for worker in list(self._workers):
             worker.process.kill()
 
-    def _hand_out(self, jobs: Sequence[Job], waiting: deque[int], preparation: Preparation | None) -> None:
+    def _hand_out(
+        self, jobs: Sequence[Job], waiting: deque[int], preparation: Preparation | None, both_ends: bool
+    ) -> None:
         if len(self._workers) * JOBS_PER_WORKER < len(waiting) or not self._workers:
             self.warm_up(len(waiting))
         for depth in range(1, QUEUED_PER_WORKER + 1):
-            for worker in self._workers:
+            for number, worker in enumerate(self._workers):
                 if waiting and len(worker.queue) < depth:
                     if preparation is not None and worker.preparation is not preparation:
                         worker.send(*preparation)
                         worker.preparation = preparation
-                    worker.queue.append(waiting.popleft())
+                    worker.queue.append(waiting.pop() if both_ends and number % 2 else waiting.popleft())
                     worker.send(jobs[worker.queue[-1]])
 
     def _ready(self) -> list[_Worker]:
-        with selectors.PollSelector() as selector:
-            for worker in self._workers:
-                if worker.queue:
-                    selector.register(worker.channel, selectors.EVENT_READ, worker)
-            return [key.data for key, _ in selector.select()]
+        busy = {worker.channel.fileno(): worker for worker in self._workers if worker.queue}
+        poll = select.poll()
+        for descriptor in busy:
+            poll.register(descriptor, select.POLLIN)
+        return [busy[descriptor] for descriptor, _ in poll.poll()]

@@ -81,7 +81,7 @@ def _serve(channel: socket.socket, cpu_seconds: float) -> None:
                 result, failed = type(error).__name__.encode(), True
             signal.setitimer(signal.ITIMER_PROF, 0)
             channel.sendall(HEADER.pack(len(result), failed) + result)
-        if gc.get_count()[0] > COLLECT_AFTER:
+        if isinstance(message, Extract) and gc.get_count()[0] > COLLECT_AFTER:  # What a linker makes, it keeps.
             gc.collect(0)
 
 
