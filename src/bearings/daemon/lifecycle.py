@@ -14,7 +14,7 @@ import time
 
 from bearings import __version__
 from bearings.client import launch, lock, transport
-from bearings.daemon import log, memory, settings
+from bearings.daemon import log, settings
 from bearings.daemon.server import Server
 from bearings.daemon.service import Service
 
@@ -80,10 +80,8 @@ def _serve(
         log.rotate(launch.log_path(service.main_root))
         if not has_socket():
             return "its socket was removed"
-        if not service.busy:
-            if server.idle_seconds() > settings.idle_seconds():
-                return "it is idle"
-            memory.release_after_work()
+        if not service.busy and server.idle_seconds() > settings.idle_seconds():
+            return "it is idle"
 
 
 def _pipe_for_signals() -> int:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bearings.graph import kinds, words
 from bearings.graph.facts import Body, Entry, Facts
@@ -110,7 +111,7 @@ def pack(header: Header, seed: int, facts: Facts, survey: Sequence[str], path_in
         text_sizes=array("I", map(len, texts)).tobytes(),
         texts=b"".join(texts),
         word_counts=array("H", counts).tobytes(),
-        words=array("I", found).tobytes(),
+        words=found,
         vocabulary="\0".join(vocabulary).encode(),
         entry_keys=array("Q", [key_hash(seed, key) for key, _ in facts.entries]).tobytes(),
         entry_sizes=array("I", map(len, entries)).tobytes(),
@@ -164,35 +165,38 @@ def _published(block: Block | None) -> dict[int, bytes]:
     return found
 
 
-def _words(facts: Facts, path_in_root: str, *, in_tests: bool) -> tuple[list[int], list[int], set[str]]:
+def _words(facts: Facts, path_in_root: str, *, in_tests: bool) -> tuple[list[int], bytes, set[str]]:
     """Each symbol's searchable words, field by field, and the stems in which substrings are looked for.
 
     Tests rank low, so the words of their bodies and signatures would never bring one into an answer.
     """
     counts: list[int] = []
-    found: list[int] = []
-    path_stems, *path_words = words.name_words(path_in_root.rpartition(".")[0])
-    vocabulary = set(path_stems)
-    scopes: dict[str, tuple[int, ...]] = {}
-    for definition in facts.definitions:
+    found: list[bytes] = []
+    file, *definitions = facts.definitions
+    path = path_in_root.rpartition(".")[0]
+    in_path = {word ^ PATH_SALT for word in words.unpacked(b"".join(words.name_words(path)))}
+    scopes = {file.qualifier: array("I", in_path).tobytes()}
+    for definition in (replace(file, name=file.name.rpartition(".")[0]), *definitions):
         name, qualifier, doc, body = definition.name, definition.qualifier, definition.doc, definition.body
-        if definition.kind == "file":
-            name = name.rpartition(".")[0]
-            scope = tuple({word ^ PATH_SALT for hashes in path_words for word in hashes})
-        elif qualifier in scopes:
-            scope = scopes[qualifier]
-        else:
+        scope = scopes.get(qualifier)
+        if scope is None:
             last = _LAST_SCOPE.search(qualifier[-200:])
-            _, own, joined = words.name_words(last[0] if last else "")
-            scope = scopes[qualifier] = own + joined
-        stems, own, joined = words.name_words(name[:MAX_NAME])
-        vocabulary.update(stems)
+            scope = scopes[qualifier] = b"".join(words.name_words(last[0] if last else ""))
+        own, joined = words.name_words(name[:MAX_NAME])
+        found += (own, joined, scope)
         if definition.kind in _SIGNATURE_SEARCHED and not in_tests:
-            doc = f"{definition.signature[:MAX_SIGNATURE].replace(name, '', 1)} {doc[:MAX_DOC]}"
-        in_doc = words.text_words(doc[:MAX_DOC].encode("utf-8", "replace")) if doc else ()
-        in_body = words.text_words(body).difference(own, in_doc) if body and not in_tests else ()
-        if len(in_body) > MAX_BODY_WORDS:
-            in_body = ()
-        counts += (len(own), len(joined), len(scope), len(in_doc), len(in_body))
-        found += (*own, *joined, *scope, *in_doc, *in_body)
-    return counts, found, vocabulary
+            doc = f"{definition.signature[:MAX_SIGNATURE].replace(name, '', 1)} {doc}"
+        elif definition.kind == "file":
+            scopes.clear()
+        if not doc and not body:
+            counts += (len(own) >> 2, len(joined) >> 2, len(scope) >> 2, 0, 0)
+            continue
+        in_doc = words.text_words(doc[:MAX_DOC].encode("utf-8", "replace"))
+        in_body = words.text_words(body) if body and not in_tests else set()
+        if in_body:
+            in_body.difference_update(in_doc, [own[at : at + 4] for at in range(0, len(own), 4)])
+            if len(in_body) > MAX_BODY_WORDS:
+                in_body.clear()
+        counts += (len(own) >> 2, len(joined) >> 2, len(scope) >> 2, len(in_doc), len(in_body))
+        found += (b"".join(in_doc), b"".join(in_body))
+    return counts, b"".join(found), words.name_stems([path, *[definition.name for definition in definitions]])

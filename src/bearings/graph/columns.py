@@ -41,6 +41,11 @@ class Columns:
         start, end = self._places[name]
         return self.buffer[start:end]
 
+    def unmap_pages(self) -> None:
+        """They stay in the system's file cache, and come back when they are read."""
+        if isinstance(self.buffer.obj, mmap.mmap):
+            self.buffer.obj.madvise(mmap.MADV_DONTNEED)
+
     def integers(self, name: str, code: Literal["q", "Q", "I", "B"]) -> memoryview:
         return self[name].cast(code)
 

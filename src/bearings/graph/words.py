@@ -1,7 +1,8 @@
 """Splits names and prose into stems. Indexing and queries both go through here, so they always agree."""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import TypeVar
 
@@ -41,8 +42,6 @@ _IRREGULAR = {
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
-NameWords = tuple[tuple[str, ...], tuple[int, ...], tuple[int, ...]]
-"""A name's stems, their hashes, and the hashes of neighbours joined, so that `memtable` finds `MemTable`."""
 
 
 def pieces(text: bytes) -> list[bytes]:
@@ -79,13 +78,23 @@ def word_hash(word: str) -> int:
     return xxh32_intdigest(word.encode())
 
 
-def name_words(name: str) -> NameWords:
-    return _name_words[name]
+def name_words(name: str) -> tuple[bytes, bytes]:
+    """The packed hashes of a name's words, and of neighbours joined, so that `memtable` finds `MemTable`."""
+    parts = name.encode("utf-8", "replace").translate(_SEPARATORS).split()
+    return b"".join(map(_own_words, parts)), b"".join(map(_joined_words, parts))
 
 
-def text_words(text: bytes) -> set[int]:
-    """The words worth searching in a comment or a function's body."""
-    return set().union(*map(_text_words.__getitem__, set(text.translate(_SEPARATORS).split())))
+def name_stems(names: Iterable[str]) -> set[str]:
+    return set().union(*map(_piece_stems, set(pieces(" ".join(names).encode("utf-8", "replace")))))
+
+
+def text_words(text: bytes) -> set[bytes]:
+    """The packed hash of each word that is worth searching in a comment or a function's body."""
+    return set().union(*map(_text_words, set(text.translate(_SEPARATORS).split())))
+
+
+def unpacked(hashes: bytes) -> list[int]:
+    return memoryview(hashes).cast("I").tolist()
 
 
 def _shape(character: str) -> str:
@@ -107,32 +116,21 @@ class _Cache(dict[Key, Item]):
         return item
 
 
-def _searched_words(piece: bytes) -> tuple[int, ...]:
+def _searched_words(piece: bytes) -> tuple[bytes, ...]:
     words = () if piece[:1].isdigit() else split(piece)
-    return tuple(
-        [_stems[word][1] for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()]
-    )
+    return tuple([_packed(word) for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()])
 
 
-def _words_of_piece(piece: bytes) -> NameWords:
-    words = split(piece)
-    stems, own = zip(*map(_stems.__getitem__, words), strict=True) if words else ((), ())
-    return stems, own, tuple([_stems[left + right][1] for left, right in pairwise(words)])
+def _cached(compute: Callable[[Key], Item]) -> Callable[[Key], Item]:
+    return _Cache(compute).__getitem__
 
 
-def _words_of_name(name: str) -> NameWords:
-    found = [_piece_words[piece] for piece in pieces(name.encode("utf-8", "replace"))]
-    if len(found) == 1:
-        return found[0]
-    stems: tuple[str, ...] = ()
-    own: tuple[int, ...] = ()
-    joined: tuple[int, ...] = ()
-    for piece in found:
-        stems, own, joined = stems + piece[0], own + piece[1], joined + piece[2]
-    return stems, own, joined
-
-
-_stems: _Cache[str, tuple[str, int]] = _Cache(lambda word: (found := stem(word), word_hash(found)))
-_piece_words = _Cache(_words_of_piece)
-_name_words = _Cache(_words_of_name)
-_text_words = _Cache(_searched_words)
+_stem = _cached(stem)
+_packed: Callable[[str], bytes] = _cached(lambda word: word_hash(_stem(word)).to_bytes(4, sys.byteorder))
+_split = _cached(split)
+_piece_stems: Callable[[bytes], list[str]] = _cached(lambda piece: list(map(_stem, _split(piece))))
+_own_words: Callable[[bytes], bytes] = _cached(lambda piece: b"".join(map(_packed, _split(piece))))
+_joined_words: Callable[[bytes], bytes] = _cached(
+    lambda piece: b"".join([_packed(left + right) for left, right in pairwise(_split(piece))])
+)
+_text_words = _cached(_searched_words)

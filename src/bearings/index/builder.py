@@ -15,6 +15,7 @@ from bearings.graph.layers import EdgeLayers, SymbolLayers
 from bearings.graph.lookups import ROOTS_DEPENDENCY
 from bearings.index.extraction import Extraction, Report
 from bearings.index.jobs import Jobs, Link
+from bearings.index.memory import release_heap
 from bearings.index.pool import Failure, Pool, Preparation
 from bearings.index.reading import file_digest
 from bearings.index.snapshot import Circumstances, Snapshots
@@ -85,6 +86,7 @@ class Builder:
             self._report("sorting symbols", 0, 0)
             symbols = self.snapshots.write_symbols(_all_blocks(symbols, blocks))
             blocks.clear()  # The largest thing in memory.
+            release_heap()
             self._entries_changed = True
         else:
             symbols = symbols.updated(blocks)

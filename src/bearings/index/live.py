@@ -16,6 +16,7 @@ from bearings.errors import BearingsError, InputError, NotReadyError
 from bearings.graph.graph import Graph
 from bearings.index import cache
 from bearings.index.builder import Builder, Wanted, compact
+from bearings.index.memory import Releaser
 from bearings.index.pool import JOBS_PER_WORKER
 from bearings.index.sources import Sources
 from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
@@ -179,12 +180,15 @@ class Index:
 
     def _serve(self) -> None:
         pool = self._builder.pool
-        asked = True
+        asked, releaser, next_release = True, Releaser(), 0.0
         while not self._closed:
             if asked or (not self._sources.watcher.why_not and self._failure is None):
                 self._answer_requests()
             if not asked:
                 self._tidy()
+            if not asked or time.monotonic() > next_release:
+                releaser.after_work(self._builder.graph)
+                next_release = time.monotonic() + TICK_SECONDS
             with self._changed:
                 asked = self._changed.wait_for(lambda: self._requests > self._answered or self._closed, TICK_SECONDS)
         if pool:

@@ -10,6 +10,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, count
+from operator import not_
 
 from bearings.errors import InputError
 from bearings.languages.cpp.source import directive_rows
@@ -24,7 +26,7 @@ MAX_ARGUMENT_ROWS = 50  # A wrapped list of parameters fits; an unclosed bracket
 
 # Numbers and bracketed values are most of all definitions, and never matter.
 DEFINITION = re.compile(
-    rb"#[ \t]*define[ \t]+([A-Za-z_]\w*(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
+    rb"#[ \t]*+define[ \t]++([A-Za-z_]\w*+(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
 )
 NAMESPACE_NAME = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
 COMPUTES = re.compile(rb"[-+*|&<>?;=]")
@@ -92,9 +94,8 @@ def expand(rows: list[list[str]], macros: Mapping[str, str]) -> list[list[str]]:
     if not names:
         return rows
     rows = rows.copy()
-    for number, row in enumerate(rows):
-        if not names.isdisjoint(row):
-            rows[number] = _expand_row(rows, number, names, macros)
+    for number in compress(count(), map(not_, map(names.isdisjoint, rows))):
+        rows[number] = _expand_row(rows, number, names, macros)
     return rows
 
 
