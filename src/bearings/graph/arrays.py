@@ -30,7 +30,8 @@ def run_starts(sorted_values: Array) -> Array:
 
 def distinct(values: Array) -> Array:
     """In ascending order. `np.unique` is slower, and imports masked arrays on first use."""
-    values = np.sort(values)
+    values = values.copy()
+    values.sort()
     found: Array = values[run_starts(values)]
     return found
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -23,8 +24,8 @@ from bearings.graph.edge_segment import (
 from bearings.graph.graph import Graph
 
 MAX_OVERRIDE_DEPTH = 30
-_GUESSES = np.zeros(KIND_MASK + 1, bool)
-_GUESSES[[kinds.MAY_CALL, kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME]] = True
+_FACTS = np.ones(KIND_MASK + 1, bool)
+_FACTS[[kinds.MAY_CALL, kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME]] = False
 
 
 class Route(Struct, frozen=True):
@@ -55,30 +56,35 @@ class Level:
     """The symbols first reached at one depth, each by its best edge."""
 
     def __init__(self, graph: Graph, route: Route, edges: Array, ids: Array, origins: Array, certain: Array) -> None:
-        indirect = edges[:, TARGET if route.inward else SOURCE] != origins
-        order = np.lexsort((edges[:, PLACE], indirect, kinds_of(edges), ~certain, ids))
         self._graph, self._route = graph, route
-        self._edges, self._origins = edges[order], origins[order]
-        firsts = run_starts(ids[order])
-        self._starts = np.append(firsts, len(order))
-        self.ids: Array = ids[order[firsts]]
+        self._found = edges, ids, origins, certain
+        self.ids = distinct(ids)
         """In ascending order."""
-        self.certain: Array = certain[order[firsts]]
+        self.certain = np.ones(len(self.ids), bool) if certain.all() else contains(np.sort(ids[certain]), self.ids)
+
+    @cached_property
+    def _grouped(self) -> tuple[Array, Array, Array]:
+        """The edges and their origins by symbol, each one's best first, and where each symbol's begin."""
+        edges, ids, origins, certain = self._found
+        indirect = edges[:, TARGET if self._route.inward else SOURCE] != origins
+        order = np.lexsort((edges[:, PLACE], indirect, kinds_of(edges), ~certain, ids))
+        return edges.take(order, axis=0), origins.take(order), run_starts(ids.take(order))
 
     def in_source_order(self, last: Array) -> Array:
         """Positions in `ids`: the certain first, then those not marked `last`, then by path and line."""
-        edges = self._edges[self._starts[:-1]]
+        edges = self._grouped[0].take(self._grouped[2], axis=0)
         return np.lexsort(
             (self.ids, lines_of(edges), self._graph.edges.path_ranks[files_of(edges)], last, ~self.certain)
         )
 
     def step(self, at: int) -> Step:
-        span = slice(self._starts[at], self._starts[at + 1])
-        edges, origins = self._edges[span].tolist(), self._origins[span].tolist()
+        all_edges, all_origins, starts = self._grouped
+        span = slice(starts[at], starts[at + 1] if at + 1 < len(starts) else None)
+        edges, origins = all_edges[span].tolist(), all_origins[span].tolist()
         _, target, place = edges[0]
         origin, (file, _, kind) = origins[0], unpacked(place)
         alike = [unpacked(edge[PLACE]) for edge, by in zip(edges, origins, strict=True) if by == origin]
-        sites = sorted({(in_file, line) for in_file, line, of_kind in alike if _GUESSES[of_kind] == _GUESSES[kind]})
+        sites = sorted({(in_file, line) for in_file, line, of_kind in alike if _FACTS[of_kind] == _FACTS[kind]})
         lines = [line for in_file, line in sites if in_file == file]
         elsewhere = [(self._graph.edges.path(in_file), line) for in_file, line in sites if in_file != file]
         indirect = self._route.inward and kind < kinds.DEFINES and self._graph.aliases.canonical(target) != origin
@@ -100,21 +106,25 @@ def walk(graph: Graph, starts: Sequence[int], route: Route, *, widest: int | Non
     """
     followed = np.zeros(KIND_MASK + 1, bool)
     followed[list(route.edge_kinds)] = True
-    near, far = (TARGET, SOURCE) if route.inward else (SOURCE, TARGET)
+    near = TARGET if route.inward else SOURCE
     frontier = seen = distinct(np.array(starts, np.int64))
     sure, may_recur = np.ones(len(frontier), bool), len(frontier) == 1
     while len(frontier):
-        edges = graph.edges.at_any(near, graph.aliases.spellings(frontier))
-        edges = edges[followed[kinds_of(edges)]]
-        origins = graph.aliases.canonicals(edges[:, near])
+        # Linking has given every source its declaration's id, but a target may still have its definition's.
+        edges = graph.edges.at_any(near, graph.aliases.spellings(frontier) if route.inward else frontier)
+        edges = edges.compress(followed.take(kinds_of(edges)), axis=0)
+        targets = graph.aliases.canonicals(edges[:, TARGET])
+        origins = targets if route.inward else edges[:, SOURCE]
         if route.dispatch:
             edges, origins = _with_dispatch(graph, frontier, edges, origins)
-        ids = graph.aliases.canonicals(edges[:, far])
-        certain = sure[frontier.searchsorted(origins)] & ~_GUESSES[kinds_of(edges)]
+        ids = edges[:, SOURCE] if route.inward else targets
+        certain = _FACTS.take(kinds_of(edges))
+        if not sure.all():
+            certain &= sure[frontier.searchsorted(origins)]
         new = ~contains(seen, ids) | may_recur
         if not new.any():
             return
-        level = Level(graph, route, edges[new], ids[new], origins[new], certain[new])
+        level = Level(graph, route, edges.compress(new, axis=0), ids[new], origins[new], certain[new])
         yield level
         onward = ~contains(seen, level.ids) if may_recur else slice(None)
         frontier, sure, may_recur = level.ids[onward][:widest], level.certain[onward][:widest], False
