@@ -188,15 +188,16 @@ def reported_breaks(agent: Agent, bare: BareClient, tree: Tree, wanted: int, cha
             continue  # Another overload, or a base's method, took the calls.
         delta, undone = agent.edit(name, renamed), agent.edit(name, original)
         told = {(each["path"], each["range"]["start"]["line"]) for each in delta["new"]}
-        # A break can mask an old error on its line, which the undoing then brings back.
-        if broken <= told and undone["fixed"] >= len(broken) and undone["total_new"] <= delta["fixed"]:
+        if broken <= told and undone["fixed"] >= len(broken) and not undone["new"]:
             reported += 1
         else:
             print(
                 f"renaming {function} at {name}:{line}: missed {broken - told} in {delta}, then {undone}",
                 file=sys.stderr,
             )
-        if (tried := tried + 1) == wanted:
+        tried += 1
+        print(f"{reported} of {tried} breaks reported, the last of {function}", file=sys.stderr)
+        if tried == wanted:
             break
     return reported
 

@@ -7,7 +7,7 @@ import time
 import pytest
 from support import write_project
 from support.daemons import wait_for
-from support.language_servers import places
+from support.language_servers import places, suspend
 
 from bearings.workspace import store
 
@@ -34,8 +34,7 @@ def project(checked):
 def stalled(project):
     """The real server, made slow."""
     processes = project.server_processes()
-    for process in processes:
-        process.suspend()
+    suspend(processes)
     try:
         yield
     finally:
@@ -221,8 +220,7 @@ def test_a_result_does_not_expire_while_its_own_delta_waits_for_others(checked):
     project.check("slow/a.py")
     processes = project.server_processes()
     project.check("shapes.py")
-    for process in processes:
-        process.suspend()
+    suspend(processes)
     threading.Timer(1.5, lambda: [process.resume() for process in processes]).start()
     delta = project.edit({"shapes.py": TAKES_TWO, "slow/a.py": WRONG}, ttl_ms=1000)
     assert places(delta.new) == [("report.py", 3), ("slow/a.py", 1)]
@@ -230,10 +228,12 @@ def test_a_result_does_not_expire_while_its_own_delta_waits_for_others(checked):
 
 def test_a_missing_server_is_mentioned_once(checked, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.setenv("HOME", "/nowhere")
     project = checked(PROJECT)
     project.edit({"shapes.py": TAKES_TWO})
     assert project.text == (
-        "Could not check shapes.py, report.py: pyright is not installed. Install it: npm install -g pyright"
+        "Could not check shapes.py, report.py: pyright is not installed. "
+        "Install it: npm install -g --prefix ~/.local pyright"
     )
     project.edit({"shapes.py": TAKES_ONE})
     assert project.text == ""

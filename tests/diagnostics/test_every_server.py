@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 import pytest
+from support.daemons import wait_for
 from support.language_servers import Checked, configure, places
 
 
@@ -102,7 +103,9 @@ def shared(request, tmp_path_factory):
 @pytest.fixture
 def project(shared, state_home, monkeypatch):
     monkeypatch.setenv("BEARINGS_HOME", str(shared[2]))
-    return shared[0]
+    yield shared[0]
+    # A check that outlived its test would read the next one's settings, and start another server.
+    wait_for(lambda: all(state.state not in ("starting", "checking") for state in shared[0].servers()))
 
 
 @pytest.fixture

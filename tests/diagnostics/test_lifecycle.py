@@ -1,13 +1,16 @@
 """Finding, starting, sharing, confining, restarting and ending servers."""
 
+import contextlib
 import os
 import shutil
 import sys
+import threading
 
+import psutil
 import pytest
 from support import require
 from support.daemons import has_ended, wait_for
-from support.language_servers import PROGRAMS, TOOLS, configure, places, program
+from support.language_servers import PROGRAMS, TOOLS, configure, places, program, suspend
 
 from bearings.diagnostics import discovery, worker
 from bearings.workspace.store import load_workspace
@@ -19,7 +22,7 @@ NO_SANDBOX = f"[sandbox]\nbackend = '{'landlock' if sys.platform == 'darwin' els
 
 def kill(processes):
     for process in reversed(processes):
-        if not has_ended(process):
+        with contextlib.suppress(psutil.NoSuchProcess):  # A sandbox ends with its child.
             process.kill()
     wait_for(lambda: all(map(has_ended, processes)))
 
@@ -30,6 +33,7 @@ def only_on_path(monkeypatch, folder, **programs):
         if target:
             (folder / name).symlink_to(target)
     monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("HOME", "/nowhere")
 
 
 def test_one_server_for_each_project_started_on_first_use_and_ended_with_the_daemon(checked, state_home):
@@ -41,10 +45,27 @@ def test_one_server_for_each_project_started_on_first_use_and_ended_with_the_dae
     project.edit({"b.py": "x = 1\n"})
     project.check("sub/c.py")
     assert [each.project for each in project.servers()] == [".", "sub"] and project.servers()[0].pid == first
+    assert project.daemon.status()[0].startswith(f"python in {project.root}: ty, ")
     processes = project.server_processes()
     project.daemon.close()
     wait_for(lambda: all(map(has_ended, processes)))
     assert os.listdir(state_home / "scratch") == []
+
+
+def test_a_worker_is_idle_by_the_time_that_its_last_result_is_out():
+    own = worker.Worker(worker.Crew(), lambda: None)
+    begin, busy = threading.Event(), []
+    own.submit(worker.EDIT, begin.wait).add_done_callback(lambda _: busy.append(own.busy))
+    begin.set()
+    assert wait_for(lambda: busy) == [False]
+
+
+def test_a_server_outlives_the_thread_that_first_asked(checked):
+    project = checked(PYTHON, "ty")
+    (asker := threading.Thread(target=project.check, args=("a.py",))).start()
+    asker.join()
+    project.write({"a.py": ""})
+    assert (project.check("a.py").status, project.servers()[0].crashes) == ("clean", 0)
 
 
 def test_an_idle_server_is_stopped_and_comes_back(checked):
@@ -81,8 +102,7 @@ def test_a_crash_in_mid_check_is_never_clean(checked):
     project = checked(PYTHON + "--- b.py\n", "ty")
     project.check("b.py")
     processes = project.server_processes()
-    for process in processes:
-        process.suspend()
+    suspend(processes)
     assert project.check("a.py", wait_ms=20).status == "checking"
     kill(processes)
     assert project.check("a.py").status == "errors"
@@ -114,8 +134,8 @@ def test_a_server_that_cannot_start_gives_its_last_words(checked, tmp_path, scri
 @pytest.mark.parametrize(
     ("name", "command"),
     [
-        ("a.py", "npm install -g pyright"),
-        ("a.js", "npm install -g typescript-language-server typescript@5"),
+        ("a.py", "npm install -g --prefix ~/.local pyright"),
+        ("a.js", "npm install -g --prefix ~/.local typescript-language-server typescript@5"),
         ("a.cc", "sudo apt install clangd"),
         ("a.rs", "rustup component add rust-analyzer rust-src"),
     ],
@@ -145,6 +165,14 @@ def test_the_next_server_is_taken_and_one_installed_meanwhile_is_found(checked, 
     assert project.check("a.py").status == "could_not_check"
     (tmp_path / "bin/ty").symlink_to(program("ty"))
     assert (project.check("a.py").status, project.servers()[0].server) == ("errors", "ty")
+
+
+def test_a_server_is_found_where_its_install_command_puts_it_though_that_is_not_on_path(checked, monkeypatch, tmp_path):
+    only_on_path(monkeypatch, tmp_path / "bin")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (folder := tmp_path / "home/.local/bin").mkdir(parents=True)
+    (folder / "ty").symlink_to(program("ty"))
+    assert checked(PYTHON).check("a.py").status == "errors"
 
 
 def test_install_remembers_where_servers_are(checked, monkeypatch, tmp_path):

@@ -91,6 +91,13 @@ def test_typescript_and_javascript_share_a_server_and_follow_their_configuration
         assert [(each.path, each.code) for each in delta.new] == [("web/lib/area.ts", "TS7006")]
 
 
+def test_javascript_that_gets_no_type_check_is_not_just_called_clean(checked):
+    files = "--- a.js\nnope();\n--- b.js\n// @ts-check\n--- on/c.js\n--- on/jsconfig.json\n"
+    project = checked(files + '{"compilerOptions": {"checkJs": true}}\n', "tsc")
+    assert "for its syntax only" in project.check("a.js").notes[0]
+    assert project.check("b.js", "on/c.js").notes == []
+
+
 def test_typescript_follows_an_extended_configuration_of_any_name(checked):
     files = '--- tsconfig.json\n{"extends": "./shared/base"}\n--- a.ts\nexport function f(x) {}\n'
     project = checked(files + '--- shared/base.json\n{"compilerOptions": {"strict": false}}\n', "tsc")
@@ -206,3 +213,16 @@ def test_rust_reports_what_the_compiler_finds_beyond_the_dependents(checked):
 def test_rust_without_a_manifest_gives_the_reason(checked):
     project = checked("--- lone.rs\nfn main() {}\n", "rust-analyzer")
     assert project.check("lone.rs").unchecked[0].reason == "there is no Cargo.toml in its folder or above it"
+
+
+def test_an_old_error_that_a_break_hides_is_neither_fixed_by_it_nor_new_afterwards(checked):
+    header = "struct A {{ int {}(); }};\n"
+    user = '#include "a.h"\nvoid f(A a) { EXPECT(a.size()); }\n'
+    project = checked(f"--- a.h\n{header.format('size')}--- b.cc\n{user}", "clangd")
+    delta = project.edit({"a.h": header.format("length")})
+    assert ([each.code for each in delta.new], delta.fixed) == (["no_member"], 0)
+    delta = project.edit({"a.h": header.format("size")})
+    assert (delta.new, [each.code for each in delta.may_predate], delta.fixed) == ([], ["undeclared_var_use"], 1)
+
+    assert project.edit({"b.cc": user.replace("EXPECT", "")}).fixed == 1
+    assert places(project.edit({"b.cc": user}).new) == [("b.cc", 2)]

@@ -1,5 +1,11 @@
 import contextlib
+import fcntl
 import io
+import json
+import random
+import resource
+import subprocess
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -7,7 +13,8 @@ from hypothesis import strategies as st
 
 from bearings.diagnostics import source
 from bearings.diagnostics.drivers import wire
-from bearings.diagnostics.protocol import read_message
+from bearings.diagnostics.failures import RequestError, ServerCrashError
+from bearings.diagnostics.protocol import Connection, read_message
 
 
 def test_chatter_before_a_header_and_other_headers_are_passed_over():
@@ -25,6 +32,72 @@ def test_nonsense_is_refused(sent):
 def test_any_bytes_give_a_message_the_end_or_a_refusal(pieces):
     with contextlib.suppress(ValueError):
         assert read_message(io.BytesIO(b"".join(pieces))) in ({}, None)
+
+
+def framed(body):
+    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+
+
+def started(*argv):
+    pipe = subprocess.PIPE
+    return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+
+
+def damaged_streams(count):
+    """A notification, a request and the reply to call 1, with values of the wrong kind and then wrong bytes."""
+    chance = random.Random(1)
+    odd = [None, [], {}, "é", 1.5, True, 10**30, {"code": []}]
+    for _ in range(count):
+        messages = [{"method": "a", "params": {}}, {"id": 7, "method": "b"}, {"id": 1, "result": "done"}]
+        chance.choice(messages)[chance.choice(["id", "method", "params", "error"])] = chance.choice(odd)
+        stream = bytearray(b"".join(framed(json.dumps(each).encode()) for each in messages))
+        for _ in range(chance.randrange(3)):
+            at = chance.randrange(len(stream))
+            stream[at : at + chance.randrange(4)] = chance.choice([b"", b"9" * 9, b"\r\n", chance.randbytes(2)])
+        yield bytes(stream)
+
+
+@pytest.mark.timeout(60)
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_damaged_stream_ends_in_an_answer_or_a_named_failure(tmp_path):
+    outcomes = set()
+    deep = framed(b'{"id":1,"result":' + b"[" * 200_000 + b"]" * 200_000 + b"}")
+    for stream in (deep, *damaged_streams(150)):
+        (tmp_path / "stream").write_bytes(stream)
+        process = started("sh", "-c", 'read -r header; exec cat "$0"', tmp_path / "stream")
+        with contextlib.closing(Connection(process, lambda method, params: None)) as connection:
+            try:
+                connection.request("ask", {})
+                outcomes.add("answer")
+            except (ServerCrashError, RequestError) as failure:
+                outcomes.add(type(failure))
+    assert outcomes == {"answer", ServerCrashError, RequestError}
+
+
+def test_endless_chatter_is_not_kept():
+    stream = io.BytesIO(b"x" * 20_000_000)
+    tracemalloc.start()
+    try:
+        assert read_message(stream) is None
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_full_pipe_with_a_high_number_is_waited_for():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+    try:
+        process = started("cat")
+        with process.stdin as low:
+            process.stdin = open(fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, 1024), "wb")  # noqa: SIM115
+        heard = []
+        with contextlib.closing(Connection(process, lambda method, params: heard.append(len(params)))) as connection:
+            connection.notify("echo", "x" * 5_000_000)
+            connection.wait_until(lambda: heard)
+        assert heard == [5_000_000]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"]), max_size=8), st.integers(0, 8))

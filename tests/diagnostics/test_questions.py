@@ -4,7 +4,7 @@ import os
 
 import pytest
 from support.daemons import wait_for
-from support.language_servers import places
+from support.language_servers import places, suspend
 
 from bearings.diagnostics import questions
 from bearings.errors import InputError
@@ -65,8 +65,7 @@ def test_a_reply_fits_what_hosts_pass_on(checked):
 def test_a_slow_server_is_still_checking_and_its_work_is_kept(project):
     project.check("shapes.py")
     processes = project.server_processes()
-    for process in processes:
-        process.suspend()
+    suspend(processes)
     report = project.check("old/broken.py", wait_ms=50)
     assert (report.status, report.files_checked) == ("checking", 0)
     assert project.text.startswith("Still checking") and "lean" not in project.text
@@ -92,6 +91,8 @@ def test_scope_all_covers_every_file_in_batches(checked):
     assert (places(report.diagnostics), report.files_checked) == ([("many/m59.py", 2), ("old/broken.py", 1)], 63)
     assert project.text.endswith("Not checked: 0 files.")
     assert project.check("many").files_checked == 60
+    project.ask("workspace_errors", scope="all", max_diagnostics=1)
+    assert "… 1 more cut. Name a file or folder" in project.text
 
 
 def test_checks_that_nobody_returns_for_are_dropped(checked, monkeypatch):
@@ -99,8 +100,7 @@ def test_checks_that_nobody_returns_for_are_dropped(checked, monkeypatch):
     project = checked("".join(f"--- m{n}.py\nx = {n}\n" for n in range(60)), "ty")
     project.check("m0.py")
     processes = project.server_processes()
-    for process in processes:
-        process.suspend()
+    suspend(processes)
     assert project.ask("workspace_errors", scope="all", wait_ms=50).total_unchecked == 60
     wait_for(lambda: len(project.daemon._questions._unanswered) < 60)
     for process in processes:
@@ -111,8 +111,7 @@ def test_checks_that_nobody_returns_for_are_dropped(checked, monkeypatch):
 def test_progress_is_reported_while_waiting(project):
     project.check("shapes.py")
     processes, reports = project.server_processes(), []
-    for process in processes:
-        process.suspend()
+    suspend(processes)
 
     def resume(report):
         reports.append(report)

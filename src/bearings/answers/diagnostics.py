@@ -31,7 +31,8 @@ def report_reply(workspace: Workspace, report: Report) -> tuple[str, Report]:
         closing.append("Not checked: 0 files.")
     closing += _note_lines(report.notes)
     header = _header(report)
-    rows = _rows(report.diagnostics, report.total_diagnostics, MAX_CHARACTERS - _size([header, *closing]))
+    advice = " Name a file or folder to see its rows." if report.files_checked > 1 else ""
+    rows = _rows(report.diagnostics, report.total_diagnostics, MAX_CHARACTERS - _size([header, *closing]), advice)
     return "\n".join([header, *rows, *closing]), report
 
 
@@ -88,7 +89,8 @@ def servers_reply(workspace: Workspace, states: list[ServerState]) -> tuple[str,
         for each in states
     ]
     lines = [
-        f"{each.language} in {each.project}: {each.server or 'no server'}, {each.state}"
+        f"{each.language} in {workspace.main.path if each.project == '.' else each.project}: "
+        + f"{each.server or 'no server'}, {each.state}"
         + (f" ({each.detail})" if each.detail else "")
         for each in states
     ]
@@ -110,7 +112,7 @@ def _header(report: Report) -> str:
     return f"{opening} some files. No errors{f', {found}' if found else ''} in the {files} checked{filtered}."
 
 
-def _rows(listed: list[Diagnostic], total: int, room: int) -> list[str]:
+def _rows(listed: list[Diagnostic], total: int, room: int, advice: str = "") -> list[str]:
     rows = []
     for each in listed:
         place = _one_line(f"{each.path}:{each.range.start.line}:{each.range.start.column}", MAX_REASON)
@@ -119,7 +121,7 @@ def _rows(listed: list[Diagnostic], total: int, room: int) -> list[str]:
         if (room := room - len(row) - 1) < 0:
             break
         rows.append(row)
-    return [*rows, f"… {total - len(rows):,} more cut."] if total > len(rows) else rows
+    return [*rows, f"… {total - len(rows):,} more cut.{advice}"] if total > len(rows) else rows
 
 
 def _unchecked_lines(unchecked: list[Unchecked], total: int, while_checking: str) -> list[str]:

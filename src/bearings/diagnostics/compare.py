@@ -67,6 +67,14 @@ def compare(before: Snapshot, after: Snapshot) -> tuple[list[Diagnostic], list[D
     return [found for found, _ in new], [found for found, _ in old]
 
 
+def not_replaced(gone: Snapshot, introduced: Snapshot) -> list[Diagnostic]:
+    """An error that gave way to another one on an untouched line was hidden by it, not fixed."""
+    if not gone.diagnostics or not introduced.diagnostics:
+        return list(gone.diagnostics)
+    still_wrong = set(_lines_of(introduced))
+    return [each for each, line in zip(gone.diagnostics, _lines_of(gone), strict=True) if line not in still_wrong]
+
+
 def without_echoes(found: list[Diagnostic]) -> list[Diagnostic]:
     """clang repeats a header's error in each file that includes it. Keep the header's own, or else one repeat."""
     heard = {(each.code, each.message.lower()) for each in found if not each.message.startswith(_ECHO)}
@@ -77,6 +85,11 @@ def without_echoes(found: list[Diagnostic]) -> list[Diagnostic]:
             kept.append(each)
             heard.add(said)
     return kept
+
+
+def _lines_of(snapshot: Snapshot) -> list[str]:
+    lines = snapshot.text.split("\n")
+    return [lines[min(each.range.start.line, len(lines)) - 1] for each in snapshot.diagnostics]
 
 
 def _traits(found: Diagnostic, lines: list[str], places: list[Hashable], edited: set[str]) -> _Traits:

@@ -15,10 +15,11 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from bearings.diagnostics import settings
-from bearings.diagnostics.compare import Snapshot, compare, without_echoes
+from bearings.diagnostics.compare import Snapshot, compare, not_replaced, without_echoes
 from bearings.diagnostics.pool import Pool
 from bearings.diagnostics.questions import at_least, in_order
 from bearings.diagnostics.records import Delta, Diagnostic, Unchecked
+from bearings.diagnostics.servers import UNRESOLVED_IMPORT
 from bearings.diagnostics.session import Edit, Outcome, Session
 from bearings.diagnostics.source import NoText, Text
 from bearings.errors import BearingsError, NotReadyError
@@ -49,6 +50,8 @@ class _News:
         self.checked: list[str] = []
         self.unchecked: list[Unchecked] = []
         self.dependents_cut = 0
+        self.cut_off: list[str] = []
+        """Dependents of another project's files, whose server may not see those."""
         self.notes: list[str] = []
         self.caveats: list[str] = []
         """Notes that matter only beside a diagnostic."""
@@ -82,6 +85,8 @@ class Conversation:
         self._baselines: dict[str, Snapshot] = {}
         self._broken: dict[str, int] = {}
         """For each file, how many of the errors that it was told of are still there."""
+        self._masked: dict[str, Snapshot] = {}
+        """For each broken file, the errors that went when it broke: the break may only be hiding them."""
         self._excuses: dict[str | Session, str] = {}
         """Why a file, or all of a server's, could not be checked. It is told again only after a success."""
         self._said: set[object] = set()
@@ -205,6 +210,12 @@ class Conversation:
             for job in self._jobs:
                 reason = job.session.activity()
                 news.unchecked += [Unchecked(path=path, status="checking", reason=reason) for path in job.paths]
+        if news.cut_off:
+            first, *others = map(self._pool.guide.workspace().shown, news.cut_off)
+            news.notes.append(
+                f"What your edit broke in {first}{f' and {len(others):,} more' if others else ''} may be missed: "
+                "that is another project, whose server cannot resolve all its imports. See lsp_diagnostics."
+            )
         if cut and (self._says_first(("cut", *edits)) or news.new or news.may_predate or news.fixed):
             news.dependents_cut = cut
         if not self._jobs and not self._unexpanded:
@@ -269,6 +280,8 @@ class Conversation:
                     self._tell(news, path, self._baselines.get(path) or outcome.before.get(path), result.found)
                     news.checked.append(path)
                     news.caveats += result.notes
+                    if self._is_cut_off(job.session, path, result.found):
+                        news.cut_off.append(path)
                     self._excuses.pop(path, None)
                     self._excuses.pop(job.session, None)
                     continue
@@ -279,6 +292,14 @@ class Conversation:
                     news.unchecked.append(Unchecked(path=path, status="could_not_check", reason=result.found))
                 self._excuses[subject] = result.found
         return stale
+
+    def _is_cut_off(self, session: Session, path: str, found: Snapshot) -> bool:
+        """The graph links projects that a server may not. It is told once for each edited file and dependent."""
+        if path in self._earlier or not any(each.code in UNRESOLVED_IMPORT for each in found.diagnostics):
+            return False
+        edited = self._pool.by_session(filter(os.path.isfile, list(session.own(self._earlier))[:MAX_EDITED]))
+        foreign = [other for owner, own in edited.items() if owner is not session for other in own]
+        return bool([other for other in foreign if self._says_first(("cut off", path, other))])
 
     def _shelve(self, job: _Job, expiry: float) -> list[str]:
         """Drop a result that will not be told, and give the files to check again: none if it has expired."""
@@ -300,8 +321,13 @@ class Conversation:
             news.may_predate += told
         else:
             told, fixed = compare(before._replace(diagnostics=(*at_least(severity, before.diagnostics),)), now)
-            news.new += told
-            news.fixed += fixed
+            new = self._without_unmasked(path, Snapshot(now.text, (*told,)))
+            news.new += new
+            news.may_predate += set(told).difference(new)
+            gone = Snapshot(before.text, (*fixed,))
+            news.fixed += not_replaced(gone, Snapshot(now.text, (*new,)))
+            if new and fixed:
+                self._masked.setdefault(path, gone)
         self._baselines.pop(path, None)
         self._baselines[path] = after
         left = min(self._broken.pop(path, 0) + len(told) - len(fixed), len(now.diagnostics))
@@ -310,6 +336,15 @@ class Conversation:
         for kept, limit in ((self._baselines, MAX_BASELINES), (self._broken, MAX_EDITED)):
             if len(kept) > limit:
                 del kept[next(iter(kept))]
+        self._masked = {path: hidden for path, hidden in self._masked.items() if path in self._broken}
+
+    def _without_unmasked(self, path: str, appeared: Snapshot) -> list[Diagnostic]:
+        if not (masked := self._masked.pop(path, None)):
+            return list(appeared.diagnostics)
+        new, still_gone = compare(masked, appeared)
+        if still_gone:
+            self._masked[path] = Snapshot(masked.text, (*still_gone,))
+        return new
 
     def _says_first(self, what: object) -> bool:
         first = what not in self._said

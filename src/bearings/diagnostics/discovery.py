@@ -1,4 +1,4 @@
-"""Finds language servers: at the user's `server_path`, else on PATH, else where `install` last saw them.
+"""Finds language servers: at `server_path`, else on PATH, where `install` last saw them, or in ~/.local/bin.
 
 A program inside a root is never picked up, since a repository must not choose what runs.
 """
@@ -20,6 +20,7 @@ from bearings.workspace.programs import find_program, is_trusted
 
 NODE_SCRIPTS = (".js", ".mjs", ".cjs")
 HELPERS = ("node", "cargo", "python3")  # What servers run in turn.
+USER_PROGRAMS = "~/.local/bin"  # Where the install commands put servers. It is often not on PATH.
 FIRST_NATIVE_TYPESCRIPT = 7
 RUSTUP_SECONDS = 20  # It answers in milliseconds, from its own files.
 
@@ -73,9 +74,10 @@ def find(name: str, workspace: Workspace) -> str | None:
         return path if os.path.isfile(path) else None
     if found := find_program(name, workspace):
         return found
-    recorded = _recorded().get(name)
-    usable = isinstance(recorded, str) and os.path.isfile(recorded) and is_trusted(recorded, workspace)
-    return str(recorded) if usable else None
+    for place in (_recorded().get(name), os.path.join(os.path.expanduser(USER_PROGRAMS), name)):
+        if isinstance(place, str) and os.path.isabs(place) and os.path.isfile(place) and is_trusted(place, workspace):
+            return place
+    return None
 
 
 def _look_for(server: Server, chosen: Settings, workspace: Workspace, folder: str) -> Installation:

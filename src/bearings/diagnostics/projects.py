@@ -4,6 +4,7 @@ import contextlib
 import glob
 import os
 import re
+import sys
 import tomllib
 from collections.abc import Iterator
 
@@ -12,11 +13,12 @@ from msgspec import Struct
 from bearings.diagnostics import source
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.servers import Language
-from bearings.workspace.model import is_within
+from bearings.workspace.model import Workspace, is_within
 
 BUILD_FOLDERS = ("build", "out", "cmake-build", "_build", "target")
 MAX_EXTENDED = 10  # Real chains of configuration files have two or three.
 ENVIRONMENT_NAMES = (".venv", "venv", ".env", "env")
+SOURCE_FOLDERS = ("src", "lib", "python")  # Where Python projects keep their packages.
 
 
 class Project(Struct, frozen=True):
@@ -71,6 +73,23 @@ def virtual_environment(project: Project) -> str | None:
     return None
 
 
+def import_folders(folder: str) -> list[str]:
+    """The folders from which the Python modules in a project or root are imported."""
+    if _is_package(folder):
+        return [os.path.dirname(folder)]
+    inner = (os.path.join(folder, name) for name in SOURCE_FOLDERS)
+    return [folder, *(path for path in inner if os.path.isdir(path) and not _is_package(path))]
+
+
+def shared_import_folders(project: Project, workspace: Workspace) -> list[str]:
+    """Those of the other roots, which the graph links to whether or not they are installed."""
+    if project.language != "python":
+        return []
+    others = [root.path for root in workspace.roots if root.path != project.root and not root.missing]
+    folders = dict.fromkeys(folder for root in others for folder in import_folders(root))
+    return [folder for folder in folders if _is_safe_to_import_from(folder)]
+
+
 def surroundings(language: Language, project: Project) -> dict[str, source.Stamp | None]:
     """Stamps of what a server reads once, and no index watches: its configuration and the installed packages."""
     levels = list(ancestors(project.folder, project.root))
@@ -85,11 +104,26 @@ def surroundings(language: Language, project: Project) -> dict[str, source.Stamp
         paths.append(database)
     for name in language.markers:
         if name.endswith(".json"):
-            paths += _with_those_extended(os.path.join(project.folder, name))
+            paths += with_those_extended(os.path.join(project.folder, name))
     return {path: source.stamp(path) for path in paths}
 
 
-def _with_those_extended(configuration: str) -> list[str]:
+def _is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def _is_safe_to_import_from(folder: str) -> bool:
+    """It must hold no module that a server would take in place of the standard library's."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    modules = {name.removesuffix(".py") for name in names if name.endswith(".py")}
+    modules |= {name for name in sys.stdlib_module_names.intersection(names) if _is_package(os.path.join(folder, name))}
+    return modules.isdisjoint(sys.stdlib_module_names)
+
+
+def with_those_extended(configuration: str) -> list[str]:
     """A pattern does, as a JSON parser would refuse the comments and a file too many does no harm."""
     found = [configuration]
     for path in found:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-import select
+import selectors
 import signal
 import subprocess
 import threading
@@ -109,11 +109,16 @@ class Connection:
                     try:
                         rest = rest[os.write(self._input.fileno(), rest) :]
                     except BlockingIOError:
-                        if not select.select([], [self._input], [], PATIENCE_SECONDS)[1]:
+                        if not self._wait_for_room():
                             raise ServerCrashError(f"it read nothing in {PATIENCE_SECONDS} s") from None
         except (OSError, ValueError):
             self._kill()
             self.wait_until(lambda: False)  # Raises with the cause that the reader finds.
+
+    def _wait_for_room(self) -> bool:
+        with selectors.DefaultSelector() as selector:  # `select` refuses descriptors above 1023.
+            selector.register(self._input, selectors.EVENT_WRITE)
+            return bool(selector.select(PATIENCE_SECONDS))
 
     def _read(self, stream: IO[bytes]) -> None:
         cause = None

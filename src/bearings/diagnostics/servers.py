@@ -34,6 +34,15 @@ class Server(Struct, frozen=True, kw_only=True):
 
 C_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp")
 
+# The servers' codes for an import or include that they cannot find. What is used through it goes unchecked.
+UNRESOLVED_IMPORT = (
+    *("reportMissingImports", "unresolved-import", "import-not-found"),
+    *("TS2307", "TS2792", "TS7016", "pp_file_not_found", "E0432", "E0433"),
+)
+
+# A system's npm keeps its global packages where only root can write.
+_NPM = "npm install -g --prefix ~/.local"
+
 LANGUAGES = (
     Language(
         name="python",
@@ -75,7 +84,7 @@ SERVERS = (
         language="python",
         programs=("pyright-langserver",),
         arguments=("--stdio",),
-        install="npm install -g pyright",
+        install=f"{_NPM} pyright",
         driver="pyright",
     ),
     Server(
@@ -94,7 +103,7 @@ SERVERS = (
         language="typescript",
         programs=("typescript-language-server",),
         arguments=("--stdio",),
-        install="npm install -g typescript-language-server typescript@5",
+        install=f"{_NPM} typescript-language-server typescript@5",
         driver="tsserver",
         runs_project_code=True,  # It prefers the project's own copy of TypeScript.
         initialization_options={"disableAutomaticTypingAcquisition": True, "tsserver": {"useSyntaxServer": "never"}},
@@ -104,7 +113,7 @@ SERVERS = (
         language="typescript",
         programs=("tsc",),
         arguments=("--lsp", "--stdio"),
-        install="npm install -g typescript@7",
+        install=f"{_NPM} typescript@7",
         driver="tsc",
         settings={
             section: {
@@ -119,7 +128,10 @@ SERVERS = (
         language="cpp",
         programs=("clangd", *(f"clangd-{version}" for version in range(25, 13, -1))),
         arguments=("--background-index=false", "--clang-tidy=false", "--use-dirty-headers", "--log=error"),
-        install="sudo apt install clangd (macOS: xcode-select --install)",
+        install=(
+            "sudo apt install clangd (without root: conda install -c conda-forge clang-tools; "
+            "macOS: xcode-select --install)"
+        ),
         driver="clangd",
     ),
     Server(

@@ -249,7 +249,8 @@ class Session:
         chosen = settings.load(self._guide.workspace().main.path)
         self.worker.idle_seconds = chosen.idle_seconds
         choices = chosen.server_path, chosen.servers, chosen.allow_unsandboxed
-        configuration = choices, projects.surroundings(self.language, self.project)
+        shared = projects.shared_import_folders(self.project, self._guide.workspace())
+        configuration = choices, shared, projects.surroundings(self.language, self.project)
         if configuration != self._configuration or any(settings.is_manifest(self.language, path) for path in changes):
             self.stop()
             self.results = {}

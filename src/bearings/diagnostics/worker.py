@@ -72,9 +72,17 @@ class Worker:
             future, job = taken
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(job())
+                    future.set_result(self._run(job))
                 except Exception as error:
                     future.set_exception(error)
+
+    def _run(self, job: Callable[[], T]) -> T:
+        try:
+            return job()
+        finally:  # Before the result is out, or whoever gets it could still be told that the server is at work.
+            with self._crew.changed:
+                if not self._jobs:
+                    self._idle_since = time.monotonic()
 
     def _next_job(self) -> tuple[Future[Any], Callable[[], Any]] | None:
         crew = self._crew

@@ -9,10 +9,9 @@ from bearings.diagnostics import discovery, projects, source
 from bearings.diagnostics.drivers.base import Driver, Findings
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.records import Diagnostic
+from bearings.diagnostics.servers import UNRESOLVED_IMPORT
 from bearings.diagnostics.source import NoText, Text
 from bearings.workspace.model import is_within
-
-UNRESOLVED_IMPORT = ("reportMissingImports", "unresolved-import", "import-not-found")
 
 _MAY_IGNORE = {
     "pyrightconfig.json": r'"(ignore|extends)"',
@@ -27,6 +26,7 @@ class _PythonDriver(Driver):
     def configure(self) -> None:
         self._is_excluded: dict[str, bool] = {}
         self._may_exclude = self.may_exclude()
+        self._shared = projects.shared_import_folders(self.project, self.launcher.workspace)
         self.environment = projects.virtual_environment(self.project)
         if self.environment:
             self.interpreter = os.path.join(self.environment, "bin", "python")
@@ -78,7 +78,7 @@ class PyrightDriver(_PythonDriver):
         return self.environment is not None  # It asks the interpreter for its search path.
 
     def settings(self) -> dict[str, Any]:
-        analysis = {"autoSearchPaths": True, "diagnosticMode": "openFilesOnly"}
+        analysis = {"autoSearchPaths": True, "diagnosticMode": "openFilesOnly", "extraPaths": self._shared}
         interpreter = {"pythonPath": self.interpreter} if self.interpreter else {}
         # The project's own configuration overrides this mode, which otherwise makes basedpyright as strict as pyright.
         based = {"analysis": {**analysis, "typeCheckingMode": "standard"}}
@@ -87,4 +87,9 @@ class PyrightDriver(_PythonDriver):
 
 class TyDriver(_PythonDriver):
     def variables(self) -> dict[str, str]:
-        return {"VIRTUAL_ENV": self.environment} if self.environment else {}
+        variables = {"VIRTUAL_ENV": self.environment} if self.environment else {}
+        if self._shared:
+            # ty looks here before it looks in the project, whose own modules must win.
+            folders = [*projects.import_folders(self.project.folder), *self._shared, os.environ.get("PYTHONPATH")]
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        return variables

@@ -2,14 +2,17 @@
 
 import contextlib
 import os
+import re
 from typing import Any
 
 from msgspec.structs import replace
 
+from bearings.diagnostics import projects, source
 from bearings.diagnostics.drivers import wire
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
 from bearings.diagnostics.failures import CannotCheckError, RequestError, ServerCrashError
 from bearings.diagnostics.records import Diagnostic
+from bearings.diagnostics.settings import extension_of
 from bearings.diagnostics.source import Text
 
 _SEVERITIES = {"error": 1, "warning": 2, "message": 3, "suggestion": 4}
@@ -18,17 +21,29 @@ _CHECKS = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
 
 class _TypeScriptDriver(Driver):
     _configured = False
+    _checks_javascript = False
 
     def configure(self) -> None:
         paths = (os.path.join(self.project.folder, name) for name in self.language.markers)
         found = next(filter(os.path.isfile, paths), None)
         self._configured = found is not None
+        for path in projects.with_those_extended(found) if found else ():
+            with contextlib.suppress(CannotCheckError):
+                if chosen := re.search(
+                    r'^(?:(?!//|/\*).)*"checkJs"\s*:\s*(true|false)', source.read(path), re.MULTILINE
+                ):
+                    self._checks_javascript = chosen[1] == "true"
+                    break
         self.setup = self.launcher.workspace.shown(found) if found else "no tsconfig.json; default compiler options"
 
     def notes(self, path: str, found: list[Diagnostic]) -> list[str]:
-        if self._configured or not found:
-            return []
-        return [f"{self.project.folder} has no tsconfig.json, so the compiler options are guessed."]
+        notes = []
+        if found and not self._configured:
+            notes.append(f"{self.project.folder} has no tsconfig.json, so the compiler options are guessed.")
+        is_javascript = self.language.extensions[extension_of(path)].startswith("javascript")
+        if is_javascript and not self._checks_javascript and "@ts-check" not in str(self.text_of(path)):
+            notes.append("JavaScript without `checkJs` or `// @ts-check` is checked for its syntax only.")
+        return notes
 
 
 class TscDriver(_TypeScriptDriver):
