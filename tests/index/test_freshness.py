@@ -1,3 +1,4 @@
+import itertools
 import mmap
 import os
 import random
@@ -10,6 +11,7 @@ from support import require
 from bearings.answers.questions import QUESTIONS
 from bearings.errors import InputError
 from bearings.index import cache, live, tree, watcher
+from bearings.index import view as views
 from bearings.workspace import store
 
 LIBRARY = """
@@ -100,6 +102,18 @@ def test_source_is_never_sliced_with_stale_offsets(project):
     view = code.index.current()
     code.replace("store.cc", '#include "store.h"\n', "void pushed() {}\nvoid down() {}\n")
     assert "4\tint helper() { return 1; }" in QUESTIONS["read"](view, {"node_id": "helper"})[0]
+
+
+def test_a_file_that_changes_faster_than_it_is_indexed_still_gets_an_answer(project, monkeypatch):
+    code = project(LIBRARY)
+    view, read_text, numbers = code.index.current(), views.read_text, itertools.count(10)
+
+    def rewritten_first(path):
+        code.write("app/other.cc", "\n" * next(numbers) + "int other() { return 3; }\n")
+        return read_text(path)
+
+    monkeypatch.setattr(views, "read_text", rewritten_first)
+    assert "11\tint other() { return 3; }" in QUESTIONS["read"](view, {"node_id": "other"})[0]
 
 
 def test_a_write_that_raises_no_event_still_never_gives_wrong_source(project):

@@ -11,13 +11,14 @@ from bearings.graph.block import Block, unpack_survey
 from bearings.graph.layers import SymbolLayers
 from bearings.index.jobs import Extract, Extracted, Jobs, Macros, Survey, identifiers, skipped
 from bearings.index.pool import AnyJob, Failure, Pool, Preparation
-from bearings.index.reading import UnreadableError, file_digest, read_text
+from bearings.index.reading import MEGABYTE, UnreadableError, file_digest, read_text
 from bearings.index.tree import Found
 from bearings.index.worker import PrepareExtraction
 from bearings.languages.registry import LANGUAGES
 
 SURVEY_FIRST_FROM = 20  # Files. With fewer, parsing them twice when a macro changed costs less than a survey.
 MAX_NAMES_SEARCHED = 20  # For more, splitting a file into identifiers is quicker than searching it for each.
+MAX_RECENT_TEXTS = 16
 MAX_ROUNDS = 5  # A second is needed when a macro changed, and more only if files keep changing meanwhile.
 
 Report = Callable[[str, int, int], None]
@@ -28,6 +29,8 @@ _decode_block = msgspec.msgpack.Decoder(Block).decode
 class Extraction:
     def __init__(self, main_root: str, pool: Pool | None, report: Report, *, save: bool) -> None:
         self.parsed = 0
+        self.recent_texts: dict[int, bytes] = {}
+        """Of the files edited last, by digest, for one that changes again faster than it can be indexed."""
         self._main_root = main_root
         self._pool = pool
         self._report = report
@@ -78,7 +81,14 @@ class Extraction:
 
     def _extract(self, files: Mapping[str, Found], paths: Collection[str], macros: Macros) -> dict[str, Block]:
         jobs = [
-            Extract(self.absolute(path), files[path].language, path, files[path].dialect, files[path].root_length)
+            Extract(
+                self.absolute(path),
+                files[path].language,
+                path,
+                files[path].dialect,
+                files[path].root_length,
+                len(paths) <= MAX_RECENT_TEXTS and files[path].size < MEGABYTE,
+            )
             for path in sorted(paths, key=lambda path: -files[path].size)  # So that no large file is left for last.
         ]
         message = self._preparation.message
@@ -94,6 +104,9 @@ class Extraction:
                 extracted = _decode_extracted(result)
                 blocks[job.path] = _decode_block(extracted.packed)
                 self.parsed += extracted.parsed
+                if extracted.text:
+                    kept = list(self.recent_texts.items())[1 - MAX_RECENT_TEXTS :]
+                    self.recent_texts = dict([*kept, (blocks[job.path].header.digest, extracted.text)])
         return blocks
 
     def _run(

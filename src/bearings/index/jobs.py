@@ -44,6 +44,7 @@ class Extract(Struct, array_like=True, tag=1):
     path: str
     dialect: str
     root_length: int
+    return_text: bool
 
 
 class Link(Struct, array_like=True, tag=2):
@@ -58,6 +59,7 @@ class Extracted(Struct, array_like=True):
     """A `Block`."""
     parsed: bool
     """False if the facts came from the cache."""
+    text: bytes = b""
 
 
 class Jobs:
@@ -122,12 +124,11 @@ class Jobs:
         identity = (cache.fingerprint(), job.path, job.absolute[job.root_length :], job.dialect, digest, macros)
         key = xxh3_128_hexdigest(msgspec.msgpack.encode(identity))
         cached = os.path.join(self._facts_folder, key[0], key)
-        if (packed := self._load(cached)) is not None:
-            return Extracted(msgspec.Raw(packed), parsed=False)
-        packed = msgspec.msgpack.encode(_parse(job, text, digest, macros))
-        if self._save:
+        loaded = self._load(cached)
+        packed = loaded or msgspec.msgpack.encode(_parse(job, text, digest, macros))
+        if self._save and not loaded:
             self._store(cached, packed)
-        return Extracted(msgspec.Raw(packed), parsed=True)
+        return Extracted(msgspec.Raw(packed), parsed=not loaded, text=text if job.return_text else b"")
 
     def _load(self, path: str) -> bytes | None:
         with suppress(OSError), open(path, "rb", buffering=0) as file:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import logging
 import os
 import threading
@@ -171,7 +172,7 @@ class Index:
     def _catch_up_with(self, path: str) -> View:
         with self._changed:
             self._suspect.add(path)
-        return self._await_update(None, None)
+        return dataclasses.replace(self._await_update(None, None), texts=self._builder.extraction.recent_texts)
 
     def _report(self, phase: str, done: int, total: int) -> None:
         if self._closed:

@@ -62,11 +62,15 @@ class View:
     affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     why_empty: str = ""
     unsupported: str = ""
+    texts: Mapping[int, bytes] = field(default_factory=dict)
+    """Source as it was indexed, by digest. Only a view that was made because a file proved stale has any."""
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
 
     def source(self, path: str) -> Source:
         header = self.graph.symbols.header(path)
+        if header is not None and header.digest in self.texts:
+            return Source(self.texts[header.digest])
         with suppress(UnreadableError):
             text = read_text(self.workspace.absolute(path))
             if header is not None and digest_of(text) == header.digest:

@@ -127,7 +127,8 @@ class Driver:
         """Called by the connection's reader. Every request needs some answer, or the server stalls."""
         if method == "textDocument/publishDiagnostics":
             path = wire.path_of(params["uri"])
-            if path in self.documents:
+            # A report on an older version may come after the current one's, from another of the server's threads.
+            if (opened := self.documents.get(path)) and params.get("version") in (None, opened.version):
                 self.published[path] = params.get("version"), params["diagnostics"]
         elif method == "workspace/configuration":
             return [self._section(item.get("section")) for item in params["items"]]
