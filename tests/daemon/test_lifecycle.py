@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support import daemons
-from support.daemons import daemon_of, has_ended, kill_daemon, wait_for
+from support.daemons import daemon_of, has_ended, kill_daemon, suspend, wait_for
 
 import bearings
 from bearings.client import connection, launch, lock, release, stop, transport
@@ -209,7 +209,7 @@ def test_a_wrong_idle_setting_is_named_in_the_status(root, state_home):
 def test_a_frozen_daemon_times_out_and_can_be_stopped(root):
     client = Client(root)
     first = pid(client)
-    daemon_of(root).suspend()
+    suspend([daemon_of(root)])
     with pytest.raises(UnreachableError, match="did not answer in time"):
         client.ask("ping", timeout=0.05)
     assert stop.stop_daemon(root)

@@ -6,8 +6,8 @@ import time
 
 import pytest
 from support import write_project
-from support.daemons import wait_for
-from support.language_servers import places, suspend
+from support.daemons import suspend, wait_for
+from support.language_servers import places
 
 from bearings.workspace import store
 

@@ -9,8 +9,8 @@ import threading
 import psutil
 import pytest
 from support import require
-from support.daemons import has_ended, wait_for
-from support.language_servers import PROGRAMS, TOOLS, configure, places, program, suspend
+from support.daemons import has_ended, suspend, wait_for
+from support.language_servers import PROGRAMS, TOOLS, configure, places, program
 
 from bearings.diagnostics import discovery, worker
 from bearings.workspace.store import load_workspace

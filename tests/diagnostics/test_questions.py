@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from support.daemons import wait_for
-from support.language_servers import places, suspend
+from support.daemons import suspend, wait_for
+from support.language_servers import places
 
 from bearings.diagnostics import questions
 from bearings.errors import InputError

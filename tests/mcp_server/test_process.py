@@ -7,7 +7,7 @@ import sys
 
 import psutil
 import pytest
-from support.daemons import BEARINGS, PATIENCE_SECONDS, daemon_of, example_project, has_ended, wait_for
+from support.daemons import BEARINGS, PATIENCE_SECONDS, daemon_of, example_project, has_ended, suspend, wait_for
 
 from bearings.mcp.pipes import MAX_MESSAGE_BYTES
 
@@ -68,7 +68,7 @@ def test_a_host_that_sends_many_calls_before_it_reads_gets_every_reply(server):
 
 def test_it_ends_with_its_input_even_during_a_call(server):
     daemon = daemon_of(server.root)
-    daemon.suspend()
+    suspend([daemon])
     send(server, explore(1, "board"))
     assert ask(server, request(2, "ping"))["id"] == 2
     server.stdin.close()

@@ -53,6 +53,13 @@ def has_ended(process):
         return True
 
 
+def suspend(processes):
+    """A process's other threads run on until the one that got the signal has had its turn."""
+    for process in processes:
+        process.suspend()
+    wait_for(lambda: all(process.status() == psutil.STATUS_STOPPED for process in processes))
+
+
 def kill_daemon(root):
     daemon = daemon_of(root)
     daemon.kill()

@@ -11,7 +11,6 @@ import psutil
 from bearings.daemon.diagnostic_methods import DiagnosticMethods
 from bearings.index.live import Index
 from support import require, write_project
-from support.daemons import wait_for
 
 TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools"))
 PROGRAMS = {
@@ -106,13 +105,6 @@ class Checked:
     def server_processes(self):
         tops = [psutil.Process(state.pid) for state in self.servers() if state.pid]
         return [process for top in tops for process in (top, *top.children(recursive=True))]
-
-
-def suspend(processes):
-    """A process's other threads run on until the one that got the signal has had its turn."""
-    for process in processes:
-        process.suspend()
-    wait_for(lambda: all(process.status() == psutil.STATUS_STOPPED for process in processes))
 
 
 def places(diagnostics):
