@@ -8,8 +8,9 @@ import numpy as np
 
 from bearings.graph import kinds
 from bearings.graph.arrays import Array, contains, expand, run_starts, starts_of
-from bearings.graph.block import FILE_SHIFT, LINE_SHIFT, Links
+from bearings.graph.block import Links
 from bearings.graph.columns import Columns, Writer
+from bearings.graph.kinds import FILE_SHIFT, LINE_SHIFT
 
 SOURCE, TARGET, PLACE = 0, 1, 2
 """The columns of an array of edges."""

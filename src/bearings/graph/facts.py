@@ -9,6 +9,7 @@ from msgspec import Struct
 from bearings.graph.expressions import Call, Expr, Member, Op
 from bearings.graph.hashing import symbol_id
 
+MAX_NAME, MAX_SIGNATURE, MAX_DOC = 1000, 300, 1000  # Characters that are kept.
 INLINE_DEPTH = 8  # Deeper than the types that people write; it keeps a chain of locals from growing exponentially.
 INLINE_NODES = 200
 
@@ -116,9 +117,9 @@ class Facts:
         """Store an expression once, so that it is evaluated once however many sites and locals use it."""
         if type(expression) is int:
             return expression
-        index = self._shared_index.get(expression)
-        if index is None:
-            index = self._shared_index[expression] = len(self.shared)
+        count = len(self.shared)
+        index = self._shared_index.setdefault(expression, count)
+        if index == count:
             self.shared.append(expression)
         return index
 

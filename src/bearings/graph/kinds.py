@@ -47,4 +47,6 @@ UNRESOLVED_MEMBER = 8
 UNRESOLVED_NAME = 9
 BOUND = 16
 """Added to the kind of a call that no override can intercept, such as one through `super`."""
+LINE_SHIFT, FILE_SHIFT = 5, 36
+"""An edge is three integers: source, target, and its place, which packs file, line and kind."""
 EDGE_KINDS = ("calls", "may_call", "references", "instantiates", "inherits", "overrides", "imports")

@@ -10,6 +10,7 @@ from bearings.graph import kinds
 from bearings.graph.expressions import Call, Expr, Member, Name, Op
 from bearings.graph.facts import Body, Entry
 from bearings.graph.hashing import unresolved_id
+from bearings.graph.kinds import CALLS, DEFINES, LINE_SHIFT
 from bearings.graph.resolver import Resolver
 from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value
 
@@ -19,8 +20,8 @@ Targets = Sequence[tuple[int, int]]
 
 class Linked(Struct):
     edges: list[int]
-    """Flat, in fours: kind, source, target, line."""
-    used: set[int]
+    """Flat, in threes: source, target, and the line with the kind."""
+    used: list[int]
 
 
 class Linker(Resolver):
@@ -35,18 +36,18 @@ class Linker(Resolver):
         for kind, source, line, index in zip(sites, sites, sites, sites, strict=True):
             if source in declared_as:
                 source = declared_as[source]
-            if kind != kinds.CALLS or (targets := calls.get(index)) is None:
+            if kind != CALLS or (targets := calls.get(index)) is None:
                 try:
-                    if kind != kinds.CALLS:
+                    if kind != CALLS:
                         targets = self.site_targets(kind, source, body.shared[index])
                     else:
                         targets = calls[index] = self.call_targets(index)
                 except RecursionError:
-                    targets = () if kind != kinds.CALLS else self._unresolved(body.shared[index])
-                if kind == kinds.DEFINES and targets:
+                    targets = () if kind != CALLS else self._unresolved(body.shared[index])
+                if kind == DEFINES and targets:
                     declared_as[source] = targets[0][1]
             for edge_kind, target in targets:
-                edges += (edge_kind, source, target, line)
+                edges += (source, target, line << LINE_SHIFT | edge_kind)
         return Linked(edges, used)
 
     # The rules of a language.
@@ -68,20 +69,20 @@ class Linker(Resolver):
             assert isinstance(expression, Member)
             return [(kind, target) for target in self._overridden(source, expression)]
         targets = [entry.id for entry in named_entries(self.evaluate(expression), kind) if entry.id]
-        if kind == kinds.DEFINES:
+        if kind == DEFINES:
             return [(kind, targets[0])] if targets and source not in targets else ()
         return [(kind, target) for target in dict.fromkeys(targets)]
 
     def callee_targets(self, callee: Value) -> Targets:
         """The edges of a call, given what `select` chose."""
         if isinstance(callee, Functions):
-            kind = kinds.CALLS if callee.certain else kinds.MAY_CALL
+            kind = CALLS if callee.certain else kinds.MAY_CALL
             targets = [(kind, entry.id) for entry in callee.entries if entry.id]
             if callee.entries[0].kind == "constructor" and isinstance(callee.receiver, Static):
                 targets.append((kinds.INSTANTIATES, callee.receiver.entry.id))
             return targets if len(targets) < 2 else list(dict.fromkeys(targets))
         if isinstance(callee, Static) and callee.entry.kind in kinds.TYPE_KINDS and callee.entry.id:
-            return [(kinds.CALLS, callee.entry.id)]
+            return [(CALLS, callee.entry.id)]
         if isinstance(callee, Either):
             return list(dict.fromkeys(target for option in callee.options for target in self.callee_targets(option)))
         return ()

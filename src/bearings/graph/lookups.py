@@ -13,6 +13,7 @@ from bearings.graph.hashing import key_hash
 ROOTS_DEPENDENCY = 0
 """Stands among the keys of a file whose edges depend on the list of roots."""
 KEY_MASK = 2**32 - 1  # Half a hash will do, since a collision only relinks a file needlessly.
+FEW_KEYS = 6  # Not worth searching for repeats.
 KEYS_PER_ITEM = 60  # So many recorded keys take the memory of one cached result.
 
 Result = TypeVar("Result")
@@ -40,7 +41,8 @@ class Lookups:
         self._for_this_file: list[tuple[Memory, Hashable]] = []
         self._cycles = 0
         self._keys_held = 0
-        self._used: set[int] = set()
+        self._used: list[int] = []
+        """With repeats, which cost less than keeping a set."""
 
     def lookup(self, key: str) -> tuple[Entry, ...]:
         """The entries under a key, in the order of their paths, then as they were published."""
@@ -48,7 +50,7 @@ class Lookups:
         if found is None:
             hashed = key_hash(self._seed, key)
             found = self._found[key] = self._table.find(hashed, key), hashed & KEY_MASK
-        self._used.add(found[1])
+        self._used.append(found[1])
         return found[0]
 
     def remember(self, compute: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result | None:
@@ -59,19 +61,19 @@ class Lookups:
             if known[1] is None:
                 self._cycles += 1
             else:
-                self._used.update(known[1])
+                self._used += known[1]
             return known[0]  # type: ignore[no-any-return]
         outer, cycles = self._used, self._cycles
-        used = self._used = set()
+        used = self._used = []
         known = memory[arguments] = [None, None]
         try:
             result = known[0] = compute(*arguments)
             if cycles == self._cycles:
-                known[1] = tuple(used)  # A fraction of a set's size.
+                used = known[1] = list(set(used)) if len(used) > FEW_KEYS else used
                 self._keys_held += len(used)
             return result
         finally:
-            outer |= used
+            outer += used
             self._used = outer
             if known[1] is None:
                 # Where a cycle was cut depends on where it was entered, so this must not reach another file.
@@ -79,14 +81,14 @@ class Lookups:
 
     def roots(self) -> list[str]:
         """The prefix of the paths in each root: empty for the main one, else ending in a slash."""
-        self._used.add(ROOTS_DEPENDENCY)
+        self._used.append(ROOTS_DEPENDENCY)
         return ["", *(root.removeprefix(self._roots[0] + "/") + "/" for root in self._roots[1:])]
 
     def join(self, folder: str, relative: str) -> str:
         """The path that `relative` leads to from a folder, also where it crosses into another root."""
         path = posixpath.normpath(posixpath.join(folder, relative))
         if path.startswith(("..", "/")):
-            self._used.add(ROOTS_DEPENDENCY)
+            self._used.append(ROOTS_DEPENDENCY)
             main = self._roots[0]
             path = posixpath.normpath(posixpath.join(main, path))
             return "" if path == main else path.removeprefix(main + "/")
@@ -99,9 +101,9 @@ class Lookups:
     def forget(self) -> None:
         self._found, self._memory, self._for_this_file, self._keys_held = {}, defaultdict(dict), [], 0
 
-    def _begin_file(self) -> set[int]:
+    def _begin_file(self) -> list[int]:
         while self._for_this_file:
             memory, arguments = self._for_this_file.pop()
             del memory[arguments]
-        self._used = set()
+        self._used = []
         return self._used

@@ -7,8 +7,9 @@ import numpy as np
 
 from bearings.graph import kinds
 from bearings.graph.arrays import Array, joined, run_starts
-from bearings.graph.block import FIELDS, Block
+from bearings.graph.block import Block
 from bearings.graph.columns import Columns, Writer
+from bearings.graph.symbol_words import FIELDS
 
 ROW_BITS = 25
 MAX_ROWS = 1 << ROW_BITS  # Four times the Linux kernel's symbols. The other bits of a posting hold its weight.
@@ -53,7 +54,7 @@ PRIORS = _priors()
 
 
 def write_postings(writer: Writer, blocks: Sequence[Block], classes: Array) -> None:
-    counts = joined([block.word_counts for block in blocks], np.uint16).reshape(-1, len(FIELDS))
+    counts = joined([block.word_sizes for block in blocks], np.uint16).reshape(-1, len(FIELDS)) // 4
     keys = np.empty((sum(len(block.words) for block in blocks) // 4, 2), np.uint32)
     filled = 0
     for block in blocks:

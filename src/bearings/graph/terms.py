@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from bearings.graph import words
 from bearings.graph.arrays import Array
-from bearings.graph.block import PATH_SALT
 from bearings.graph.symbol_segment import SymbolSegment
+from bearings.graph.symbol_words import PATH_SALT
 from bearings.graph.synonyms import SYNONYMS
 
 MAX_TERMS = 16  # A term's number has four bits. The rarest words of a longer query are kept.

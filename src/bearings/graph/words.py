@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import TypeVar
 
 from xxhash import xxh32_intdigest
@@ -78,19 +78,28 @@ def word_hash(word: str) -> int:
     return xxh32_intdigest(word.encode())
 
 
-def name_words(name: str) -> tuple[bytes, bytes]:
-    """The packed hashes of a name's words, and of neighbours joined, so that `memtable` finds `MemTable`."""
-    parts = name.encode("utf-8", "replace").translate(_SEPARATORS).split()
-    return b"".join(map(_own_words, parts)), b"".join(map(_joined_words, parts))
+def of_names(names: Iterable[str]) -> tuple[list[bytes], list[bytes], set[str]]:
+    """The packed hashes of each name's words, those of neighbours joined, and all their stems.
+
+    The joined words let `memtable` find `MemTable`.
+    """
+    parts = [name.encode("utf-8", "replace").translate(_SEPARATORS).split() for name in names]
+    own, joined = (list(map(b"".join, map(map, repeat(pack), parts))) for pack in (_own_words, _joined_words))
+    return own, joined, set().union(*map(_piece_stems, set().union(*parts)))
 
 
-def name_stems(names: Iterable[str]) -> set[str]:
-    return set().union(*map(_piece_stems, set(pieces(" ".join(names).encode("utf-8", "replace")))))
+def of_name(name: str) -> bytes:
+    parts = pieces(name.encode("utf-8", "replace"))
+    return b"".join([*map(_own_words, parts), *map(_joined_words, parts)])
 
 
-def text_words(text: bytes) -> set[bytes]:
+def of_text(text: bytes) -> set[bytes]:
     """The packed hash of each word that is worth searching in a comment or a function's body."""
     return set().union(*map(_text_words, set(text.translate(_SEPARATORS).split())))
+
+
+def each(hashes: bytes) -> list[bytes]:
+    return [hashes[at : at + 4] for at in range(0, len(hashes), 4)]
 
 
 def unpacked(hashes: bytes) -> list[int]:

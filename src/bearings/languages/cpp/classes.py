@@ -25,15 +25,15 @@ class ClassReader(FunctionReader):
     def class_specifier(self, i: int, flags: int) -> tuple[int, Expr, str]:
         tokens = self.tokens
         start, kind = i, tokens[i]
-        scoped = kind == "enum" and tokens[i + 1] in ("class", "struct")
+        scoped = kind == "enum" and tokens[i + 1] in {"class", "struct"}
         i += 1 + scoped
         name = tokens[i]
-        if tokens[i + 1] in ("*", "&", ")", ",") and name.isidentifier():
+        if tokens[i + 1] in {"*", "&", ")", ","} and name.isidentifier():
             return i + 1, self.named(i, i + 1), name
         names, i = self._head_names(i)
         opener = i if tokens[i] == "{" else self._body_after_bases(i) if tokens[i] == ":" else 0
         if names and tokens[i - 1] == ")" and kind != "class" and not self._has_attribute_after(names[-1][1]):
-            is_function = kind != "enum" or tokens[self.closers.get(opener, i) - 1] in (";", "}")
+            is_function = kind != "enum" or tokens[self.closers.get(opener, i) - 1] in {";", "}"}
             opener = 0 if is_function else opener  # `struct result HANDLER(void) {`
         if not opener:
             return self._mention(start, names, flags)
@@ -65,7 +65,7 @@ class ClassReader(FunctionReader):
                 i = self.closers[i] + 1
             elif token in ATTRIBUTES or (tokens[i + 1] == "(" and token not in ROLES and self.is_macro(token)):
                 i = self.skip_word(i)
-            elif names and token in ("final", "sealed"):
+            elif names and token in {"final", "sealed"}:
                 i += 1
             elif is_name(token) or token == "::" or (token == "class" and not names):
                 names.append((i, max(self.name_end(i), i + 1)))
@@ -185,7 +185,7 @@ class ClassReader(FunctionReader):
             after = i + 1
             while after < end and tokens[after] != ",":
                 after = self.skip(after)
-            if is_name(tokens[i]) and tokens[i + 1] not in ("(", ">"):
+            if is_name(tokens[i]) and tokens[i + 1] not in {"(", ">"}:
                 self.start = self.lead = i
                 id_ = self.define("enumerator", tokens[i], after, after - 1, qualifier=qualifier)
                 if not qualifier and not self.is_c:

@@ -79,7 +79,7 @@ class DeclarationReader(ClassReader):
         if token in MODULE_WORDS and not self.is_c:
             if token == "export":
                 return self._transparent(i + 1) if following == "{" else i + 1
-            if following not in POINTERS and tokens[i - 1] in (";", "export") and not self.owner.members:
+            if following not in POINTERS and tokens[i - 1] in {";", "export"} and not self.owner.members:
                 return self._statement_end(i)
         if token == "concept" and tokens[i + 2] == "=":
             end = self._statement_end(i)
@@ -104,7 +104,7 @@ class DeclarationReader(ClassReader):
         end = start
         while tokens[end] == "inline" or tokens[end] == "::" or is_name(tokens[end]):
             end += 1
-            if tokens[end - 1] not in ("::", "inline") and tokens[end] != "::":
+            if tokens[end - 1] not in {"::", "inline"} and tokens[end] != "::":
                 break
         names = [token for token in tokens[start:end] if is_name(token)]
         if tokens[end] == "=" and names:
@@ -194,8 +194,8 @@ class DeclarationReader(ClassReader):
             i += tokens[i] == "!"
             if tokens[i] == "requires":
                 i = self.skip_word(i)
-            i = self.skip(i) if tokens[i] in ("(", "{") else self.name_end(i)
-            if tokens[i] not in ("&&", "||", "and", "or"):
+            i = self.skip(i) if tokens[i] in {"(", "{"} else self.name_end(i)
+            if tokens[i] not in {"&&", "||", "and", "or"}:
                 return i
             i += 1
 
@@ -205,7 +205,7 @@ class DeclarationReader(ClassReader):
         specifiers = self.specifiers(start)
         i = specifiers.end
         if tokens[i] == ";" or tokens[i] == "}" or tokens[i] in DECLARATION_WORDS:
-            is_field = tokens[i] in DECLARATION_WORDS and tokens[i + 1] in (";", ",", "[") and i > start
+            is_field = tokens[i] in DECLARATION_WORDS and tokens[i + 1] in {";", ",", "["} and i > start
             if not is_field:
                 return i
         if tokens[i + 1] == "(" and is_name(tokens[i]) and tokens[i] != self.owner.name and tokens[i] != "operator":
@@ -260,7 +260,7 @@ class DeclarationReader(ClassReader):
         opener = after + (tokens[after] == "const")
         if tokens[opener] == "{":
             return self.macro_function(i, opener)
-        if tokens[after] in POINTERS or (is_name(tokens[after]) and tokens[after + 1] in (";", "=", ",", "[")):
+        if tokens[after] in POINTERS or (is_name(tokens[after]) and tokens[after + 1] in {";", "=", ",", "["}):
             self.macro_use(i)  # It is the type of a variable.
             specifiers = Specifiers(after, None, name, "", specifiers.flags)
             declarator = self.declarator(after)
@@ -270,7 +270,7 @@ class DeclarationReader(ClassReader):
                 return self.function(specifiers, declarator, self.tail(declarator.end))
             is_typedef = specifiers.flags & words.IS_TYPEDEF
             return self._typedef(specifiers, declarator) if is_typedef else self._variable(specifiers, declarator)
-        if tokens[after] in ("=", "->", ".", "[", "(", "<<") and tokens[after + 1] != "[":
+        if tokens[after] in {"=", "->", ".", "[", "(", "<<"} and tokens[after + 1] != "[":
             self.statements(i, end := self._statement_end(after))
             return end
         return self.macro_use(i)
@@ -278,7 +278,7 @@ class DeclarationReader(ClassReader):
     def _holds_values(self, declarator: Declarator) -> bool:
         """Whether `Foo name(...)` constructs a variable."""
         tokens = self.tokens
-        if self.owner.members or tokens[declarator.end] not in (";", ",") or self.is_c:
+        if self.owner.members or tokens[declarator.end] not in {";", ","} or self.is_c:
             return False
         if tokens[declarator.name_end - 2] == "::" and self.template is NO_TEMPLATE and self.in_source:
             return declarator.name_end > declarator.name + 1  # A member function cannot be declared again.

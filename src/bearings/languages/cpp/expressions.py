@@ -19,6 +19,7 @@ from bearings.languages.cpp.words import (
     ROLES,
     STATEMENT_WORDS,
     is_name,
+    role_of,
     words,
 )
 from bearings.languages.language import SourceFile
@@ -296,7 +297,7 @@ class ExpressionReader(TypeReader):
             return self._string_end(i), self.string
         if token == "!" or token == "not":
             return self.operand(i + 1)[0], self.boolean
-        if token in ("-", "+", "~", "++", "--"):
+        if token in {"-", "+", "~", "++", "--"}:
             return self.operand(i + 1)
         if token == "'":
             return i + 1, self.character
@@ -321,14 +322,14 @@ class ExpressionReader(TypeReader):
             return self.closers[end] + 1, self.type_at(i + 2)[1]
         if token in PREFIX_WORDS:
             return self._prefixed(i)
-        role = ROLES.get(token, OTHER)
+        role = role_of(token, OTHER)
         if role == OTHER:
             return i + (token not in ENDS and token != ":"), None
         if role == ATTRIBUTE:
-            return self.skip_word(i + (tokens[i + 1] in ("volatile", "__volatile__", "goto"))), None
+            return self.skip_word(i + (tokens[i + 1] in {"volatile", "__volatile__", "goto"})), None
         found = self.specifiers(i, named=False)
         i = max(found.end, i + 1)
-        if tokens[i] in ("(", "{"):
+        if tokens[i] in {"(", "{"}:
             self.arguments(i)
             i = self.closers[i] + 1
         return i, None if role == DECLTYPE else Op("type", (found.base, found.shape))
@@ -336,7 +337,7 @@ class ExpressionReader(TypeReader):
     def _prefixed(self, i: int) -> tuple[int, Expr]:
         tokens = self.tokens
         token, following = tokens[i], tokens[i + 1]
-        if token in ("sizeof", "alignof", "typeid", "noexcept"):
+        if token in {"sizeof", "alignof", "typeid", "noexcept"}:
             i += following == "..."
             if tokens[i + 1] != "(":
                 return self.operand(i + 1)[0], self._number("0ul")
@@ -356,7 +357,7 @@ class ExpressionReader(TypeReader):
         while tokens[i] == "*":
             i, shape = i + 1, shape + "*"
         arguments: tuple[Expr, ...] = ()
-        while tokens[i] in ("(", "[", "{"):
+        while tokens[i] in {"(", "[", "{"}:
             arguments = self.arguments(i) * (tokens[i] != "[")
             i = self.closers[i] + 1
         if found.spelling and "*" not in shape:
@@ -368,11 +369,11 @@ class ExpressionReader(TypeReader):
         first, last, following = tokens[i + 1], tokens[close - 1], tokens[close + 1]
         if first not in self.locals and (first.isidentifier() or first == "::") and first not in PREFIX_WORDS:
             if first in ROLES or last in POINTERS:
-                is_cast = ROLES.get(first) != OTHER
-            elif following in ("(", "{", "&", "*", "-"):
+                is_cast = role_of(first) != OTHER
+            elif following in {"(", "{", "&", "*", "-"}:
                 is_cast = last.endswith("_t") or (following == "{" and close == i + 2)
             else:
-                is_cast = following not in ROLES or following in ('"', "'", "~", "!", "sizeof")
+                is_cast = following not in ROLES or following in {'"', "'", "~", "!", "sizeof"}
                 is_cast = is_cast and following not in LOGICAL and self.name_end(i + 1) == close
             if is_cast:
                 end, type_ = self.type_at(i + 1)
@@ -388,7 +389,7 @@ class ExpressionReader(TypeReader):
         waiting: list[tuple[int, int, str, Expr]] = []
         while True:
             symbol = tokens[i]
-            if symbol == ">" and tokens[i + 1] in (">", ">="):
+            if symbol == ">" and tokens[i + 1] in {">", ">="}:
                 i, symbol = i + 1, ">>"
             level = PRECEDENCE.get(symbol, -1)
             while waiting and (waiting[-1][0] > level or waiting[-1][0] == level != 0):

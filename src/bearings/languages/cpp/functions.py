@@ -99,7 +99,7 @@ class FunctionReader(SymbolWriter):
 
     def _constraint_end(self, i: int) -> int:
         tokens = self.tokens
-        while tokens[i] not in ("{", ";", "=", ":", ",", "override", "final") and tokens[i] not in CLOSERS:
+        while tokens[i] not in {"{", ";", "=", ":", ",", "override", "final"} and tokens[i] not in CLOSERS:
             if tokens[i] == "requires" and tokens[after := self.skip_word(i)] == "{":
                 i = after
             i = (tokens[i] == "<" and self.template_end(i)) or self.skip(i)
@@ -118,7 +118,7 @@ class FunctionReader(SymbolWriter):
 
     def _initialisers(self, i: int, read: bool) -> int:
         tokens = self.tokens
-        while tokens[i] in (":", ",", "...", "::") or is_name(tokens[i]):
+        while tokens[i] in {":", ",", "...", "::"} or is_name(tokens[i]):
             if tokens[i] in ROLES:
                 i += 1
                 continue
@@ -237,7 +237,7 @@ class FunctionReader(SymbolWriter):
     def specialisation(self, angle: int) -> str:
         """The template arguments of a specialisation, or nothing where they only repeat the parameters."""
         spelt = self.tokens[angle : self.template_end(angle)]
-        if all(token in self.types or token in ("<", ">", ",", "...") for token in spelt):
+        if all(token in self.types or token in {"<", ">", ",", "..."} for token in spelt):
             return ""
         return "".join([f"{token} " if token.isidentifier() else token for token in spelt]).replace(" >", ">")
 
@@ -304,7 +304,7 @@ class FunctionReader(SymbolWriter):
             declarator = self.declarator(specifiers.end)
             name = declarator.name if declarator.name_end > declarator.name else 0
             i = self.next_comma(declarator.end, close)
-            if not name and i < close and is_name(tokens[i + 1]) and tokens[i + 2] in (",", ")"):
+            if not name and i < close and is_name(tokens[i + 1]) and tokens[i + 2] in {",", ")"}:
                 name, i = i + 1, i + 2
             if name:
                 self.bind(tokens[name], Op("type", (specifiers.base, specifiers.shape + declarator.shape)))

@@ -176,7 +176,7 @@ def _outer_words(body: Sequence[str]) -> list[str]:
 
 
 def _may_decorate(body: Sequence[str]) -> bool:
-    return all(word.isidentifier() or word in ("(", "[", '"', "::") for word in _outer_words(body))
+    return all(word.isidentifier() or word in {"(", "[", '"', "::"} for word in _outer_words(body))
 
 
 def _class_of(
@@ -190,7 +190,7 @@ def _class_of(
     # Of an opening macro and its closing one, this picks the variants that belong together.
     parameters, body = max(expanded, key=lambda variant: (abs(_braces(variant[1])), "namespace" in variant[1]))
     if braces := _braces(body):
-        if body[0] in ("inline", "extern", "export", "struct", "union") or "namespace" in body:
+        if body[0] in {"inline", "extern", "export", "struct", "union"} or "namespace" in body:
             return _replacement(parameters, body)
         if set(body) - {"}", ";"} and not any(_braces(written) == braces for _, written in variants):
             return ""
@@ -232,6 +232,6 @@ def _undecorated(body: Sequence[str], classes: Mapping[str, str]) -> list[str]:
     for word in _outer_words(body):
         if word != "(" or not decorates:
             decorates = word in KEYWORDS or word in ATTRIBUTES or classes.get(word, " ")[0] == "-"
-            if not decorates and word not in ("[", '"'):
+            if not decorates and word not in {"[", '"'}:
                 rest.append(word)
     return rest if rest or '"' not in body[:1] else ['"']

@@ -91,7 +91,7 @@ class NameReader(ABC):
         index = i + 1
         while index < end:
             token = tokens[index]
-            if token == "||" or token == "?" or (token == "&&" and tokens[index + 1] not in (">", ",", "...")):
+            if token == "||" or token == "?" or (token == "&&" and tokens[index + 1] not in {">", ",", "..."}):
                 return end if tokens[end] == "::" else 0
             index = self.template_end(index) or index + 1 if token == "<" else self.skip(index)
         return end
@@ -122,7 +122,7 @@ class NameReader(ABC):
         if tokens[i] == "(" and tokens[i + 1] == ")":
             return i + 2
         while tokens[i] != "(":
-            if tokens[i] in CLOSERS or tokens[i] in (";", "{") or i - start > MAX_TEMPLATE_TOKENS:
+            if tokens[i] in CLOSERS or tokens[i] in {";", "{"} or i - start > MAX_TEMPLATE_TOKENS:
                 return start  # A C name.
             i = (tokens[i] == "<" and tokens[i - 1] != "operator" and self.template_end(i)) or self.skip(i)
         return i

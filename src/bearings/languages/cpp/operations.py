@@ -172,7 +172,7 @@ class OperationRules(OverloadRules):
 
     def _part(self, whole: Expr, position: str) -> Value:
         value = self.evaluate(whole)
-        is_tuple = type(value) is Instance and value.type in ("pair", "tuple")
+        is_tuple = type(value) is Instance and value.type in {"pair", "tuple"}
         return standard.held(value, int(position)) if is_tuple and type(value) is Instance else None
 
     def outside_member(self, base: Instance | Outside, name: str) -> Value:

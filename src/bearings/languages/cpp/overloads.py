@@ -60,7 +60,7 @@ class OverloadRules(ScopeRules):
         written = self.written(argument)
         if type(written) is Call:
             return None if value is None else not marks_of(value) & REFERENCE
-        if value is BRACES or getattr(written, "name", "") in ("literal", "&"):
+        if value is BRACES or getattr(written, "name", "") in {"literal", "&"}:
             return True
         return type(argument) is not int and getattr(written, "name", "") == "type" and not marks_of(value) & REFERENCE
 

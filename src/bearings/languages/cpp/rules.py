@@ -152,7 +152,7 @@ class Rules(OperationRules):
         value = self.evaluate(type_)
         if type(value) is Instance and not value.marks & (REFERENCE | RVALUE_REFERENCE):
             value = as_type(value)
-        return value if type(value) is Static and value.entry.kind not in ("enum", "alias") else NO_CONSTRUCTOR
+        return value if type(value) is Static and value.entry.kind not in {"enum", "alias"} else NO_CONSTRUCTOR
 
     def _operator(self, operator: Outside, arguments: tuple[Expr, ...]) -> Value:
         """The function that an operator runs. It is looked for in the operands' classes and their namespaces."""
@@ -223,7 +223,7 @@ class Rules(OperationRules):
                 return standard.BOOL
             left = self.evaluate(arguments[0])
             if callee.name != "[]":
-                return left if callee.name in ("<<", ">>") else arithmetic(left, self.evaluate(arguments[1]))
+                return left if callee.name in {"<<", ">>"} else arithmetic(left, self.evaluate(arguments[1]))
             if type(left) is Instance and type(left.type) is Entry:
                 left = getattr(self.member(left, "operator[]"), "receiver", None)
             return standard.subscript(left) if type(left) is Instance else None

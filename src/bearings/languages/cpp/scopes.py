@@ -37,7 +37,7 @@ Found = tuple[Sequence[Entry], Instance | None]
 
 
 class ScopeRules(IncludeRules):
-    def _begin_file(self) -> set[int]:
+    def _begin_file(self) -> list[int]:
         self._file_keys = super()._begin_file()
         self._file_scopes: dict[str, Scope] = {}
         return self._file_keys
@@ -85,7 +85,7 @@ class ScopeRules(IncludeRules):
         for path, names in scope.locals:
             if key in names:
                 own = self.lookup(keys.local_key(path, key))
-                if own and own[0].kind in ("function", "using") and not path.endswith(".c"):
+                if own and own[0].kind in {"function", "using"} and not path.endswith(".c"):
                     own = (*own, *[entry for entry in entries if entry.kind == "function"])
                 entries = _types(own) or entries if types_only else own
                 break
@@ -274,7 +274,7 @@ class ScopeRules(IncludeRules):
                 return self._overload_set(entries, receiver, owner)
             entries = [entry for entry in entries if entry.kind != "forward"] or entries
             entries = likeliest(self.closest(entries))
-            first = next((entry for entry in entries if entry.kind not in ("alias", "using")), entries[0])
+            first = next((entry for entry in entries if entry.kind not in {"alias", "using"}), entries[0])
         kind = first.kind
         if kind in CALLABLE_KINDS:
             return Functions((first,), receiver, owner)

@@ -9,17 +9,17 @@ BLOCK_COMMENT = r"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
 STRING = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
 CHARACTER = r"'(?<![0-9a-fA-F]')(?:\\.[^'\n]{0,9}|[^'\\\n]{1,4})'"
 NOT_CODE = re.compile(
-    rf"""//[^\n]*(?:\n[ \t]*//[^\n]*)*
+    rf"""(//[^\n]*(?:\n[ \t]*//[^\n]*)*
     |\#[^\n\\/"]*(?:(?:\\[ \t]*\n|{BLOCK_COMMENT}|//[^\n]*|{STRING}|[\\/])[^\n\\/"]*)*
-    |"(?<=R")([^ ()\\\n"]{{0,16}})\([\s\S]*?(?:\)\1"|\Z)
-    |{STRING}|{BLOCK_COMMENT}|{CHARACTER}""",
+    |"(?<=R")([^ ()\\\n"]{{0,16}})\([\s\S]*?(?:\)\2"|\Z)
+    |{STRING}|{BLOCK_COMMENT}|{CHARACTER})""",
     re.VERBOSE,
 )
 COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
 LETTER = r"A-Za-z_\xc0-\u1fff\u3001-\ufefe\U00010000-\U0010ffff"  # Ranges are matched much faster than `\w`.
-split_tokens = re.compile(
-    rf"[{LETTER}][{LETTER}0-9]*|[(),;{{}}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
-).findall
+NOT_NAME = r"[(),;{}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
+split_tokens = re.compile(rf"[{LETTER}][{LETTER}0-9]*|{NOT_NAME}").findall
+split_ascii = re.compile(rf"[A-Za-z_][A-Za-z_0-9]*|{NOT_NAME}").findall
 
 MAX_COMMENT = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
 
@@ -34,27 +34,28 @@ class Source:
         self.directives: list[tuple[int, int, str]] = []
         """The first row, the last row and the text."""
         comments, directives = self.comments, self.directives
-        row = position = 0
-
-        def take(match: re.Match[str]) -> str:
-            nonlocal row, position
-            found = match[0]
+        row = 0
+        parts = NOT_CODE.split(text)  # In threes: code, what is not code, and a raw string's delimiter.
+        kept = []
+        for code, found in zip(parts[::3], parts[1::3], strict=False):
+            row += code.count("\n")
             first = found[0]
-            if first == '"' or first == "'":
-                return first + "\n" * found.count("\n") if "\n" in found else first
-            start = match.start()
-            row += text.count("\n", position, start)
-            position = start
-            breaks = found.count("\n")
+            breaks = found.count("\n") if "\n" in found else 0
             if first == "#":
                 directives.append((row, row + breaks, found))
-            else:
+                first = " "
+            elif first == "/":
                 comments[row + breaks] = row, found
-            return "\n" * breaks or " "
-
-        self.code = list(map(str.strip, NOT_CODE.sub(take, text).split("\n")))
+                first = " "
+            if breaks:
+                row += breaks
+                first += "\n" * breaks
+            kept += (code, first)
+        kept.append(parts[-1])
+        text = "".join(kept)
+        self.code = list(map(str.strip, text.split("\n")))
         distinct = dict.fromkeys(self.code)
-        tokens = dict(zip(distinct, map(split_tokens, distinct), strict=True))
+        tokens = dict(zip(distinct, map(split_ascii if text.isascii() else split_tokens, distinct), strict=True))
         self.rows: list[list[str]] = list(map(tokens.__getitem__, self.code))
         """Equal rows share one list, so none is ever changed in place."""
         self.lines = data.split(b"\n")

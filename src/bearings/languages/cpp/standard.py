@@ -113,7 +113,7 @@ def pointee(pointer: Instance) -> Value:
         return first
     if pointer.type == "optional":
         return held(pointer)
-    if pointer.type in ("atomic", "unique_ptr") and type(first) is Instance and first.type == POINTER:
+    if pointer.type in {"atomic", "unique_ptr"} and type(first) is Instance and first.type == POINTER:
         return pointee(first)
     return first
 
@@ -125,13 +125,13 @@ def subscript(container: Instance) -> Value:
 
 
 def outside_member(base: Instance, name: str) -> Value:
-    if base.type == "pair" and name in ("first", "second"):
+    if base.type == "pair" and name in {"first", "second"}:
         return held(base, name == "second")
     if name == "type" and base.type in TRAITS:
         return marked(held(base, TRAITS[str(base.type)]), 0)
     if name.endswith(ITERATOR):
         return Outside(ITERATOR, None, (element(marked_const(base) if name.startswith("const") else base),))
-    if name in ("value_type", "reference", "const_reference", "element_type", "mapped_type", "key_type"):
+    if name in {"value_type", "reference", "const_reference", "element_type", "mapped_type", "key_type"}:
         value = held(base, name == "mapped_type") if name[0] in "emk" else element(base)
         return marked(value, 0)
     return outside_type(name) if name in SYNONYMS else Outside(name, base)
@@ -146,7 +146,7 @@ def method_result(base: Instance, name: str) -> Value:
     if name in RESULTS:
         return RESULTS[name]
     if kind in STRINGS:
-        if name in ("substr", "append", "assign"):
+        if name in {"substr", "append", "assign"}:
             return Instance(kind)
         return C_STRING if name == "data" else SIZE if "find" in name else CHAR if name in ELEMENT_METHODS else None
     if not base.arguments:
@@ -155,7 +155,7 @@ def method_result(base: Instance, name: str) -> Value:
         iterator = Instance(ITERATOR, (element(base),))
         if name in ITERATOR_METHODS:
             return iterator
-        if name in ("insert", "emplace", "try_emplace", "insert_or_assign", "emplace_hint"):
+        if name in {"insert", "emplace", "try_emplace", "insert_or_assign", "emplace_hint"}:
             is_unique = ("set" in kind or kind in MAPS) and "multi" not in kind and name != "emplace_hint"
             return Instance("pair", (iterator, BOOL)) if is_unique else iterator
         if name == "equal_range":
@@ -165,9 +165,9 @@ def method_result(base: Instance, name: str) -> Value:
         return subscript(base) if name in ELEMENT_METHODS else None
     if name == "lock":
         return Instance("shared_ptr", base.arguments)
-    if name == "get" and kind in ("reference_wrapper", "future", "shared_future"):
+    if name == "get" and kind in {"reference_wrapper", "future", "shared_future"}:
         return base.arguments[0]
-    if name in ("get", "release", "Get", "data"):
+    if name in {"get", "release", "Get", "data"}:
         return Instance(POINTER, (pointee(base),))
     if name in ITERATOR_METHODS:
         return Instance(ITERATOR, (element(base),))
@@ -182,15 +182,15 @@ def function_result(callee: Outside, arguments: list[Value]) -> Value:
         return marked(value, marks_of(value) & CONST | (RVALUE_REFERENCE if name == "move" else REFERENCE))
     if name in ALGORITHMS:
         return first
-    if name in ("make_unique", "make_shared") or name in POINTER_CASTS:
+    if name in {"make_unique", "make_shared"} or name in POINTER_CASTS:
         return Instance("unique_ptr" if name == "make_unique" else "shared_ptr", given[:1])
-    if name in ("make_pair", "make_tuple", "make_optional"):
+    if name in {"make_pair", "make_tuple", "make_optional"}:
         return Instance(name[5:], given or tuple([marked(argument, 0) for argument in arguments]))
-    if name in ("begin", "end", "cbegin", "cend") and type(first) is Instance:
+    if name in {"begin", "end", "cbegin", "cend"} and type(first) is Instance:
         return Instance(ITERATOR, (element(first),))
     if name == "addressof":
         return Instance(POINTER, (first,))
-    if name in ("get", "get_if", "any_cast", "declval") and given:
+    if name in {"get", "get_if", "any_cast", "declval"} and given:
         if type(given[0]) is Instance and type(given[0].type) is str and given[0].type.isdigit():
             value = held(first, int(given[0].type)) if type(first) is Instance else None
         else:

@@ -20,6 +20,7 @@ from bearings.languages.cpp.words import (
     ROLES,
     is_name,
     looks_like_macro,
+    role_of,
     words,
 )
 from bearings.languages.language import SourceFile
@@ -199,7 +200,7 @@ class StatementReader(ExpressionReader):
     def _declares(self, i: int, followers: frozenset[str]) -> bool:
         tokens = self.tokens
         token = tokens[i]
-        role = ROLES.get(token)
+        role = role_of(token)
         if role is not None:
             if role == ATTRIBUTE:
                 return False
@@ -210,8 +211,8 @@ class StatementReader(ExpressionReader):
         if is_name(tokens[end]):
             if end == i + 1 and looks_like_macro(token) and self.starts_line(end):
                 return False
-            return end > i and tokens[end] not in PRECEDENCE and tokens[end + 1] not in (".", "->")
-        while tokens[end] in POINTERS or tokens[end] in ("const", "volatile") or tokens[end] in self.decorations:
+            return end > i and tokens[end] not in PRECEDENCE and tokens[end + 1] not in {".", "->"}
+        while tokens[end] in POINTERS or tokens[end] in {"const", "volatile"} or tokens[end] in self.decorations:
             end += 1
         return is_name(tokens[end]) and (tokens[end + 1] in followers or tokens[end + 1] in self.decorations)
 
@@ -288,7 +289,7 @@ class StatementReader(ExpressionReader):
         opener = i if tokens[i] == "(" else 0
         arrow, limit = 0, self.skip(i) + MAX_LAMBDA_HEAD
         while tokens[i] != "{":
-            if tokens[i] in CLOSERS or tokens[i] in (";", "=") or (tokens[i] in ENDS and not arrow) or i > limit:
+            if tokens[i] in CLOSERS or tokens[i] in {";", "="} or (tokens[i] in ENDS and not arrow) or i > limit:
                 self.arguments(captures)  # An attribute, or the index of a designator.
                 return self.closers[captures] + 1, None
             arrow = arrow or (i if tokens[i] == "->" else 0)

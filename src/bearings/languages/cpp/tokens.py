@@ -99,4 +99,4 @@ def _leaves_indented_block(
     """Whether an unindented row follows the statements of a body that was never closed."""
     if not stack or stack[-1][0] != "}" or row[-1] == ":" or previous >= len(lines):
         return False
-    return rows[previous][-1] in (";", "}") and lines[previous][:1].isspace() and rows[stack[-1][1]][0] != "namespace"
+    return rows[previous][-1] in {";", "}"} and lines[previous][:1].isspace() and rows[stack[-1][1]][0] != "namespace"

@@ -31,6 +31,7 @@ from bearings.languages.cpp.words import (
     SPECIFIERS,
     is_name,
     looks_like_macro,
+    role_of,
 )
 
 AUTO = Op("builtin", ("auto",))
@@ -102,7 +103,7 @@ class TypeReader(NameReader):
         doubtful = False  # The type so far is one word, which may be a macro.
         while True:
             token = tokens[i]
-            role = ROLES.get(token)
+            role = role_of(token)
             if role is None:
                 following = tokens[i + 1]
                 if spelling and following in AFTER_NAME:
@@ -180,9 +181,9 @@ class TypeReader(NameReader):
             if tokens[i + 1] != "(":
                 return 0
             end = self.skip_word(i)
-            return 0 if typed and tokens[end] in ("{", ";") else end
+            return 0 if typed and tokens[end] in {"{", ";"} else end
         following = tokens[i + 1]
-        if following.isidentifier() or following in ("~", "[") or (typed and following in POINTERS):
+        if following.isidentifier() or following in {"~", "["} or (typed and following in POINTERS):
             return i + 1
         return i + 1 if typed and following == "(" and tokens[i + 2] in POINTERS else 0
 
@@ -203,7 +204,7 @@ class TypeReader(NameReader):
             return False
         last = self.decorations_end(end)
         if tokens[end + 1] == "(" and following not in self.decorations and following not in words.ATTRIBUTES:
-            return tokens[last] in (";", "=", ",", ")") and (following.isupper() or not after_macro)
+            return tokens[last] in {";", "=", ",", ")"} and (following.isupper() or not after_macro)
         return tokens[last] in AFTER_NAME
 
     def decorations_end(self, i: int) -> int:
@@ -235,7 +236,7 @@ class TypeReader(NameReader):
         name = name_end = i
         while True:
             token = tokens[i]
-            role = ROLES.get(token)
+            role = role_of(token)
             if token in POINTERS:
                 shape += POINTERS[token]
                 i += 1
@@ -284,7 +285,7 @@ class TypeReader(NameReader):
         if tokens[i] == "(":
             shape += "("
             i = self.closers[i] + 1
-            while tokens[i] in ("const", "noexcept"):
+            while tokens[i] in {"const", "noexcept"}:
                 i += 1
         while tokens[i] == "[":
             shape += "*"

@@ -65,6 +65,7 @@ ROLES = {
     "const": CONST,
 }
 """The other keywords of C++ are ordinary names in C, whose headers are read as C++. Their position tells them."""
+role_of = ROLES.get
 
 POINTERS = {"*": "*", "&": "&", "&&": "r", "^": "*"}
 OPENERS = words("( [ {")

@@ -29,4 +29,4 @@ class Python(Language):
         return Rules
 
     def is_manifest(self, name: str) -> bool:
-        return name in ("pyproject.toml", "setup.cfg")
+        return name in {"pyproject.toml", "setup.cfg"}

@@ -38,7 +38,7 @@ class Annotations(Conditions):
 
     def _type(self) -> Held:
         token, line = self.tokens[self.at], self.lines[self.at]
-        if token in ("[", "("):
+        if token in {"[", "("}:
             self.at += 1
             options = self._types("]" if token == "[" else ")")
             return self.either(options) if token == "(" else None
@@ -83,7 +83,7 @@ class Annotations(Conditions):
     def _generic(self, generic: Held, name: str) -> Held:
         opener = self.at - 1
         closer = self.layout.ends[opener]
-        if name in ("Literal", "Annotated"):
+        if name in {"Literal", "Annotated"}:
             first = self.tokens[self.at]
             value = self.type_expression() if name == "Annotated" else self._literal_type(first)
             self.at = self.at if name == "Annotated" else opener
@@ -97,14 +97,14 @@ class Annotations(Conditions):
             self.indexes()
             return None
         arguments = self._types("]")
-        if name in ("tuple", "Tuple") and self.tokens[closer - 1] == "...":
+        if name in {"tuple", "Tuple"} and self.tokens[closer - 1] == "...":
             return self.op("apply", self.op("builtin", "typing.Sequence"), arguments[0])
         return self.op("apply", generic, *arguments)
 
     def _literal_type(self, token: str) -> Held:
         if is_string(token):
             return STR
-        if token in ("True", "False"):
+        if token in {"True", "False"}:
             return BOOL
         return self._type_name(token.rpartition(".")[0], self.lines[self.at]) if token >= "A" and "." in token else INT
 

@@ -46,7 +46,7 @@ class Assignments(Annotations):
             token = tokens[self.at]
             if token in AUGMENTED:
                 self._augmented(start, value)
-            if token not in ("=", ":"):
+            if token not in {"=", ":"}:
                 return
             del self.sites[site_count:]
         is_alias = self._annotated(start) if tokens[self.at] == ":" else False

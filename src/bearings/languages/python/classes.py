@@ -26,7 +26,7 @@ class Classes(Functions):
             decorators.append(self.at)
             self.at = tokens.index(END, self.at) + 1
         keyword = self.at + (tokens[self.at] == "async")
-        if tokens[keyword] not in ("def", "class"):
+        if tokens[keyword] not in {"def", "class"}:
             self.mark_broken(decorators[0], decorators[-1])
             return
         self.at = keyword
@@ -107,7 +107,7 @@ class Classes(Functions):
         if "[" not in header:
             return []
         for at, token in enumerate(header):
-            if token.rpartition(".")[2] in ("Generic", "Protocol") and header[at + 1 : at + 2] == ["["]:
+            if token.rpartition(".")[2] in {"Generic", "Protocol"} and header[at + 1 : at + 2] == ["["]:
                 return [word for word in header[at + 2 : header.index("]", at)] if word.isidentifier()]
         return [word for word in dict.fromkeys(header[header.index("[") :]) if self._is_type_variable(word)]
 

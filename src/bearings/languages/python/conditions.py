@@ -45,7 +45,7 @@ class Conditions(Expressions):
         if callee not in self.builtins:
             self.called(callee, arguments, line)
         subject = start + 2 if tokens[start + 1] == "(" and tokens[start + 3] == ":=" else start + 1
-        if len(arguments) != 2 or tokens[subject + 1] not in (",", ":="):
+        if len(arguments) != 2 or tokens[subject + 1] not in {",", ":="}:
             return BOOL
         name, (value, classes) = tokens[subject], arguments
         if function == "issubclass":

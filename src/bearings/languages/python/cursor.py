@@ -92,9 +92,9 @@ class Cursor:
                 parts.pop()
             is_tight = (
                 before in CLOSERS
-                or (before in ("*", "**", "-") and not (earlier[-1].isalnum() or earlier[-1] in ")]}_"))
+                or (before in {"*", "**", "-"} and not (earlier[-1].isalnum() or earlier[-1] in ")]}_"))
                 or token in ")]},:"
-                or (token in CLOSERS and before not in ("=", ",", ":", "->", "|"))
+                or (token in CLOSERS and before not in {"=", ",", ":", "->", "|"})
                 or ("=" in (token, before) and not is_annotated)
             )
             parts.append(token if is_tight else " " + token)
@@ -111,4 +111,4 @@ def is_string(token: str) -> bool:
 
 def unquoted(token: str) -> str:
     text = token.lstrip("rRuUbBfFtT")
-    return text[3:-3] if text[:3] in ('"""', "'''") else text[1:-1]
+    return text[3:-3] if text[:3] in {'"""', "'''"} else text[1:-1]

@@ -69,7 +69,7 @@ class Displays(Assignments):
             value = self.op("of", "dict", value, self.expression())
         else:
             value = self.op("of", COMPREHENSIONS[opener], value)
-        if self.tokens[self.at] not in ("for", "async"):
+        if self.tokens[self.at] not in {"for", "async"}:
             raise BrokenError
         self.at = end
         self.undo(mark)

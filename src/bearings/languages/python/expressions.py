@@ -203,7 +203,7 @@ class Expressions(Scopes):
     def _constant_method(self, receiver: str, base: int, name: str, callee: int) -> Held:
         """A list or set that began empty holds what is put into it."""
         arguments = self.arguments()
-        if base in (LIST, SET) and name in ("append", "add") and arguments and arguments[0] is not None:
+        if base in (LIST, SET) and name in {"append", "add"} and arguments and arguments[0] is not None:
             self.bind(receiver, self.op("of", "list", self.either([arguments[0], None])))
         return self.called(callee, arguments, 0)
 
@@ -283,7 +283,7 @@ class Expressions(Scopes):
             self.at = at
             raise BrokenError
         right = self.expression(COMPARISON)
-        if token in ("in", "not") and right is not None and right > LAST_CONSTANT:
+        if token in {"in", "not"} and right is not None and right > LAST_CONSTANT:
             self.implicit("operator", right, self.lines[at], "__contains__", None)
         return BOOL
 
@@ -306,7 +306,7 @@ class Expressions(Scopes):
     def _lambda(self) -> Held:
         parameters: dict[str, Held] = {}
         while not self.take(":"):
-            if self.tokens[self.at] in ("*", "**", "/", ","):
+            if self.tokens[self.at] in {"*", "**", "/", ","}:
                 self.at += 1
             else:
                 name = self.identifier()

@@ -58,7 +58,7 @@ class Functions(Imports):
         start = keyword - (self.tokens[keyword - 1] == "async")
         self.at += 1
         name = published = self.identifier()
-        is_method = namespace.kind in ("class", "enum")
+        is_method = namespace.kind in {"class", "enum"}
         kind = ("constructor" if name == "__init__" else "method") if is_method else "function"
         flags = keys.CLASS_METHOD if is_method and name in IMPLICIT_CLASS_METHODS else 0
         is_manager = False
@@ -114,7 +114,7 @@ class Functions(Imports):
         parameters = []
         more = not self.take(")")
         while more:
-            stars = tokens[self.at] if tokens[self.at] in ("*", "**", "/") else ""
+            stars = tokens[self.at] if tokens[self.at] in {"*", "**", "/"} else ""
             self.at += bool(stars)
             if not stars or tokens[self.at] not in ",)":
                 name, is_annotated, value, has_default = self._parameter()
@@ -235,7 +235,7 @@ class Functions(Imports):
         bindings: Bindings = {}
         more = self.take("[")
         while more:
-            self.at += self.tokens[self.at] in ("*", "**")
+            self.at += self.tokens[self.at] in {"*", "**"}
             name = self.identifier()
             bindings[name] = self.op("variable", name, self.type_expression() if self.take(":") else None)
             self.bind(name, bindings[name])

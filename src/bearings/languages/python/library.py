@@ -83,7 +83,7 @@ class Library(Members):
                 return _argument(type_, 0)
             return super().instance_of(type_)
         name, arguments = short_name(type_.name), type_.arguments
-        if name in ("Optional", "Union"):
+        if name in {"Optional", "Union"}:
             return union(arguments)
         if name in QUALIFIERS:
             return arguments[0] if arguments else None
@@ -91,9 +91,9 @@ class Library(Members):
             return class_of(arguments[0]) if arguments else None
         if name == "Self":
             return Variable("Self")
-        if name in ("Any", "object") or type_.receiver is not None:
+        if name in {"Any", "object"} or type_.receiver is not None:
             return None
-        return Instance(name, arguments[-1:] if name in ("Callable", "Coroutine") else arguments)
+        return Instance(name, arguments[-1:] if name in {"Callable", "Coroutine"} else arguments)
 
     def each(self, value: Value, operation: Callable[[Value], Value]) -> Value:
         return union([operation(option) for option in value.options]) if isinstance(value, Either) else operation(value)
@@ -210,7 +210,7 @@ class Library(Members):
         if name in SAME_ELEMENT_FUNCTIONS:
             return Instance(SAME_ELEMENT_FUNCTIONS[name], (element(evaluate(first)),))
         if name in CHOICES:
-            is_among_arguments = name in ("min", "max") and len(arguments) > 1
+            is_among_arguments = name in {"min", "max"} and len(arguments) > 1
             return evaluate(first) if is_among_arguments else element(evaluate(first))
         if name in FILTERS:
             return Instance("Iterator", (element(evaluate(last)),))
@@ -264,7 +264,7 @@ class Library(Members):
             return None
         if receiver.type in MAPPINGS:
             key, value = _argument(receiver, 0), _argument(receiver, 1)
-            if name in ("get", "pop", "setdefault", "__getitem__"):
+            if name in {"get", "pop", "setdefault", "__getitem__"}:
                 return union([value, *map(self.evaluate, arguments[1:2])])
             views = {"keys": key, "values": value, "items": _pair(key, value)}
             if name in views:

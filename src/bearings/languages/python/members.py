@@ -76,7 +76,7 @@ class Members(Modules):
                 return inferred if found_field else Outside(name, owner)
             first = entries[0]
             is_inferred_field = first.kind == "field" and not first.flags & keys.DECLARED
-            if found_field and not is_inferred_field and first.kind not in ("field", "property"):
+            if found_field and not is_inferred_field and first.kind not in {"field", "property"}:
                 break
             value = self._attribute(entries, base, owner)
             if not is_inferred_field:

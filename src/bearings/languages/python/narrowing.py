@@ -41,7 +41,7 @@ class Narrowing(Library):
         """The instances that `isinstance` with these classes accepts."""
         if isinstance(classes, Either):
             return [tested for option in classes.options for tested in self.tested(option)]
-        if isinstance(classes, Instance) and classes.type in ("tuple", "Sequence"):
+        if isinstance(classes, Instance) and classes.type in {"tuple", "Sequence"}:
             return [tested for argument in classes.arguments for tested in self.tested(argument)]
         return [self.instance_of(classes) if isinstance(classes, (Static, Outside)) else None]
 
@@ -53,9 +53,9 @@ class Narrowing(Library):
         for ancestor in self.lineage(value):
             if same_class(ancestor, class_.type):
                 return True
-            if class_.type in ("Iterable", "Sequence", "Collection") and ancestor.type in ("list", "tuple", "Sequence"):
+            if class_.type in {"Iterable", "Sequence", "Collection"} and ancestor.type in {"list", "tuple", "Sequence"}:
                 return True
-            if class_.type in ("Mapping", "MutableMapping") and ancestor.type in MAPPINGS:
+            if class_.type in {"Mapping", "MutableMapping"} and ancestor.type in MAPPINGS:
                 return True
         return False
 

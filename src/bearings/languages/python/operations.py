@@ -65,7 +65,7 @@ class Operations(Calls):
 
     def _cast(self, callee: Expr, type_: Expr, call: Expr) -> Value:
         function = self.evaluate(callee)
-        if isinstance(function, Outside) and function.name in ("typing.cast", "typing_extensions.cast"):
+        if isinstance(function, Outside) and function.name in {"typing.cast", "typing_extensions.cast"}:
             return self.instance_of(self.evaluate(type_))
         return self.evaluate(call)
 
@@ -76,11 +76,11 @@ class Operations(Calls):
         return self.evaluate(as_type if is_type else as_value)
 
     def _coroutine(self, result: Value) -> Value:
-        is_generator = isinstance(result, Instance) and result.type in (
+        is_generator = isinstance(result, Instance) and result.type in {
             "AsyncIterator",
             "AsyncGenerator",
             "AsyncIterable",
-        )
+        }
         return result if is_generator else Instance("Coroutine", (result,))
 
     def _operator(self, left: Value, name: str, right: Expr) -> Value:
@@ -92,7 +92,7 @@ class Operations(Calls):
             return None
         other = self.evaluate(right)
         if left.type in COLLECTIONS or left.type == "tuple":
-            if name in ("__add__", "__iadd__", "__or__", "__ior__"):
+            if name in {"__add__", "__iadd__", "__or__", "__ior__"}:
                 name = "Sequence" if left.type == "tuple" else left.type
                 return Instance(name, (union([self.element(left), self.element(other)]),))
             return left
@@ -115,6 +115,6 @@ class Operations(Calls):
 
     def _fixture_value(self, fixture: Entry | None) -> Value:
         value = self.type_of(fixture) if fixture else None
-        if isinstance(value, Instance) and value.type in ("Iterator", "Generator", "AsyncIterator", "AsyncGenerator"):
+        if isinstance(value, Instance) and value.type in {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator"}:
             return self.element(value)
         return self.awaited(value) or value

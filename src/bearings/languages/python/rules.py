@@ -60,7 +60,7 @@ class Rules(Operations):
 
     def _inherited(self, base: Entry | str, name: str) -> Targets:
         _, entries = next(self.declarations(Instance(base), name), (None, ()))
-        return [(kinds.OVERRIDES, entry.id) for entry in entries if entry.kind in ("method", "property")]
+        return [(kinds.OVERRIDES, entry.id) for entry in entries if entry.kind in {"method", "property"}]
 
     def call_targets(self, index: int) -> Targets:
         targets = super().call_targets(index)

@@ -65,7 +65,7 @@ class Statements(Displays):
             first -= 1
         if indents.get(first) == -1:
             self.at = first
-        elif self.tokens[first] in ("def", "class"):
+        elif self.tokens[first] in {"def", "class"}:
             self.at = self.layout.ends[first]
         else:
             self.at = self.tokens.index(END, first) + 1
@@ -190,7 +190,7 @@ class Statements(Displays):
 
     def _async(self, indent: int) -> bool | None:
         self.at += 1
-        if self.tokens[self.at] not in ("def", "for", "with"):
+        if self.tokens[self.at] not in {"def", "for", "with"}:
             raise BrokenError
         return COMPOUND[self.tokens[self.at]](self, indent)
 
@@ -230,7 +230,7 @@ class Statements(Displays):
         """`type` is only a keyword before a name."""
         start = self.at = self.at - 1
         if (
-            self.tokens[start + 2] not in ("=", "[")
+            self.tokens[start + 2] not in {"=", "["}
             or not self.tokens[start + 1].isidentifier()
             or self.tokens[start + 1] in KEYWORDS
         ):

@@ -153,7 +153,7 @@ class Tokens:
                     self.broken_lines.append(line)
                     continue
                 wanted.pop()
-            elif wanted and piece in ("def", "class"):
+            elif wanted and piece in {"def", "class"}:
                 close()
             balanced.append(piece)
             line += piece.count("\n")

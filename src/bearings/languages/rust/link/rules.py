@@ -35,9 +35,9 @@ class Rules(Operands):
         # An impl's edge starts at its type, which is known only now.
         sources = iter(self._impl_edges)
         edges = linked.edges
-        for position in range(0, len(edges), 4) if self._impl_edges else ():
-            if edges[position] == kinds.INHERITS:
-                edges[position + 1] = next(sources)
+        for position in range(0, len(edges), 3) if self._impl_edges else ():
+            if edges[position + 2] % (1 << kinds.LINE_SHIFT) == kinds.INHERITS:
+                edges[position] = next(sources)
         return linked
 
     def shared_callee(self, index: int, call: Call) -> Value:
