@@ -97,13 +97,13 @@ class Pool:
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
+        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._last_used = 0.0
         self._interrupted = False
 
     def warm_up(self, job_count: int) -> None:
         """Start the workers that so many jobs deserve."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        while len(self._workers) < min(cores, MAX_WORKERS, -(-job_count // JOBS_PER_WORKER)):
+        while len(self._workers) < min(self._cores, MAX_WORKERS, -(-job_count // JOBS_PER_WORKER)):
             self._workers.append(_Worker())
         self._last_used = time.monotonic()
 
@@ -146,6 +146,8 @@ class Pool:
                 self.shrink(0)
 
     def shrink(self, count: int) -> None:
+        for worker in self._workers[count:]:
+            worker.process.kill()  # All at once, as the system takes a while to free each one's memory.
         while len(self._workers) > count:
             self._workers.pop().end()
 
