@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from bearings.answers.plurals import counted
 from bearings.errors import InputError
 from bearings.graph import kinds, names
 from bearings.graph.graph import Graph
@@ -167,7 +168,7 @@ def candidates_page(graph: Graph, ids: Sequence[int], offset: int, budget: int) 
 def gap_notes(view: View) -> list[str]:
     """What the graph as a whole lacks."""
     counts = {"skipped": len(view.skipped), "partly parsed": len(view.partly_parsed)}
-    gaps = [f"{count:,} {what} file{'s' * (count > 1)}" for what, count in counts.items() if count]
+    gaps = [counted(count, f"{what} file") for what, count in counts.items() if count]
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
     if view.unsupported:
         notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")

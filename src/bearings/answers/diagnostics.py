@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from bearings.answers.plurals import counted
 from bearings.diagnostics.records import SEVERITIES, Delta, Diagnostic, Hover, Report, ServerState, Unchecked
 from bearings.workspace.model import Workspace
 
@@ -26,7 +27,7 @@ def report_reply(workspace: Workspace, report: Report) -> tuple[str, Report]:
     )
     closing = _unchecked_lines(report.unchecked, report.total_unchecked, "Ask again shortly.")
     if report.files_out_of_scope:
-        closing.append(f"Not checked: {_count(report.files_out_of_scope, 'other source file')} outside this scope.")
+        closing.append(f"Not checked: {counted(report.files_out_of_scope, 'other source file')} outside this scope.")
     elif report.files_out_of_scope == 0 and not report.total_unchecked:
         closing.append("Not checked: 0 files.")
     closing += _note_lines(report.notes)
@@ -46,18 +47,20 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
         unchecked=_shown(workspace, delta.unchecked),
     )
     noun = "error" if all(each.severity == "error" for each in (*delta.new, *delta.may_predate)) else "problem"
-    closing = [f"Your edit fixed {_count(delta.fixed, noun)}."] if delta.fixed else []
+    closing = [f"Your edit fixed {counted(delta.fixed, noun)}."] if delta.fixed else []
     closing += _unchecked_lines(delta.unchecked, len(delta.unchecked), "Any new errors will follow.")
     if delta.dependents_cut:
-        closing.append(f"Not checked: {_count(delta.dependents_cut, 'more dependent file')}; see lsp_workspace_errors.")
+        closing.append(
+            f"Not checked: {counted(delta.dependents_cut, 'more dependent file')}; see lsp_workspace_errors."
+        )
     closing += _note_lines(delta.notes)
     lines: list[str] = []
     sections = (
-        (delta.new, delta.total_new, f"Your edit introduced {_count(delta.total_new, noun)}:"),
+        (delta.new, delta.total_new, f"Your edit introduced {counted(delta.total_new, noun)}:"),
         (
             delta.may_predate,
             delta.total_may_predate,
-            f"{_count(delta.total_may_predate, noun)} that may predate your edit:",
+            f"{counted(delta.total_may_predate, noun)} that may predate your edit:",
         ),
     )
     for listed, total, heading in sections:
@@ -72,7 +75,7 @@ def hover_reply(workspace: Workspace, hover: Hover) -> tuple[str, Hover]:
     place = _one_line(f"{hover.path}:{hover.position.line}:{hover.position.column}", MAX_REASON)
     if hover.text:
         cut = len(hover.text) - (room := MAX_CHARACTERS - len(place))
-        body = hover.text if cut <= 0 else f"{hover.text[:room]}\n… {_count(cut, 'more character')} cut."
+        body = hover.text if cut <= 0 else f"{hover.text[:room]}\n… {counted(cut, 'more character')} cut."
         return f"{place}\n{body}", hover
     reason = _one_line(hover.reason or "", MAX_REASON)
     texts = {
@@ -98,8 +101,8 @@ def servers_reply(workspace: Workspace, states: list[ServerState]) -> tuple[str,
 
 
 def _header(report: Report) -> str:
-    found = ", ".join(_count(report.counts[name], name) for name in SEVERITIES if report.counts[name])
-    files = _count(report.files_checked, "file")
+    found = ", ".join(counted(report.counts[name], name) for name in SEVERITIES if report.counts[name])
+    files = counted(report.files_checked, "file")
     hidden = sum(report.counts.values()) - report.total_diagnostics
     filtered = f" ({hidden:,} below the severity asked for, not listed)" if hidden else ""
     if report.status == "errors":
@@ -108,7 +111,7 @@ def _header(report: Report) -> str:
         return f"Clean: no errors{f', {found}' if found else ''} in {files} checked{filtered}."
     opening = "Still checking" if report.status == "checking" else "Could not check"
     if not report.files_checked:
-        return f"{opening} {_count(report.total_unchecked, 'file') if report.total_unchecked else 'anything'}."
+        return f"{opening} {counted(report.total_unchecked, 'file') if report.total_unchecked else 'anything'}."
     return f"{opening} some files. No errors{f', {found}' if found else ''} in the {files} checked{filtered}."
 
 
@@ -141,13 +144,13 @@ def _unchecked_lines(unchecked: list[Unchecked], total: int, while_checking: str
             else f"Could not check {named}: {reason}"
         )
     if total > told.total():
-        lines.append(f"Not checked: {_count(total, 'file')} in all.")
+        lines.append(f"Not checked: {counted(total, 'file')} in all.")
     return lines
 
 
 def _note_lines(notes: list[str]) -> list[str]:
     lines = [f"Note: {_one_line(note, MAX_REASON)}" for note in notes[:MAX_NOTES]]
-    return [*lines, f"… {_count(len(notes) - MAX_NOTES, 'more note')} cut."] if len(notes) > MAX_NOTES else lines
+    return [*lines, f"… {counted(len(notes) - MAX_NOTES, 'more note')} cut."] if len(notes) > MAX_NOTES else lines
 
 
 def _one_line(text: str, limit: int) -> str:
@@ -158,10 +161,6 @@ def _one_line(text: str, limit: int) -> str:
 
 def _shown(workspace: Workspace, records: list[_Placed]) -> list[_Placed]:
     return [replace(each, path=workspace.shown(each.path)) for each in records]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 or noun == 'info' else 's'}"
 
 
 def _size(lines: Iterable[str]) -> int:

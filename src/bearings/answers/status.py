@@ -1,5 +1,6 @@
 """The index's state in words."""
 
+from bearings.answers.plurals import counted
 from bearings.index.status import FileProblem, IndexStatus
 
 MAX_NAMED = 10
@@ -11,12 +12,15 @@ def index_status_text(status: IndexStatus) -> str:
     elif status.state == "indexing":
         lines = [f"Index: being built ({status.progress or 'starting'})"]
     else:
-        lines = [f"Index: {status.files:,} files, {status.symbols:,} symbols, {status.edges:,} edges"]
+        sizes = counted(status.files, "file"), counted(status.symbols, "symbol"), counted(status.edges, "edge")
+        lines = [f"Index: {', '.join(sizes)}"]
     if status.languages:
         lines.append("Languages: " + ", ".join(f"{name} {count:,}" for name, count in status.languages.items()))
     if len(status.roots) > 1:
         for root in status.roots:
-            lines.append(f"Root: {root.path} ({'⚠ directory missing' if root.missing else f'{root.files:,} files'})")
+            lines.append(
+                f"Root: {root.path} ({'⚠ directory missing' if root.missing else counted(root.files, 'file')})"
+            )
     lines.append(f"Watcher: {status.watcher}")
     lines += _problems("Skipped", status.skipped, status.total_skipped)
     lines += _problems("Partly parsed", status.partly_parsed, status.total_partly_parsed)

@@ -36,7 +36,7 @@ class Source:
         comments, directives = self.comments, self.directives
         row = 0
         parts = NOT_CODE.split(text)  # In threes: code, what is not code, and a raw string's delimiter.
-        kept = []
+        kept: list[str] = []
         for code, found in zip(parts[::3], parts[1::3], strict=False):
             row += code.count("\n")
             first = found[0]
