@@ -210,6 +210,17 @@ def test_rust_reports_what_the_compiler_finds_beyond_the_dependents(checked):
     assert project.edit({"src/a.rs": "pub fn f() {}\n"}).fixed == 1
 
 
+def test_files_that_come_and_go_while_rust_analyzer_loads_reach_it_afterwards(checked):
+    project = checked(f"--- Cargo.toml\n{PACKAGE.format('demo')}--- src/lib.rs\n", "rust-analyzer")
+    for turn in range(3):
+        project.write(dict.fromkeys(project.root.glob("src/part*.rs")))
+        user = f"mod part{turn};\npub fn run() {{ part{turn}::made(0) }}\n"
+        project.write({"src/lib.rs": user, f"src/part{turn}.rs": f"pub fn made(_turn{turn}: u8) {{}}\n"})
+        assert project.check("src/lib.rs").status == "clean"
+    assert "_turn2" in project.ask("hover", file="src/lib.rs", line=2, symbol="made").text
+    assert [state.crashes for state in project.servers()] == [0]
+
+
 def test_rust_without_a_manifest_gives_the_reason(checked):
     project = checked("--- lone.rs\nfn main() {}\n", "rust-analyzer")
     assert project.check("lone.rs").unchecked[0].reason == "there is no Cargo.toml in its folder or above it"

@@ -14,7 +14,12 @@ from hypothesis import strategies as st
 from bearings.diagnostics import source
 from bearings.diagnostics.drivers import wire
 from bearings.diagnostics.failures import RequestError, ServerCrashError
-from bearings.diagnostics.protocol import Connection, read_message
+from bearings.diagnostics.protocol import Connection, describe_exit, read_message
+
+
+def test_a_rust_server_s_crash_is_told_by_its_first_panic():
+    words = b"thread 'Lsp' panicked at db.rs:1:2:\nno such file\n\nthread 'main' panicked at join.rs:3:4:\nunwrap\n"
+    assert describe_exit(101, words) == "it exited with code 101: it panicked: no such file"
 
 
 def test_chatter_before_a_header_and_other_headers_are_passed_over():

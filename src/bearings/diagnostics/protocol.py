@@ -189,7 +189,10 @@ def kill(process: subprocess.Popen[bytes]) -> None:
 
 def describe_exit(code: int, last_words: bytes) -> str:
     how = f"it was killed by signal {-code}" if code < 0 else f"it exited with code {code}"
-    lines = [line.strip() for line in last_words.decode(errors="replace").splitlines() if line.strip()]
+    text = last_words.decode(errors="replace")
+    if panic := re.search(r"panicked at .*\n(.+)", text):  # Rust's first panic is the cause of any others.
+        return f"{how}: it panicked: {panic[1]:.300}"
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
     telling = [line for line in lines if re.search("error|panic|fatal", line, re.IGNORECASE)] or lines
     return f"{how}: {telling[-1]:.300}" if telling else how
 

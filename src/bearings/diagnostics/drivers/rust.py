@@ -30,6 +30,7 @@ class RustDriver(Driver):
         self._cargo = Cargo(self.launcher.apart("cargo"))
         self._verdict: Verdict | None = None
         self._pretended: dict[str, str] = {}
+        self._held_back: dict[str, Text] = {}
 
     def close(self) -> None:
         if self._cargo:
@@ -59,13 +60,16 @@ class RustDriver(Driver):
         return []
 
     def must_restart(self, changes: dict[str, Text]) -> bool:
-        return len(changes) > MAX_SHOWN_CHANGES  # It reads closed files in the background.
+        return len(changes | self._held_back) > MAX_SHOWN_CHANGES  # It reads closed files in the background.
 
     def absorb(self, changes: dict[str, Text]) -> None:
         for path in changes:
             self._verdict = None
             self.cargo.mirror.copy(path)
-        super().absorb(changes)
+        # While it loads, rust-analyzer can panic over a file that is opened and then deleted.
+        self._held_back = changes | self._held_back
+        if self._quiescent:
+            self._pass_on_changes()
 
     def also_broken(self) -> list[str]:
         found = self._verdict.diagnostics if self._verdict else {}
@@ -104,6 +108,11 @@ class RustDriver(Driver):
     def _wait_until_loaded(self) -> None:
         """Until then it answers with empty lists."""
         self.connection.wait_until(lambda: self._quiescent)
+        self._pass_on_changes()
+
+    def _pass_on_changes(self) -> None:
+        changes, self._held_back = self._held_back, {}
+        super().absorb(changes)
 
 
 def _has_errors(found: list[Diagnostic] | str) -> bool:
