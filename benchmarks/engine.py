@@ -17,6 +17,7 @@ from bearings.graph.search import search
 from bearings.index.live import Index
 
 SAMPLES = 2000
+ROUNDS = 500  # Of all the questions. A shared host changes speed from one second to the next.
 
 
 def main(name: str = "rocksdb") -> int:
@@ -25,10 +26,12 @@ def main(name: str = "rocksdb") -> int:
         index = Index(str(corpus(name).resolve()))
         graph = index.current().graph
         called = random.Random(0).sample(sorted(set(graph.edges.base.edges[:, TARGET].tolist())), SAMPLES)
-        searches = [measure.seconds(partial(search, graph, question, 50)) for question in questions * 5]
+        rounds = [[measure.seconds(partial(search, graph, each, 50)) for each in questions] for _ in range(ROUNDS)]
         lookups = [measure.seconds(partial(graph.edges.at, TARGET, id_)) for id_ in called]
         index.close()
-    searching, looking = statistics.median(searches) * 1e3, statistics.median(lookups) * 1e6
+    medians = [statistics.median(times) * 1e3 for times in rounds]
+    print(f"{name}: the rounds' median searches took {min(medians):.2f} to {max(medians):.2f} ms")
+    searching, looking = statistics.median(medians), statistics.median(lookups) * 1e6
     return measure.report(
         [
             (f"{name}: median search for a sentence", f"{searching:.2f} ms", "< 1 ms", searching < 1),

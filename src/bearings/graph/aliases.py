@@ -40,8 +40,10 @@ class Aliases:
         at = self._slots.take(ids & self._mask)
         contested = (at == _CONTESTED).nonzero()[0]
         at[contested] = self._definitions.searchsorted(ids[contested])
-        aliased = self._definitions.take(at, mode="clip") == ids
-        return np.where(aliased, self._declarations.take(at, mode="clip"), ids)
+        aliased = (self._definitions.take(at, mode="clip") == ids).nonzero()[0]
+        found = ids.copy()
+        found[aliased] = self._declarations.take(at.take(aliased), mode="clip")
+        return found
 
     def definitions_of(self, id_: int) -> Sequence[int]:
         _, _, declarations, definitions = self._views

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 Array: TypeAlias = NDArray[Any]
 
 
-def joined(parts: Iterable[bytes], dtype: DTypeLike) -> Array:
+def joined(parts: Iterable[bytes | memoryview], dtype: DTypeLike) -> Array:
     return np.frombuffer(b"".join(parts), dtype)
 
 

@@ -38,6 +38,7 @@ def _scoped_by(graph: Graph, type_: Symbol) -> Iterator[tuple[SymbolSegment, int
     """Methods in other files, which the word index knows by the name of their type."""
     hashes = words.unpacked(words.of_name(graph.short_name(type_.id)))
     for segment in graph.symbols.segments if hashes else ():
-        for row in (min(map(segment.postings.of, hashes), key=len) & ROW_MASK).tolist():
+        for posting in min(segment.postings.of_each(hashes), key=len):
+            row = posting & ROW_MASK
             if segment.headers[segment.file_of(row)].language == type_.language and graph.symbols.is_live(segment, row):
                 yield segment, row

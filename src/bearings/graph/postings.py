@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import Final
 
 import numpy as np
 
@@ -20,7 +21,7 @@ WEIGHTS = (0.5 ** (np.arange(1 << 32 - ROW_BITS) / STEPS_PER_HALVING)).astype(np
 TEST_PRIOR = 0.35
 _ROWS_PER_BATCH = 200_000  # Keeps the temporary arrays of a very large build small.
 _KEY_BYTES = 8
-_NO_POSTINGS = np.empty(0, np.uint32)
+_SIDES: Final = ("left", "right")
 
 _KIND_PRIORS = {
     "function": 1.0,
@@ -107,18 +108,17 @@ def _write_suffixes(writer: Writer, blocks: Sequence[Block]) -> None:
 
 class Postings:
     def __init__(self, columns: Columns) -> None:
-        self._words = columns.integers("posting_words", "I")
-        self._starts = columns.integers("posting_starts", "q")
-        self._postings = np.frombuffer(columns["postings"], np.uint32)
+        self._words = np.frombuffer(columns["posting_words"], np.uint32)
+        self._starts = np.frombuffer(columns["posting_starts"], np.int64)
+        self._postings = columns.integers("postings", "I")
         self._stems = bytes(columns["stems"])
         self._suffixes = columns.integers("suffixes", "Q")
         self._positions = np.frombuffer(columns["suffix_positions"], np.uint32)
 
-    def of(self, word: int) -> Array:
-        at = bisect_left(self._words, word)
-        if at == len(self._words) or self._words[at] != word:
-            return _NO_POSTINGS
-        return self._postings[self._starts[at] : self._starts[at + 1]]
+    def of_each(self, words: list[int]) -> list[memoryview]:
+        wanted = np.array(words, np.uint32)
+        starts, ends = (self._starts.take(self._words.searchsorted(wanted, side)).tolist() for side in _SIDES)
+        return list(map(self._postings.__getitem__, map(slice, starts, ends)))
 
     def stems_holding(self, part: str, limit: int) -> list[str]:
         """The shortest stems of names that hold `part`."""

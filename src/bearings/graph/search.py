@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains, expand, run_starts
+from bearings.graph.arrays import Array, contains, expand, joined, run_starts
 from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.graph.graph import Graph
 from bearings.graph.postings import PRIORS, ROW_BITS, ROW_MASK, STEPS_PER_HALVING, TEST_PRIOR, WEIGHTS
@@ -62,10 +62,11 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
         return Hits([], [], 0, True, unknown)
 
     keys.sort()
-    runs = run_starts(keys >> _STEP_BITS)  # One for each symbol and term, with its best posting first.
+    groups = keys >> _STEP_BITS  # One for each symbol and term, with its best posting first.
+    runs = run_starts(groups)
     weights = WEIGHTS.take(keys.astype(np.uint8) & _LAST_STEP)
-    has_second = np.diff(runs, append=len(keys)) > 1
-    keys, weights = keys.take(runs), weights.take(runs) + weights.take(runs + has_second) * has_second * SECOND_MENTION
+    weights[:-1] += weights[1:] * (groups[1:] == groups[:-1]) * SECOND_MENTION
+    keys, weights = keys.take(runs), weights.take(runs)
     ids = (keys >> _STEP_BITS + _TERM_BITS).view(np.int64)
     firsts = run_starts(ids)
     labels = keys.astype(np.uint16)
@@ -83,28 +84,27 @@ def search(graph: Graph, query: str, limit: int, under: str | None = None) -> Hi
 
 def _gather(terms: list[Term], segment: int, heaviest: float, depth: int | None) -> tuple[Array, Array, bool]:
     """Rows, and for each a label of its term and weight. Weights are logarithmic steps, so adding multiplies them."""
-    lists, steps, numbers, cut = [np.empty(0, np.uint32)], [0], [0], False
+    lists, steps, numbers, cut = [], [], [], False
     for number, term in enumerate(terms):
         for weight, by_segment in term.postings:
-            if len(postings := by_segment[segment]):
+            if postings := by_segment[segment]:
                 if depth is not None and len(postings) > (most := depth if weight >= term.rarity else depth // 6):
                     postings, cut = postings[:most], True
                 lists.append(postings)
                 steps.append(round(math.log2(heaviest / weight) * STEPS_PER_HALVING))
                 numbers.append(number << _STEP_BITS)
-    sizes = [len(postings) for postings in lists]
-    postings = np.concatenate(lists)
-    labels = np.minimum((postings >> ROW_BITS) + np.array(steps, np.uint32).repeat(sizes), _LAST_STEP - 1)
-    return postings & ROW_MASK, labels | np.array(numbers, np.uint32).repeat(sizes), cut
+    each_step, each_number = np.array([steps, numbers], np.uint32).repeat(list(map(len, lists)), axis=1)
+    gathered = joined(lists, np.uint32)
+    return gathered & ROW_MASK, np.minimum((gathered >> ROW_BITS) + each_step, _LAST_STEP - 1) | each_number, cut
 
 
 def _path_masks(segment: SymbolSegment, terms: list[Term], number: int) -> Array:
     """For each file, a bit for each term that its path holds."""
     masks = np.zeros(len(segment.paths), np.uint16)
     for bit, term in enumerate(terms):
-        for lists in term.in_paths:
-            if len(postings := lists[number]):
-                masks[segment.files.take(postings & ROW_MASK)] |= 1 << bit
+        if term.in_paths:
+            rows = joined([lists[number] for lists in term.in_paths], np.uint32) & ROW_MASK
+            masks[segment.files.take(rows)] |= 1 << bit
     return masks
 
 

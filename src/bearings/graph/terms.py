@@ -11,7 +11,6 @@ from itertools import pairwise
 from msgspec import Struct
 
 from bearings.graph import words
-from bearings.graph.arrays import Array
 from bearings.graph.symbol_segment import SymbolSegment
 from bearings.graph.symbol_words import PATH_SALT
 from bearings.graph.synonyms import SYNONYMS
@@ -31,8 +30,9 @@ without work works"""
 _VAGUE = frozenset(_VAGUE_WORDS.split())
 _stem = lru_cache(4096)(words.stem)
 
-Lists = list[Array]
+Lists = tuple[memoryview, ...]
 """A word's postings in each segment."""
+Found = dict[str, Lists]
 
 
 class Term(Struct):
@@ -52,15 +52,15 @@ def terms_of(segments: Sequence[SymbolSegment], query: str) -> list[Term]:
             phrases.setdefault(word, []).append(_stem(left + right))
     telling = [word for word in typed if word not in words.FILLER] or typed
     by_stem = {_stem(word): word for word in telling}
-    terms = [_term(segments, word, stem, phrases.get(word, [])) for stem, word in by_stem.items()]
-    for term in terms:
-        if term.word in _VAGUE:
-            term.rarity *= VAGUE
-            term.postings = [(weight * VAGUE, lists) for weight, lists in term.postings]
+    stand_ins = {stem: _stand_ins(segments, stem, phrases.get(word, [])) for stem, word in by_stem.items()}
+    held, held_by_paths = _look_up(segments, [pair for each in stand_ins.values() for pair in each.items()])
+    total = sum([len(segment.ids) for segment in segments])
+    terms = [_term(word, stem, stand_ins[stem], held, held_by_paths, total) for stem, word in by_stem.items()]
     return sorted(terms, key=lambda term: -term.rarity)[:MAX_TERMS]
 
 
-def _term(segments: Sequence[SymbolSegment], word: str, stem: str, phrases: list[str]) -> Term:
+def _stand_ins(segments: Sequence[SymbolSegment], stem: str, phrases: list[str]) -> dict[str, float]:
+    """The words that may stand for a stem, and what each is worth."""
     stand_ins = dict.fromkeys(SYNONYMS.get(stem, ()), SYNONYM)
     for size in range(3, len(stem)):
         stand_ins[stem[:size]] = ABBREVIATED * math.sqrt(size / len(stem))
@@ -71,20 +71,27 @@ def _term(segments: Sequence[SymbolSegment], word: str, stem: str, phrases: list
             stand_ins[longer] = (LONGER if longer.startswith(stem) else INSIDE) * math.sqrt(len(stem) / len(longer))
     stand_ins |= dict.fromkeys(phrases, PHRASE)
     stand_ins[stem] = 1.0
+    return stand_ins
 
-    total = sum([len(segment.ids) for segment in segments])
-    finders = [segment.postings.of for segment in segments]
-    found: dict[str, tuple[float, Lists]] = {}
-    in_paths = []
-    for text, worth in stand_ins.items():
-        hashed = words.word_hash(text)
-        lists = [find(hashed) for find in finders]
-        if count := sum(map(len, lists)):
-            found[text] = math.log(1 + total / (count + 1)), lists
-        if worth > ABBREVIATED and any(map(len, lists := [find(hashed ^ PATH_SALT) for find in finders])):
-            in_paths.append(lists)
-    if not found:
-        return Term(word, math.log(1 + total) / 2 if in_paths else 0.0, [], in_paths)
-    rarity = found[stem][0] if stem in found else max(own * min(stand_ins[text], 1) for text, (own, _) in found.items())
-    postings = [(stand_ins[text] * min(own, rarity), lists) for text, (own, lists) in found.items()]
-    return Term(word, rarity, postings, in_paths)
+
+def _look_up(segments: Sequence[SymbolSegment], worths: list[tuple[str, float]]) -> tuple[Found, Found]:
+    """The postings of the words that symbols hold, and of those that paths hold."""
+    texts = [text for text, _ in worths]
+    path_texts = [text for text, worth in worths if worth > ABBREVIATED]
+    hashes = [*map(words.word_hash, texts), *[words.word_hash(text) ^ PATH_SALT for text in path_texts]]
+    lists = list(zip(*[segment.postings.of_each(hashes) for segment in segments], strict=True))
+    return (
+        {text: each for text, each in zip(texts, lists, strict=False) if any(each)},
+        {text: each for text, each in zip(path_texts, lists[len(texts) :], strict=False) if any(each)},
+    )
+
+
+def _term(word: str, stem: str, stand_ins: dict[str, float], held: Found, held_by_paths: Found, total: int) -> Term:
+    in_paths = [held_by_paths[text] for text in stand_ins if text in held_by_paths and stand_ins[text] > ABBREVIATED]
+    rarities = {text: math.log(1 + total / (sum(map(len, held[text])) + 1)) for text in stand_ins if text in held}
+    share = VAGUE if word in _VAGUE else 1.0
+    if not rarities:
+        return Term(word, math.log(1 + total) / 2 * share if in_paths else 0.0, [], in_paths)
+    rarity = rarities.get(stem) or max(own * min(stand_ins[text], 1) for text, own in rarities.items())
+    postings = [(stand_ins[text] * min(own, rarity) * share, held[text]) for text, own in rarities.items()]
+    return Term(word, rarity * share, postings, in_paths)
