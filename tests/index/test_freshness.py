@@ -116,6 +116,24 @@ def test_a_file_that_changes_faster_than_it_is_indexed_still_gets_an_answer(proj
     assert "11\tint other() { return 3; }" in QUESTIONS["read"](view, {"node_id": "other"})[0]
 
 
+def test_a_lesser_match_that_keeps_moving_does_not_hold_up_the_best_one(project, monkeypatch):
+    files = "".join(f"--- moving0/f{number}.cc\nint filler{number};\n" for number in range(20))
+    code = project(
+        f"{files}--- moving0/b.cc\nint parse_more() {{ return 2; }}\n--- a.cc\nint parse() {{ return 1; }}\n"
+    )
+    view, read_text, numbers = code.index.current(), views.read_text, itertools.count()
+
+    def moved_first(path):
+        number = next(numbers)
+        (code.root / f"moving{number}").rename(code.root / f"moving{number + 1}")
+        return read_text(path)
+
+    monkeypatch.setattr(views, "read_text", moved_first)
+    text, found = QUESTIONS["explore"](view, {"query": "parse"})
+    assert [excerpt.path for excerpt in found.excerpts] == ["a.cc"]
+    assert "parse_more" in text and "their files are being changed" in text
+
+
 def test_a_write_that_raises_no_event_still_never_gives_wrong_source(project):
     code = project("--- a.cc\nint one() { return 1; }\nint two() { return 2; }\n")
     with open(code.root / "a.cc", "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:

@@ -6,7 +6,7 @@ from bearings.answers import common, explore_text
 from bearings.answers.matching import Matching, match
 from bearings.answers.neighbourhood import neighbourhood
 from bearings.graph import kinds, names
-from bearings.index.view import Source, View
+from bearings.index.view import Source, StaleSourceError, View
 from bearings.records import Excerpt, Exploration, Symbol
 
 MAX_LINE = 400  # Characters. A longer line is generated.
@@ -22,6 +22,7 @@ WEAKEST_WITH_SOURCE = 0.3
 MAX_SEEDS = 3
 MAX_PASSED_OVER = 3
 SMALLEST_EXCERPT = 150
+CHANGING = "Some matches are listed without source, as their files are being changed right now."
 
 
 def explore(view: View, query: str, path: str | None = None, budget: int | None = None) -> Exploration:
@@ -38,8 +39,10 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
 
     around = neighbourhood(graph, best, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
     room -= around.size
-    excerpts, spent = _excerpts(view, matching, room - min(int(budget * LIST_SHARE), 100 * len(matching.ids[1:])))
+    for_list = min(int(budget * LIST_SHARE), 100 * len(matching.ids[1:]))
+    excerpts, spent, changing = _excerpts(view, matching, room - for_list)
     room -= spent
+    notes += [CHANGING] * changing
     shown = {excerpt.symbol_id for excerpt in excerpts}
     listed = []
     for id_ in matching.ids:
@@ -58,11 +61,14 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
     )
 
 
-def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt], int]:
-    """First the opening of each good match, then as much more of the best ones as still fits."""
+def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt], int, bool]:
+    """First the opening of each good match, then as much more of the best ones as still fits.
+
+    Also gives the room spent, and whether a match was passed over because its file keeps changing.
+    """
     chosen: list[tuple[Symbol, Excerpt]] = []
     sources: dict[str, Source] = {}
-    left, passed_over = room, 0
+    left, passed_over, changing = room, 0, False
     for rank, (id_, score) in enumerate(zip(matching.ids, matching.scores, strict=True)):
         if score < WEAKEST_WITH_SOURCE or left < SMALLEST_EXCERPT or passed_over > MAX_PASSED_OVER:
             break
@@ -72,8 +78,14 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
             continue
         if any(shown.path == symbol.path and shown.line <= symbol.line <= shown.end_line for _, shown in chosen):
             continue
-        if symbol.path not in sources:
-            sources[symbol.path] = view.source(symbol.path)
+        try:
+            sources[symbol.path] = sources.get(symbol.path) or view.source(symbol.path)
+        except StaleSourceError:
+            if not view.is_retry or rank < matching.named or not chosen:
+                raise
+            left -= 0 if changing else len(CHANGING) + 7
+            passed_over, changing = passed_over + 1, True
+            continue
         size, lines = _allowance(matching, rank, symbol, room, left)
         excerpt = common.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE, lines)
         if (cost := explore_text.excerpt_cost(symbol, excerpt)) <= left and not _overlaps(excerpt, chosen):
@@ -88,7 +100,7 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
             if not _overlaps(longer, chosen[:at] + chosen[at + 1 :]):
                 chosen[at] = symbol, longer
                 left -= explore_text.excerpt_cost(symbol, longer) - explore_text.excerpt_cost(symbol, excerpt)
-    return [excerpt for _, excerpt in chosen], room - left
+    return [excerpt for _, excerpt in chosen], room - left, changing
 
 
 def _allowance(matching: Matching, rank: int, symbol: Symbol, room: int, left: int) -> tuple[int, int | None]:

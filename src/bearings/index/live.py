@@ -172,7 +172,8 @@ class Index:
     def _catch_up_with(self, path: str) -> View:
         with self._changed:
             self._suspect.add(path)
-        return dataclasses.replace(self._await_update(None, None), texts=self._builder.extraction.recent_texts)
+        view = self._await_update(None, None)
+        return dataclasses.replace(view, is_retry=True, texts=self._builder.extraction.recent_texts)
 
     def _report(self, phase: str, done: int, total: int) -> None:
         if self._closed:

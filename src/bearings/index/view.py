@@ -62,8 +62,10 @@ class View:
     affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     why_empty: str = ""
     unsupported: str = ""
+    is_retry: bool = False
+    """Whether it was made because a file proved stale."""
     texts: Mapping[int, bytes] = field(default_factory=dict)
-    """Source as it was indexed, by digest. Only a view that was made because a file proved stale has any."""
+    """Source as it was indexed, by digest. Only a retry has any."""
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
 
