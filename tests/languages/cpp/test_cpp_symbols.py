@@ -323,3 +323,35 @@ def test_encodings_and_line_ends_lose_nothing(tmp_path, encoding, newline):
     clean, saved = ([{**row, "doc": ""} for row in export(tmp_path / name)] for name in ("clean", "saved"))
     assert saved == clean
     assert sum(row["kind"] == "calls" for row in saved) == 2
+
+
+@pytest.mark.parametrize(
+    ("member", "name"),
+    [
+        ("void operator=(int n) { size_ = n; }", "operator="),
+        ("auto operator=(Row&& other) noexcept -> Row& { return *this; }", "operator="),
+        ("Row operator,(int n) { return *this; }", "operator,"),
+        ("_Node first() { return {}; }", "first"),
+        ("_FORCE_INLINE_ int first() { return 0; }", "first"),
+        ("::db::Node first() { return {}; }", "first"),
+        ("SYNC_AND_ASYNC(Node*, first)(int n) const { return 0; }", "first"),
+    ],
+)
+def test_a_member_after_a_label_does_not_hide_those_after_it(tmp_path, member, name):
+    text = f"--- a.h\nclass Row {{\n public:\n  {member}\n  int last() {{ return 0; }}\n}};\n"
+    assert [row["name"] for row in symbols(tmp_path, text) if row["type"] == "method"] == [f"Row::{name}", "Row::last"]
+
+
+@pytest.mark.parametrize("misread", ["int broken = (int n) { return n; }", "int : 3 f() { }"])
+def test_what_is_misread_ends_with_its_body_and_is_reported(tmp_path, misread):
+    root = write_project(tmp_path, f"--- a.h\nstruct Row {{\n  {misread}\n  int last() {{ return 0; }}\n}};\n")
+    index = Index(str(root.resolve()), watch=False, save=False, isolate=False)
+    problems = index.current().partly_parsed
+    index.close()
+    assert [problem.reason for problem in problems] == ["not parsed at line 2"]
+    assert "Row::last" in [row.get("name") for row in export(root)]
+
+
+def test_a_specialisation_is_named_as_people_write_it(tmp_path):
+    text = "--- a.h\ntemplate <class T> struct Box;\ntemplate <> struct Box< const db :: Row * > {};\n"
+    assert "Box<const db::Row*>" in [row["name"] for row in symbols(tmp_path, text)]

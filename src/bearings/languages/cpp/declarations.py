@@ -13,6 +13,7 @@ from bearings.languages.cpp.words import ACCESS, DECLARATION_WORDS, POINTERS, RO
 
 MODULE_WORDS = words.words("export import module")
 VALUE_MARKS = words.words("\" ' . -> + - ! { nullptr true false this new NULL")
+JOINERS = words.words("and or")
 MAX_HEADER_GAP = 4  # Lines. Further from its template header, a declaration follows another `#if` branch's.
 MAX_VARIABLE_SIGNATURE = 40  # Tokens. A longer initialiser is a table, and is left out.
 
@@ -29,7 +30,7 @@ class DeclarationReader(ClassReader):
             if token == ";" or token == ",":
                 i, lead = i + 1, -1
                 continue
-            if tokens[i + 1] == ":" and token not in ROLES and tokens[i + 2][0].isalpha() | (tokens[i + 2] in "~[}"):
+            if tokens[i + 1] == ":" and token not in ROLES and self._is_label(i + 1):
                 i, lead = i + 2, -1  # `public:`, or `signals:`
                 continue
             self.start, self.lead = i, i if lead < 0 or not self._continues(i) else lead
@@ -40,6 +41,10 @@ class DeclarationReader(ClassReader):
             i = after
         self.start, self.lead = outer
         self.enter(scope)
+
+    def _is_label(self, colon: int) -> bool:
+        """Otherwise a bit-field's width follows."""
+        return not self.tokens[colon + 1][0].isdigit() and self.tokens[colon + 1] != "("
 
     def _continues(self, i: int) -> bool:
         """Whether a declaration directly follows a macro, such as `UCLASS()`, whose comment is then its own."""
@@ -92,9 +97,18 @@ class DeclarationReader(ClassReader):
         return self.closers[opener] + 1
 
     def _statement_end(self, i: int) -> int:
+        start = i
         while self.tokens[i] != ";" and self.tokens[i] not in words.CLOSERS:
             i = self.skip(i)
+            if self._follows_body(i):
+                self.fault(start, i - 1)
+                break
         return i
+
+    def _follows_body(self, i: int) -> bool:
+        """Whether a new declaration starts after a brace. What was misread before it must not swallow it."""
+        tokens = self.tokens
+        return tokens[i - 1] == "}" and tokens[i].isidentifier() and tokens[i] not in JOINERS and self.starts_line(i)
 
     def _namespace(self, i: int, inline: bool) -> int:
         tokens, owner, scope = self.tokens, self.owner, self.scope
@@ -215,7 +229,7 @@ class DeclarationReader(ClassReader):
             if only_macros and (after := self._macro(i, specifiers)):
                 return after
         if tokens[start].isupper() and not specifiers.flags:
-            if tokens[i] == ":" and tokens[i + 1][0].isalpha():
+            if tokens[i] == ":" and self._is_label(i):
                 return i + 1
             if tokens[i] == "{" and i == start + 1:
                 return self._transparent(i)
@@ -241,7 +255,7 @@ class DeclarationReader(ClassReader):
                 i = self._variable(specifiers, declarator)
             if tokens[i] != ",":
                 if tokens[i] != ";" and tokens[i - 1] != ")":
-                    self.fault(start, i)
+                    self.fault(start, i - self._follows_body(i))
                 return i
             i += 1
 
@@ -260,6 +274,8 @@ class DeclarationReader(ClassReader):
         opener = after + (tokens[after] == "const")
         if tokens[opener] == "{":
             return self.macro_function(i, opener)
+        if tokens[after] == "(" and (end := self._wrapped_head(i + 1, specifiers.flags)):
+            return end
         if tokens[after] in POINTERS or (is_name(tokens[after]) and tokens[after + 1] in {";", "=", ",", "["}):
             self.macro_use(i)  # It is the type of a variable.
             specifiers = Specifiers(after, None, name, "", specifiers.flags)
@@ -274,6 +290,17 @@ class DeclarationReader(ClassReader):
             self.statements(i, end := self._statement_end(after))
             return end
         return self.macro_use(i)
+
+    def _wrapped_head(self, opener: int, flags: int) -> int:
+        """`MACRO(Type, name)(parameters) {`. Gives 0 for anything else."""
+        close = self.closers[opener]
+        tail, name = self.tail(self.closers[close + 1] + 1), self.next_comma(opener + 1, close) + 1
+        if not tail.body or name >= close or self.name_end(name) != close:
+            return 0
+        specifiers = self.specifiers(opener + 1, named=False)
+        specifiers.flags |= flags
+        shape = self.declarator(specifiers.end).shape
+        return self.function(specifiers, Declarator(tail.end, shape, name, close, close + 1), tail)
 
     def _holds_values(self, declarator: Declarator) -> bool:
         """Whether `Foo name(...)` constructs a variable."""
@@ -346,4 +373,6 @@ class DeclarationReader(ClassReader):
         if tokens[i] == "=" or tokens[i] == ":":
             while tokens[i] != ";" and tokens[i] != "," and tokens[i] not in words.CLOSERS:
                 i = (tokens[i] == "<" and self.template_end(i)) or self.skip(i)
+                if self._follows_body(i):
+                    break
         return i

@@ -25,6 +25,7 @@ CONSTRAINT = re.compile(r"enable_?if|\brequires\b|-> decltype", re.IGNORECASE)
 ABOUT_BUILTINS = re.compile(
     r"!|integ|arith|float|sign|pointer|char|str|same|conver|enum|sizeof|trivial|scalar|decltype"
 )
+NEEDLESS_SPACE = re.compile(r"(?<!\w) | (?!\w)")
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 MAX_OLD_PARAMETERS = 100  # Tokens between the brackets and the body of a function from before C89.
 
@@ -239,7 +240,7 @@ class FunctionReader(SymbolWriter):
         spelt = self.tokens[angle : self.template_end(angle)]
         if all(token in self.types or token in {"<", ">", ",", "..."} for token in spelt):
             return ""
-        return "".join([f"{token} " if token.isidentifier() else token for token in spelt]).replace(" >", ">")
+        return NEEDLESS_SPACE.sub("", " ".join(spelt))
 
     def _is_local(self, name: str, specifiers: Specifiers) -> bool:
         if specifiers.flags & words.IS_STATIC or self.owner.hidden or name == "main":

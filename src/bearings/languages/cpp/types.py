@@ -230,7 +230,7 @@ class TypeReader(NameReader):
 
     def declarator(self, i: int) -> Declarator:
         tokens = self.tokens
-        if tokens[i + 1] in ENDS_DECLARATOR and is_name(tokens[i]):
+        if tokens[i + 1] in ENDS_DECLARATOR and is_name(tokens[i]) and (tokens[i] != "operator" or self.is_c):
             return Declarator(i + 1, "", i, i + 1, 0)
         shape = ""
         name = name_end = i
