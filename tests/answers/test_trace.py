@@ -58,6 +58,22 @@ def test_callers_include_references_constructions_and_recursion(project):
     assert code.linked("countdown") == ["countdown"]
 
 
+def test_calls_on_a_class_that_was_not_found_are_counted(project):
+    code = project(
+        """
+        --- a.cc
+        #define IMPORT_TYPES using Banding = Band
+        struct Band { int occupied(); };
+        IMPORT_TYPES;
+        int count(Banding& banding, std::ifstream& file) { return banding.occupied() + file.occupied(); }
+        """
+    )
+    text = code.text("trace", symbol="occupied", relation="callers")
+    assert "none found" in text and "1 call(s) of `occupied` on classes that were not found" in text
+    assert "No unresolved call" not in text
+    assert "none found" in code.text("trace", symbol="count", relation="callees")
+
+
 def test_no_callers_says_what_was_not_resolved(project):
     code = project("--- a.cc\nvoid flush() {}\nvoid lonely() {}\ntemplate <class T> void f(T t) { t.flush(); }\n")
     assert "1 unresolved call(s) of `flush`" in code.text("trace", symbol="flush", relation="callers")

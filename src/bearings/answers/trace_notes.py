@@ -29,12 +29,15 @@ def on_callers(graph: Graph, symbol: Symbol, guessed: int, depth_reached: int, d
         notes.append(f"{guessed:,} of these are listed only because an unresolved call bears the name.{onward}")
     if symbol.kind != "file":
         name, unresolved = graph.short_name(symbol.id), kinds_of(graph.edges.at(TARGET, graph.stand_in(symbol)))
-        if others := int((unresolved != unresolved_kind(symbol)).sum()):
+        is_foreign = unresolved == kinds.FOREIGN_MEMBER
+        if foreign := int(is_foreign.sum()) * (symbol.kind == "method"):
+            notes.append(f"{foreign:,} call(s) of `{name}` on classes that were not found are not listed.")
+        if others := int((unresolved[~is_foreign] != unresolved_kind(symbol)).sum()):
             form = "with" if unresolved_kind(symbol) == kinds.UNRESOLVED_NAME else "without"
             notes.append(
                 f"{others:,} unresolved call(s) of `{name}` {form} a receiver are not listed; search the text."
             )
-        elif not depth_reached and not guessed:
+        elif not depth_reached and not guessed and not foreign:
             notes.append(
                 f"No unresolved call is named `{name}` either. Calls by reflection or generated code are not seen."
             )
@@ -53,7 +56,7 @@ def on_callers(graph: Graph, symbol: Symbol, guessed: int, depth_reached: int, d
 def on_callees(graph: Graph, starts: Sequence[int], reached: list[Array], depth: int) -> list[str]:
     notes = []
     edges = graph.edges.at_any(SOURCE, distinct(np.concatenate([np.array(starts), *reached[: depth - 1]])))
-    if len(edges := edges[kinds_of(edges) > kinds.DEFINES]):
+    if len(edges := edges[np.isin(kinds_of(edges), (kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME))]):
         calls = dict.fromkeys(zip(kinds_of(edges).tolist(), edges[:, TARGET].tolist(), strict=True))
         names = sorted(
             {graph.namesakes(kind, stand_in, 0)[0] for kind, stand_in in islice(calls, MAX_LOOKED_UP)} - {""}

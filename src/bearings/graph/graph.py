@@ -109,6 +109,8 @@ class Graph:
 
     def namesakes(self, kind: int, stand_in: int, limit: int) -> tuple[str, list[int]]:
         """The name of an unresolved call, and up to `limit` + 1 of the functions that it may mean."""
+        if kind == kinds.FOREIGN_MEMBER:
+            return "", []
         wanted = ("method",) if kind == kinds.UNRESOLVED_MEMBER else ("function",)
         found: dict[int, None] = {}
         called = ""

@@ -45,6 +45,8 @@ DEFINES = 7
 """From a definition to the declaration that it turned out to belong to; the two are then one symbol."""
 UNRESOLVED_MEMBER = 8
 UNRESOLVED_NAME = 9
+FOREIGN_MEMBER = 10
+"""A call on a class that was not found. It is likelier another library's than a macro's, so it is only counted."""
 BOUND = 16
 """Added to the kind of a call that no override can intercept, such as one through `super`."""
 LINE_SHIFT, FILE_SHIFT = 5, 36

@@ -60,6 +60,10 @@ class Linker(Resolver):
         """Whether a call runs the very method that it names, whatever the receiver's class overrides."""
         return False
 
+    def may_be_own(self, call: Call, callee: Outside) -> bool:
+        """Whether what passes for another library's function may be the project's after all."""
+        return False
+
     def written(self, expression: Expr) -> Expr:
         return self.shared[expression] if type(expression) is int else expression
 
@@ -93,7 +97,8 @@ class Linker(Resolver):
         assert isinstance(call, Call)
         callee = self.shared_callee(index, call)
         if isinstance(callee, Outside):
-            return ()
+            doubted = self.may_be_own(call, callee)
+            return [(kinds.FOREIGN_MEMBER, unresolved_id(self._seed, callee.name))] if doubted else ()
         if isinstance(callee, Either) and all(isinstance(option, Outside) for option in callee.options):
             return ()
         targets = self.callee_targets(callee)

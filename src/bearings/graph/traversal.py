@@ -25,7 +25,7 @@ from bearings.graph.graph import Graph
 
 MAX_OVERRIDE_DEPTH = 30
 _FACTS = np.ones(KIND_MASK + 1, bool)
-_FACTS[[kinds.MAY_CALL, kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME]] = False
+_FACTS[[kinds.MAY_CALL, kinds.UNRESOLVED_MEMBER, kinds.UNRESOLVED_NAME, kinds.FOREIGN_MEMBER]] = False
 
 
 class Route(Struct, frozen=True):

@@ -388,3 +388,22 @@ def test_a_template_that_has_only_specialisations(tmp_path):
         }
         """,
     )
+
+
+def test_a_class_that_a_header_names_with_its_namespace_and_a_source_file_defines(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- unit.h
+        namespace app {
+        namespace internal { class Impl; }
+        class Unit { void run(); internal::Impl* impl_; };
+        }
+        --- unit.cc
+        #include "unit.h"
+        namespace app {
+        namespace internal { class Impl { public: void start(); }; }
+        void Unit::run() { impl_->start(); }  // @calls Impl::start
+        }
+        """,
+    )

@@ -268,3 +268,17 @@ def test_a_stub_and_its_source_are_one_symbol(tmp_path):
     )
     [edge] = [row for row in rows if row["kind"] == "calls" and row["target"]["name"] == "connect"]
     assert (edge["target"]["path"], edge["target"]["declared"]["path"]) == ("db.py", "db.pyi")
+
+
+def test_a_script_in_a_package_may_import_its_neighbour(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- tools/__init__.py
+        --- tools/simulator.py
+        def create_cache(): ...
+        --- tools/report.py
+        from simulator import create_cache
+        create_cache()  # @may_call create_cache @calls none
+        """,
+    )

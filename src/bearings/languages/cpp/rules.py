@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Name
+from bearings.graph.expressions import Call, Expr, Member, Name
 from bearings.graph.facts import Entry
 from bearings.graph.linker import Targets
 from bearings.graph.lookups import Table
@@ -137,6 +137,13 @@ class Rules(OperationRules):
         callee = self.written(call.callee)
         is_qualified = "::" in callee.text if type(callee) is Name else type(methods.receiver) is Static
         return is_qualified and methods.entries[0].kind == "method"
+
+    def may_be_own(self, call: Call, callee: Outside) -> bool:
+        """A class that was not found may be one that a macro declares. The standard library's are in lower case."""
+        receiver = callee.receiver
+        if type(receiver) is not Instance or receiver.arguments or not str(receiver.type)[:1].isupper():
+            return False
+        return type(self.written(call.callee)) is Member
 
     def constructors(self, type_: Static) -> Value:
         entries = self.own_members(type_.entry, keys.CONSTRUCTOR) if type_.entry.members else ()

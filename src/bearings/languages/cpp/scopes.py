@@ -125,6 +125,8 @@ class ScopeRules(IncludeRules):
                 return self.value_of(entries)
         if type(owner) is Static or type(owner) is Variable:
             return None
+        if types_only and (entries := self._opaque(scope, text)):
+            return self.value_of(entries)
         return standard.outside_type(last)
 
     def namespaces_named(self, scope: Scope, written: str) -> Sequence[str]:

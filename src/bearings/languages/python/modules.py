@@ -171,7 +171,8 @@ class Modules(Linker):
     def _search(self, folder: str, dotted: str) -> Value:
         """Find a top-level module, or one in a namespace package. Two that are equally likely give unknown."""
         ranked: dict[str, tuple[int, int]] = {}
-        for entry in self.lookup(keys.IMPORTABLE + dotted):
+        candidates = self.lookup(keys.IMPORTABLE + dotted)
+        for entry in candidates:
             rank = self._rank(folder, entry, is_standard(dotted))
             if rank is not None:
                 agreeing = map(str.__eq__, folder.split("/"), entry.data.split("/"))
@@ -182,6 +183,8 @@ class Modules(Linker):
             return self.module_at(places[0]) if len(places) == 1 else None
         if self._is_package("") and self.join("", "../" * (dotted.count(".") + 1) + dotted.replace(".", "/")) == "":
             return self.module_at("")
+        if not is_standard(dotted) and any(entry.data == folder for entry in candidates):
+            return None  # In a package, a neighbour can be imported so only by a file that is run as a script.
         return Outside(dotted)
 
     def _rank(self, folder: str, module: Entry, is_standard_name: bool) -> int | None:
