@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run Bearings beside CodeGraph 1.6.1, ripgrep and the parse floor, and print the table of docs/performance.md.
+"""Run Bearings beside CodeGraph 1.6.1, ripgrep and the parse floor, and print the first tables of docs/performance.md.
 
 Needs Linux, npm, rg and unshare. CodeGraph runs on a copy of each tree, with no network.
 Usage: compare.py [--no-linux] [--runs N]
