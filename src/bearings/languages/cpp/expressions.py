@@ -385,8 +385,6 @@ class ExpressionReader(TypeReader):
 
     def _operations(self, i: int, value: Expr) -> tuple[int, Expr]:
         """The rest of an expression, from its first binary operator. A long chain costs no recursion."""
-        if self.is_c:
-            return self._operations_in_c(i, value)
         tokens = self.tokens
         waiting: list[tuple[int, int, str, Expr]] = []
         while True:
@@ -406,29 +404,16 @@ class ExpressionReader(TypeReader):
             waiting.append((level, i, symbol, value))
             i, value = self.operand(i + 1)
 
-    def _operations_in_c(self, i: int, value: Expr) -> tuple[int, Expr]:
-        """No operator is a call, so precedence is of no use. The value is the first operand, or the first choice."""
-        tokens = self.tokens
-        while (symbol := tokens[i]) in PRECEDENCE:
-            if symbol == "?":
-                i, value = self.expression(i + 1)
-                if tokens[i] != ":":
-                    continue
-            elif symbol == ">" and tokens[i + 1] in {">", ">="}:
-                i += 1
-            i = self.operand(i + 1)[0]
-        return i, value
-
     def _operation(self, i: int, symbol: str, left: Expr, right: Expr) -> Expr:
         if symbol in LOGICAL:
             return self.boolean
         if symbol == "=":
             return left
         if symbol == "?":
-            return left if left == right else self.share(Op("?", (left, right)))
+            return left if self.is_c or left == right else self.share(Op("?", (left, right)))
         compares = symbol in COMPARISONS
         plain = self.plain
-        if left is None or (compares and type(right) is int and right in plain):
+        if self.is_c or left is None or (compares and type(right) is int and right in plain):
             return self.boolean if compares else left
         if type(left) is int and left in plain:
             return (
