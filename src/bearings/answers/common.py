@@ -199,6 +199,10 @@ def note_lines(notes: Iterable[str]) -> list[str]:
     return [f"Note: {note}" for note in notes]
 
 
+def notes_size(notes: Iterable[str]) -> int:
+    return sum(len(line) + 1 for line in note_lines(notes))
+
+
 def within(budget: int, text: str) -> str:
     """The last resort, for a budget too small for even one item."""
     mark = "\n… cut to fit the budget"

@@ -35,7 +35,7 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
         notes += [f"{common.name_of(best[0])}: {note}" for note in common.symbol_notes(view, best[0])]
     elif similar := common.symbols_of(graph, names.suggest(graph, query)):
         notes.append(f"Similar names: {', '.join(common.name_of(symbol) for symbol in similar)}.")
-    room = budget - sum(len(note) + 7 for note in notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
+    room = budget - common.notes_size(notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
 
     around = neighbourhood(graph, best, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
     room -= around.size
@@ -83,7 +83,7 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
         except StaleSourceError:
             if not view.is_retry or rank < matching.named or not chosen:
                 raise
-            left -= 0 if changing else len(CHANGING) + 7
+            left -= 0 if changing else common.notes_size([CHANGING])
             passed_over, changing = passed_over + 1, True
             continue
         size, lines = _allowance(matching, rank, symbol, room, left)

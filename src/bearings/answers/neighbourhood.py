@@ -53,7 +53,7 @@ def neighbourhood(graph: Graph, seeds: Sequence[Symbol], matches: Sequence[int],
         links.append(link)
         left -= cost
     total = sum(len(level.ids) for level in callers + callees)
-    return Neighbourhood(links, total, paths, notes, room - left + sum(len(note) + 7 for note in notes))
+    return Neighbourhood(links, total, paths, notes, room - left + common.notes_size(notes))
 
 
 def _links(graph: Graph, callers: list[Level], callees: list[Level], matches: Array) -> Iterator[Link]:

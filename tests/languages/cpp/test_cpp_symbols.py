@@ -345,10 +345,7 @@ def test_a_member_after_a_label_does_not_hide_those_after_it(tmp_path, member, n
 @pytest.mark.parametrize("misread", ["int broken = (int n) { return n; }", "int : 3 f() { }"])
 def test_what_is_misread_ends_with_its_body_and_is_reported(tmp_path, misread):
     root = write_project(tmp_path, f"--- a.h\nstruct Row {{\n  {misread}\n  int last() {{ return 0; }}\n}};\n")
-    index = Index(str(root.resolve()), watch=False, save=False, isolate=False)
-    problems = index.current().partly_parsed
-    index.close()
-    assert [problem.reason for problem in problems] == ["not parsed at line 2"]
+    assert partly_parsed(root) == [("a.h", "not parsed at line 2")]
     assert "Row::last" in [row.get("name") for row in export(root)]
 
 

@@ -108,7 +108,8 @@ class RustDriver(Driver):
     def _wait_until_loaded(self) -> None:
         """Until then it answers with empty lists."""
         self.connection.wait_until(lambda: self._quiescent)
-        self._pass_on_changes()
+        if self._held_back:
+            self._pass_on_changes()
 
     def _pass_on_changes(self) -> None:
         changes, self._held_back = self._held_back, {}
