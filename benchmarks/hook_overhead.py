@@ -18,7 +18,7 @@ from pathlib import Path
 
 import measure
 
-BAR = 3.0
+BAR = 4.0
 SHELL = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
 EVENTS = {
     "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "go"},

@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 import sys
 
+from bearings.platform import UNSUPPORTED
+
 # These need the daemon whatever their options, so it can start while the rest of the command loads.
 TAKE_A_ROOT = ("index", "export")
 ASK_THE_GRAPH = ("explore", "read", "trace")
 
 
 def main() -> int:
-    if sys.platform == "win32":
-        print(
-            "bearings: native Windows is not supported yet. Install and run Bearings inside WSL2.",
-            file=sys.stderr,
-        )
+    if UNSUPPORTED:
+        print(f"bearings: {UNSUPPORTED}", file=sys.stderr)
         return 2
     words = sys.argv[1:]
     directory = None

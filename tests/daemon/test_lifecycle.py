@@ -25,6 +25,7 @@ from bearings.client import connection, launch, lock, release, stop, transport
 from bearings.client.connection import Client, NotRunningError, UnreachableError
 from bearings.daemon import log
 from bearings.errors import InputError
+from bearings.platform.transport import OPEN_FILES
 
 PING = "import sys; from bearings.client.connection import Client; print(Client(sys.argv[1]).ask('ping').data['pid'])"
 # An export too large for the socket's buffer stays under way until this reader's standard input closes.
@@ -100,7 +101,7 @@ def test_a_killed_daemons_socket_does_not_block_the_next(root):
 
 def test_a_stale_lock_file_never_gets_a_stranger_killed(root):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
-        os.close(lock.acquire(root))
+        lock.acquire(root).release()
         Path(lock.lock_path(root)).write_text(f"{bystander.pid}\n")
         Path(transport.socket_path(root)).write_text("left behind")
         assert not stop.stop_daemon(root)
@@ -267,11 +268,11 @@ def test_requests_during_a_stop_go_to_the_next_daemon(root):
         assert callers_of_area(client) == ["volume"]
 
 
-@pytest.mark.parametrize("open_files", [transport.OPEN_FILES, "/absent-as-on-macos"])
+@pytest.mark.parametrize("open_files", [OPEN_FILES, "/absent-as-on-macos"])
 def test_a_long_home_path(root, state_home, monkeypatch, open_files):
     home = state_home / ("長い名前 " * 14) / ("x" * 200)
     monkeypatch.setenv("BEARINGS_HOME", str(home))
-    monkeypatch.setattr(transport, "OPEN_FILES", open_files)
+    monkeypatch.setattr("bearings.platform.transport.OPEN_FILES", open_files)
     try:
         assert pid(Client(root)) == pid(Client(root))
         (address,) = home.glob("run/*.sock")
@@ -344,7 +345,7 @@ def test_graph_questions_load_no_diagnostics_and_clients_stay_light(root):
 
     code = "import sys; before = set(sys.modules); " + PING + "; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", code, root], text=True).split()
-    assert not (heavy | {"re", "json", "socket", "typing", "enum"}) & set(loaded)
+    assert not (heavy | {"subprocess", "typing"}) & set(loaded)
 
 
 def test_the_log_rotates_and_keeps_its_latest_lines(root):

@@ -10,15 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support.daemons import PATIENCE_SECONDS, wait_for
 
-from bearings.client import quick_json, transport
+from bearings.client import transport
 from bearings.client.connection import Client
 from bearings.daemon import methods, server
 from bearings.daemon.service import Service
 from bearings.errors import BearingsError, InputError, NotReadyError
+from bearings.platform.transport import _with_short_address
 
 
 class Raw:
@@ -27,7 +26,7 @@ class Raw:
     def __init__(self, root):
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(PATIENCE_SECONDS)
-        transport._with_short_address(self.socket.connect, transport.socket_path(root))
+        _with_short_address(self.socket.connect, transport.socket_path(root))
         self.replies = self.socket.makefile("rb")
 
     def ask(self, line):
@@ -54,7 +53,7 @@ def client(root):
 def local_server(root, state_home):
     """The real server in this process, where a test can add a method that misbehaves."""
     (state_home / "run").mkdir()
-    listener = socket.socket(fileno=transport.listen(root).detach())
+    listener = transport.listen(root)
     serving = server.Server(Service(root, in_daemon=False))
     done = threading.Event()
 
@@ -204,30 +203,3 @@ def test_connections_past_the_limit_are_told_so(local_server, root):
     first.close()
     wait_for(lambda: local_server._places._value)
     assert Client(root).ask("ping").text == "pong"
-
-
-JSON_VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(st.characters()),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=10,
-)
-
-
-@given(JSON_VALUES, st.sampled_from(["", " ", "\r\n", "x", "\x1f"]), st.integers(0, 3))
-def test_quick_json_agrees_with_the_standard_library(value, padding, cut):
-    text = quick_json.dumps(value)
-    assert text == json.dumps(value, separators=(",", ":"))
-    for variant in (text + padding, padding + text, text[: len(text) - cut]):
-        try:
-            expected = json.loads(variant)
-        except ValueError:
-            with pytest.raises(json.JSONDecodeError):
-                quick_json.loads(variant)
-        else:
-            assert quick_json.loads(variant) == expected
-
-
-def test_json_works_on_a_python_whose_private_core_has_changed(monkeypatch):
-    monkeypatch.setattr(quick_json, "_json", object())
-    assert quick_json.dumps({"a": ["é", None]}) == '{"a":["\\u00e9",null]}'
-    assert quick_json.loads('{"a":["\\u00e9",null]}') == {"a": ["é", None]}

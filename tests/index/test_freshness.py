@@ -10,8 +10,9 @@ from support import require
 
 from bearings.answers.questions import QUESTIONS
 from bearings.errors import InputError
-from bearings.index import cache, live, tree, watcher
+from bearings.index import cache, live, tree
 from bearings.index import view as views
+from bearings.platform import watcher
 from bearings.workspace import store
 
 LIBRARY = """

@@ -25,7 +25,6 @@ def faulty(job, text, *rest):
         sum(range(10**18))
     return parse(job, text, *rest)
 jobs._parse = faulty
-worker.main()
 """
 
 

@@ -113,7 +113,7 @@ async def test_the_handshake_and_other_requests_do_not_wait_for_the_daemon(game)
         await anyio.wait_all_tasks_blocked()
         assert len((await client.list_tools()).tools) == len(NAMES)
         assert not answers
-        os.close(held)
+        held.release()
     assert "Board::slide" in answers[0]
 
 

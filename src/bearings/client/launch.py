@@ -6,23 +6,20 @@ anything, and all can connect and send at once, while the daemon's interpreter i
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 
 from bearings.client import lock, transport
+from bearings.platform import spawn
 from bearings.workspace import state
 from bearings.workspace.locate import checked_root
 
-LOCK_DESCRIPTOR = 3
-LISTENER_DESCRIPTOR = 4
 LOG_TAIL_BYTES = 2000  # Holds the last line of a traceback.
 
 # Hosts pass their servers anything from five variables to all. The daemon gets only those that say where the user's
 # files and programs are, so that it behaves the same whoever starts it, and holds no secret of that client.
-INHERITED_VARIABLES = (
-    *("HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"),
-    *("LD_LIBRARY_PATH", "CARGO_HOME", "RUSTUP_HOME", "DEVELOPER_DIR"),
-)
+INHERITED_VARIABLES = (*spawn.SYSTEM_VARIABLES, "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "CARGO_HOME", "RUSTUP_HOME")
 
 
 def start_daemon(main_root: str) -> bool:
@@ -31,17 +28,11 @@ def start_daemon(main_root: str) -> bool:
     held = lock.acquire(main_root)
     if held is None:
         return False
-    opened = [held]
-    try:
-        listener = transport.listen(main_root).detach()
-        opened.append(listener)
+    with held, contextlib.closing(transport.listen(main_root)) as listener:
         state.folder("logs")
-        log = os.open(log_path(main_root), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        opened.append(log)
-        _spawn(main_root, held, listener, log)
-    finally:
-        for descriptor in opened:
-            os.close(descriptor)
+        # Nothing is imported from PYTHONPATH or a working directory. `-I` would also hide a `pip install --user` copy.
+        daemon = [sys.executable, "-E", "-P", "-X", "utf8", "-m", "bearings.daemon", main_root]
+        spawn.start_detached(daemon, _environment(), held, listener, log_path(main_root))
     return True
 
 
@@ -67,23 +58,7 @@ def explain_failure(main_root: str) -> str:
     )
 
 
-def _spawn(main_root: str, held: int, listener: int, log: int) -> None:
-    import subprocess  # `os.posix_spawn` cannot start a session in a Python built for an old C library, as conda's is.
-
-    environment = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+def _environment() -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
-    environment |= {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}
-    # Nothing is imported from PYTHONPATH or a working directory. `-I` would also hide a `pip install --user` copy.
-    daemon = [sys.executable, "-E", "-P", "-X", "utf8", "-m", "bearings.daemon", main_root]
-    # The shell moves the descriptors into place, and exits at once. That leaves the daemon nobody's child, so a host
-    # that kills its server's process tree does not take along what other hosts share.
-    script = f'exec {LOCK_DESCRIPTOR}<&0 {LISTENER_DESCRIPTOR}>&1 >&2 </dev/null; "$@" &'
-    subprocess.call(
-        ["/bin/sh", "-c", script, "sh", *daemon],
-        stdin=held,
-        stdout=listener,
-        stderr=log,
-        cwd="/",
-        env=environment,
-        start_new_session=True,
-    )
+    return inherited | {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}

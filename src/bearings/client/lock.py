@@ -1,11 +1,11 @@
-"""The lock that allows one daemon per workspace. The kernel holds it, so it cannot outlive its daemon."""
+"""The lock that allows one daemon per workspace."""
 
 from __future__ import annotations
 
-import fcntl
 import os
 import time
 
+from bearings.platform import lock
 from bearings.workspace import state
 
 
@@ -13,35 +13,26 @@ def lock_path(main_root: str) -> str:
     return os.path.join(state.home(), "run", state.workspace_key(main_root) + ".lock")
 
 
-def acquire(main_root: str) -> int | None:
-    """A descriptor that holds the lock until its last copy is closed, or None if another process has the lock."""
+def acquire(main_root: str) -> lock.Lock | None:
+    """None if another process has the lock."""
     state.folder("run")
-    descriptor = os.open(lock_path(main_root), os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(descriptor)
+        held = lock.acquire(lock_path(main_root))
+    except TimeoutError:
         return None
-    os.ftruncate(descriptor, 0)
-    return descriptor
+    held.write_note(b"")
+    return held
 
 
-def sign(descriptor: int) -> None:
+def sign(held: lock.Lock) -> None:
     """Name this process as the holder."""
-    os.pwrite(descriptor, b"%d\n" % os.getpid(), 0)
+    held.write_note(b"%d\n" % os.getpid())
 
 
 def holder(main_root: str) -> int | None:
     """The id of the process that has the lock, 0 if that has not signed it yet, or None if the lock is free."""
-    try:
-        with open(lock_path(main_root), "rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return int(file.read() or 0)
-    except FileNotFoundError:
-        pass
-    return None
+    note = lock.holders_note(lock_path(main_root))
+    return None if note is None else int(note or 0)
 
 
 def note_stop(main_root: str) -> None:

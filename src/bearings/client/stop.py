@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import signal
 import time
 
 import psutil
@@ -18,6 +16,7 @@ from bearings.client.connection import (
     UnreachableError,
     refuse_if_confined,
 )
+from bearings.platform import processes
 
 GRACE_SECONDS = 20.0  # A daemon that works at all ends itself sooner.
 PING_SECONDS = 1.0
@@ -34,10 +33,8 @@ def stop_daemon(main_root: str) -> bool:
         return False
     with contextlib.suppress(OSError):  # The disk is full.
         lock.note_stop(main_root)
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, number)
-            os.kill(pid, signal.SIGCONT)
+    for end in (processes.request_stop, processes.kill):
+        end(pid)
         deadline = time.monotonic() + GRACE_SECONDS
         while time.monotonic() < deadline:
             # A process loses its command line before it closes its files.

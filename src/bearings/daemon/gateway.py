@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 
 from bearings.client.connection import Client, Reply, SocketUnusableError
+from bearings.daemon import methods
 from bearings.daemon.service import Service, as_plain_data
 from bearings.workspace.locate import checked_root
 
@@ -45,7 +46,7 @@ class Gateway:
         with self._lock:
             self._service = self._service or Service(checked_root(self._client.main_root), in_daemon=False)
         params = params | {"wait": None} if self._short_lived else params
-        text, record = self._service.answer(method, params, on_progress or (lambda _: None))
+        text, record = methods.answer(self._service, method, params, on_progress or (lambda _: None))
         return Reply(text, as_plain_data(record) if data else None)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The requests about the graph and about the daemon itself. Each gives its text and its record."""
+"""What a workspace can be asked. Each gives its text and its record."""
 
 from __future__ import annotations
 
@@ -24,6 +24,15 @@ if TYPE_CHECKING:
 DEFAULT_WAIT_SECONDS = 25.0
 STATUS_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 86_400
+DIAGNOSTIC_METHODS = ("diagnostics", "workspace_errors", "hover", "before_edit", "delta", "servers")
+
+
+def answer(service: Service, method: str, params: Params, progress: Progress) -> tuple[str, object]:
+    if method in DIAGNOSTIC_METHODS:
+        return service.answer_diagnostics(method, params, progress)
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r:.100}; use {', '.join([*METHODS, *DIAGNOSTIC_METHODS])}")
+    return METHODS[method](service, params, progress)
 
 
 def ping(service: Service, params: Params, progress: Progress) -> tuple[str, object]:

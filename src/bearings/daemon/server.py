@@ -7,18 +7,17 @@ A request is `{"method", "params", "data", "release"}`. Any number of `{"progres
 from __future__ import annotations
 
 import contextlib
-import os
-import signal
-import socket
 import threading
 import time
 
 from bearings.client import launch, release
 from bearings.client.connection import ERRORS
 from bearings.client.transport import Channel, LineTooLongError
-from bearings.daemon import log
+from bearings.daemon import log, methods
 from bearings.daemon.service import Service, as_plain_data
 from bearings.errors import BearingsError, InputError
+from bearings.platform import signals
+from bearings.platform.transport import Listener
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +37,9 @@ class Server:
         self._working: set[Channel] = set()
         self._last_request = time.monotonic()
 
-    def accept(self, listener: socket.socket) -> None:
+    def accept(self, listener: Listener) -> None:
         try:
-            channel = Channel(listener.accept()[0])
+            channel = Channel(listener.accept())
         except OSError as error:
             log.write(f"cannot accept a connection: {error}")
             time.sleep(0.1)  # Out of descriptors, the listener stays readable and this loop would spin.
@@ -94,10 +93,10 @@ class Server:
             _check(request)
             if not self._retiring and self._is_outdated(request.get("release")):
                 self.outdated = self._retiring = True
-                os.kill(os.getpid(), signal.SIGTERM)
+                signals.request_own_stop()
             reply: dict[str, object] = {"retiring": True}
             if not self._retiring:
-                text, record = self._service.answer(request["method"], request.get("params", {}), progress)
+                text, record = methods.answer(self._service, request["method"], request.get("params", {}), progress)
                 reply = {"text": text, "data": as_plain_data(record) if request.get("data", True) else None}
         except ClientGoneError:
             raise

@@ -1,12 +1,10 @@
-"""What a workspace can be asked, whether through the daemon's socket or in the asker's own process."""
+"""The parts of a workspace that requests work on, in the daemon or in the asker's own process."""
 
 from __future__ import annotations
 
 import contextlib
 import threading
 import time
-
-from bearings.errors import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
 
     Params = dict[str, Any]
     Progress = Callable[[dict[str, Any]], None]
-
-DIAGNOSTIC_METHODS = ("diagnostics", "workspace_errors", "hover", "before_edit", "delta", "servers")
 
 
 class Service:
@@ -48,22 +44,13 @@ class Service:
     def busy(self) -> bool:
         return self._index is not None and self._index.busy
 
-    def answer(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
-        if method in DIAGNOSTIC_METHODS:
-            return self._answer_diagnostics(method, params, progress)
-        from bearings.daemon.methods import METHODS
-
-        if method not in METHODS:
-            raise InputError(f"unknown method {method!r:.100}; use {', '.join([*METHODS, *DIAGNOSTIC_METHODS])}")
-        return METHODS[method](self, params, progress)
-
     def close(self) -> None:
         with contextlib.ExitStack() as closing:
             for part in (self._index, self.diagnostics):
                 if part is not None:
                     closing.callback(part.close)
 
-    def _answer_diagnostics(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
+    def answer_diagnostics(self, method: str, params: Params, progress: Progress) -> tuple[str, object]:
         with self._diagnostics_lock:
             if self.diagnostics is None:
                 from bearings.daemon.diagnostic_methods import DiagnosticMethods

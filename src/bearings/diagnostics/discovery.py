@@ -14,6 +14,7 @@ from bearings.diagnostics.projects import Project
 from bearings.diagnostics.records import Installation
 from bearings.diagnostics.servers import Server
 from bearings.diagnostics.settings import Settings
+from bearings.platform import files
 from bearings.workspace import state
 from bearings.workspace.model import Workspace
 from bearings.workspace.programs import find_program, is_trusted
@@ -46,9 +47,7 @@ def record_found(workspace: Workspace) -> None:
     names = [*(name for server in settings.load(None).servers for name in server.programs), *HELPERS]
     found = {name: path for name in names if os.sep not in name and (path := find_program(name, workspace))}
     target = os.path.join(state.folder(), "programs.json")
-    with open(draft := f"{target}.{os.getpid()}", "w", encoding="utf-8") as file:
-        json.dump({**_recorded(), **found}, file, indent=2)
-    os.replace(draft, target)
+    files.write_whole(target, json.dumps({**_recorded(), **found}, indent=2).encode())
 
 
 def choose(project: Project, chosen: Settings, workspace: Workspace) -> Found:

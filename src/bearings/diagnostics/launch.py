@@ -7,6 +7,7 @@ from bearings.diagnostics import discovery
 from bearings.diagnostics.discovery import Found
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.projects import Project
+from bearings.platform import processes
 from bearings.sandbox.confine import NoSandboxError, confined_argv
 from bearings.workspace import settings
 from bearings.workspace.model import Workspace
@@ -41,7 +42,7 @@ class Launcher:
     def spawn(
         self, argv: list[str], cwd: str, variables: dict[str, str], *, runs_project_code: bool
     ) -> subprocess.Popen[bytes]:
-        """The process leads a group of its own. It may end with the calling thread, which must outlive it."""
+        """End it with `processes.kill_tree`. It may end with the calling thread, which must outlive it."""
         environment = self._environment() | variables
         try:
             argv = confined_argv(argv, writable=[self.scratch], cwd=cwd, workspace=self.workspace)
@@ -52,11 +53,8 @@ class Launcher:
                     f"{self.found.server.name} runs this project's code, and {error}. To run it all the same, the "
                     f"user can set allow_unsandboxed = true under [diagnostics] in {settings.user_file()}"
                 ) from error
-        pipe = subprocess.PIPE
         try:
-            return subprocess.Popen(
-                argv, cwd=cwd, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
+            return processes.start_tree(argv, cwd=cwd, env=environment)
         except OSError as error:
             raise CannotCheckError(f"{argv[0]} cannot be started: {error.strerror}") from error
 

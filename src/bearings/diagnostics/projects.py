@@ -1,15 +1,15 @@
 """Finds the project that a file belongs to, and what configures it. Nothing is cached, and nothing is run."""
 
-import contextlib
 import glob
 import os
-import re
 import sys
 import tomllib
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
+from bearings import jsonc
 from bearings.diagnostics import source
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.servers import Language
@@ -124,15 +124,25 @@ def _is_safe_to_import_from(folder: str) -> bool:
 
 
 def with_those_extended(configuration: str) -> list[str]:
-    """A pattern does, as a JSON parser would refuse the comments and a file too many does no harm."""
+    """A TypeScript configuration, and then those that it extends."""
     found = [configuration]
     for path in found:
-        with contextlib.suppress(CannotCheckError):
-            for value in re.findall(r'"extends"\s*:\s*("[^"]*"|\[[^]]*\])', source.read(path)):
-                for name in re.findall(r'"([^"]+)"', value):
-                    other = os.path.normpath(os.path.join(os.path.dirname(path), name.removesuffix(".json") + ".json"))
-                    found += [other] if other not in found and len(found) < MAX_EXTENDED else []
+        extended = typescript_configuration(path).get("extends")
+        for name in extended if isinstance(extended, list) else [extended]:
+            if isinstance(name, str) and len(found) < MAX_EXTENDED:
+                other = os.path.normpath(os.path.join(os.path.dirname(path), name.removesuffix(".json") + ".json"))
+                if other not in found:
+                    found.append(other)
     return found
+
+
+def typescript_configuration(path: str) -> dict[str, Any]:
+    """Empty if the file is missing or broken."""
+    try:
+        content = jsonc.parse(source.read(path))
+    except (CannotCheckError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
 
 
 def _first_environment(folders: Iterator[str]) -> str | None:

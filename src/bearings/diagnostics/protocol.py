@@ -3,8 +3,6 @@
 import contextlib
 import os
 import re
-import selectors
-import signal
 import subprocess
 import threading
 import time
@@ -14,6 +12,8 @@ from typing import IO, Any
 import msgspec
 
 from bearings.diagnostics.failures import RequestError, ServerCrashError
+from bearings.platform import processes
+from bearings.platform.pipes import TimedWriter
 
 PATIENCE_SECONDS = 300  # A cold, huge translation unit takes half a minute; after ten times that, the server hangs.
 MAX_MESSAGE_BYTES = 200_000_000  # Far above any real reply, so a wrong length cannot exhaust memory.
@@ -33,8 +33,7 @@ class Connection:
         """`on_message` gets the server's notifications and requests, and gives the result of a request."""
         assert process.stdin and process.stdout and process.stderr
         self.process = process
-        self._input = process.stdin
-        os.set_blocking(self._input.fileno(), False)
+        self._input = TimedWriter(process.stdin)
         self._on_message = on_message
         self._changed = threading.Condition()
         self._writing = threading.Lock()
@@ -88,7 +87,7 @@ class Connection:
     def _kill(self) -> None:
         with self._killing:  # Only once, since the system may give the number to another process afterwards.
             if not self._killed:
-                kill(self.process)
+                processes.kill_tree(self.process)
             self._killed = True
 
     def _call(self, method: str, params: object) -> int:
@@ -102,23 +101,14 @@ class Connection:
 
     def _send(self, message: dict[str, object]) -> None:
         body = msgspec.json.encode({"jsonrpc": "2.0", **message})
-        rest = memoryview(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
         try:
             with self._writing:
-                while rest:
-                    try:
-                        rest = rest[os.write(self._input.fileno(), rest) :]
-                    except BlockingIOError:
-                        if not self._wait_for_room():
-                            raise ServerCrashError(f"it read nothing in {PATIENCE_SECONDS} s") from None
+                self._input.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body), PATIENCE_SECONDS)
+        except TimeoutError:
+            raise ServerCrashError(f"it read nothing in {PATIENCE_SECONDS} s") from None
         except (OSError, ValueError):
             self._kill()
             self.wait_until(lambda: False)  # Raises with the cause that the reader finds.
-
-    def _wait_for_room(self) -> bool:
-        with selectors.DefaultSelector() as selector:  # `select` refuses descriptors above 1023.
-            selector.register(self._input, selectors.EVENT_WRITE)
-            return bool(selector.select(PATIENCE_SECONDS))
 
     def _read(self, stream: IO[bytes]) -> None:
         cause = None
@@ -180,15 +170,8 @@ def read_message(stream: IO[bytes]) -> dict[str, Any] | None:
     return message
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
-    """End a process that leads its own group, with its children."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-
-
 def describe_exit(code: int, last_words: bytes) -> str:
-    how = f"it was killed by signal {-code}" if code < 0 else f"it exited with code {code}"
+    how = processes.describe_exit(code)
     text = last_words.decode(errors="replace")
     if panic := re.search(r"panicked at .*\n(.+)", text):  # Rust's first panic is the cause of any others.
         return f"{how}: it panicked: {panic[1]:.300}"

@@ -6,11 +6,12 @@ import stat
 import time
 
 from bearings.diagnostics.failures import CannotCheckError
+from bearings.platform import paths
 
 MAX_BYTES = 10_000_000  # Holds SQLite's single-file source; anything larger is data that would stall a shared server.
 CLOCK_TICK_NS = 50_000_000  # A file as young as this can be written again without its times changing.
 
-Stamp = tuple[int, int, int, int]
+Stamp = paths.Stamp
 
 
 class NoText(enum.Enum):
@@ -48,7 +49,7 @@ def stamp(path: str) -> Stamp | None:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+    return paths.stamp_of(status)
 
 
 def is_settled(taken: Stamp | None) -> bool:

@@ -15,6 +15,8 @@ from typing import Any, BinaryIO, Literal
 import msgspec
 from xxhash import xxh3_64
 
+from bearings.platform.memory import hand_back
+
 _FOOTER = struct.Struct("<QQ")
 _ALIGNMENT = 64
 _CHUNK = 1 << 20
@@ -44,7 +46,7 @@ class Columns:
     def unmap_pages(self) -> None:
         """They stay in the system's file cache, and come back when they are read."""
         if isinstance(self.buffer.obj, mmap.mmap):
-            self.buffer.obj.madvise(mmap.MADV_DONTNEED)
+            hand_back(self.buffer.obj)
 
     def integers(self, name: str, code: Literal["q", "Q", "I", "B"]) -> memoryview:
         return self[name].cast(code)

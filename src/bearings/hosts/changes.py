@@ -2,12 +2,11 @@
 
 import contextlib
 import difflib
-import fcntl
+import math
 import os
 import stat
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -15,6 +14,7 @@ import msgspec
 from bearings.errors import InputError
 from bearings.hosts.documents.editor import Editor, rewrite
 from bearings.hosts.draft import Draft, Receipt
+from bearings.platform import files, lock
 from bearings.workspace import state
 from bearings.workspace.model import is_within
 
@@ -107,7 +107,8 @@ def plan(file: HostFile) -> Change:
 def apply(file: HostFile) -> str | None:
     """Make the change, and give the backup's path, if any. It plans anew, as the host may have written since."""
     try:
-        with _one_writer():
+        # Whoever read a file's new text with its old receipt would take our values in it for the user's.
+        with lock.acquire(os.path.join(state.folder(), "receipts.lock"), math.inf):
             for _ in range(ATTEMPTS):
                 change = plan(file)
                 # The host takes no lock of ours, and planning a large file takes seconds.
@@ -140,14 +141,6 @@ def receipts() -> list[Receipt]:
     return found
 
 
-@contextlib.contextmanager
-def _one_writer() -> Iterator[None]:
-    """Whoever read a file's new text with its old receipt would take our values in it for the user's."""
-    with open(os.path.join(state.folder(), "receipts.lock"), "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
 def _make(change: Change) -> str | None:
     file, receipt, backup = change.file, change.receipt, None
     if change.needed and change.before is not None and not isinstance(file, OwnLink):
@@ -156,8 +149,7 @@ def _make(change: Change) -> str | None:
         receipt.created = _absent(file.path)
     if change.needed and isinstance(file, OwnLink) and file.target:
         os.makedirs(os.path.dirname(file.path), exist_ok=True)
-        os.symlink(file.target, temporary := f"{file.path}.{os.getpid()}")
-        os.replace(temporary, file.path)
+        files.replace_with_link(file.path, file.target)
     elif change.needed and change.after is not None:
         os.makedirs(os.path.dirname(os.path.realpath(file.path)), exist_ok=True)
         _write(file.path, change.after, 0o644 if file.project else 0o600)
@@ -212,17 +204,7 @@ def _write(path: str, text: str, new_mode: int) -> None:
     """Replace the file that a link leads to, as in a dotfiles repository, and keep its permissions."""
     real = os.path.realpath(path)
     mode = stat.S_IMODE(os.stat(real).st_mode) if os.path.exists(real) else new_mode
-    descriptor, temporary = tempfile.mkstemp(prefix=".bearings-", dir=os.path.dirname(real))
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
-        os.replace(temporary, real)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+    files.write_whole(real, text.encode(), mode=mode, durable=True)
 
 
 def _back_up(path: str, text: str) -> str:

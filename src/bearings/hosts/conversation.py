@@ -5,11 +5,12 @@ The record is in the state directory, where a confined command cannot point it a
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
-from bearings.client import quick_json
 from bearings.errors import BearingsError
+from bearings.platform.files import write_whole
 from bearings.workspace import state
 from bearings.workspace.locate import checked_root, find_main_root
 from bearings.workspace.store import load_workspace
@@ -45,10 +46,7 @@ class Conversation:
             return
         self._record = _read(self._path) | {key: value}  # Hooks of parallel tool calls write too.
         state.folder("conversations")
-        draft = f"{self._path}.{os.getpid()}"
-        with open(draft, "wb") as file:
-            file.write(quick_json.dumps(self._record).encode())
-        os.replace(draft, self._path)
+        write_whole(self._path, json.dumps(self._record).encode())
 
     def is_news(self, topic: str, value: object) -> bool:
         """Whether the speaker was last told something else about a topic. It now counts as told."""
@@ -128,7 +126,7 @@ def _folder() -> str:
 def _read(path: str) -> dict[str, Any]:
     try:
         with open(path, "rb") as file:
-            return dict(quick_json.loads(file.read().decode()))
+            return dict(json.loads(file.read().decode()))
     except (FileNotFoundError, ValueError):  # A crash of the machine can leave an empty file.
         return {}
 

@@ -6,9 +6,9 @@ turn, except that under `--confine` a write that could not be judged is denied.
 
 from __future__ import annotations
 
+import json
 import sys
 
-from bearings.client import quick_json
 from bearings.errors import BearingsError
 from bearings.hosts import HOSTS
 
@@ -38,7 +38,7 @@ def main(argv: list[str]) -> int:
         module = __import__(f"bearings.hosts.{argv[0]}.hooks", fromlist=["Hooks"])
         hooks = module.Hooks(event, confine)
         guarding = confine and hooks.guards()
-        print(quick_json.dumps(hooks.respond()))
+        print(json.dumps(hooks.respond()))
     except Exception as error:
         cause = str(error) if isinstance(error, BearingsError) else f"{type(error).__name__}: {error}"
         if guarding:
@@ -53,7 +53,7 @@ def _read_event() -> dict[str, Any]:
     raw = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
     if len(raw) > MAX_EVENT_BYTES:
         raise BearingsError(f"the event has more than {MAX_EVENT_BYTES:,} bytes")
-    event = quick_json.loads(raw.decode(errors="surrogateescape").removeprefix("\ufeff"))
+    event = json.loads(raw.decode(errors="surrogateescape").removeprefix("\ufeff"))
     if not isinstance(event, dict):
         raise BearingsError("the event is not a JSON object")
     return event

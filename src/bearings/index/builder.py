@@ -15,12 +15,12 @@ from bearings.graph.layers import EdgeLayers, SymbolLayers
 from bearings.graph.lookups import ROOTS_DEPENDENCY
 from bearings.index.extraction import Extraction, Report
 from bearings.index.jobs import Jobs, Link
-from bearings.index.memory import release_heap
 from bearings.index.pool import Failure, Pool, Preparation
 from bearings.index.reading import file_digest
 from bearings.index.snapshot import Circumstances, Snapshots
 from bearings.index.tree import Found
 from bearings.index.worker import PrepareLinking
+from bearings.platform.memory import release_heap
 
 REBUILD_FROM = 0.25  # Share of the files; to change more of them, a new base costs less than an overlay.
 LINK_HERE_BYTES = 600_000  # Of packed sites, about 0.1 s of linking: less is not worth waking the workers for.

@@ -119,7 +119,7 @@ class Index:
             parsed=work.parsed,
             linked=work.linked,
             roots=[RootStatus(root.path, counts.get(root.path, 0), root.missing) for root in workspace.roots],
-            watcher="scan" if why_scan else "inotify",
+            watcher="scan" if why_scan else sources.watcher.name,
             notes=list(filter(None, notes)),
         )
         if view is None:

@@ -1,11 +1,9 @@
 """Keeps a long-lived index small by giving back what it needed only briefly."""
 
-import ctypes
-import mmap
 import time
-from contextlib import suppress
 
 from bearings.graph.graph import Graph
+from bearings.platform.memory import mapped_bytes, release_heap
 
 WORK_SECONDS = 0.2  # Of CPU time between two releases, each of which takes a few milliseconds.
 MAX_MAPPED_BYTES = 512 << 20  # The kernel maps up to 2 MB around each byte that a question reads.
@@ -18,19 +16,7 @@ class Releaser:
     def after_work(self, graph: Graph) -> None:
         if time.process_time() - self._released_at >= WORK_SECONDS:
             release_heap()
-            if _mapped_bytes() > MAX_MAPPED_BYTES:
+            if mapped_bytes() > MAX_MAPPED_BYTES:
                 graph.symbols.base.columns.unmap_pages()
                 graph.edges.base.columns.unmap_pages()
             self._released_at = time.process_time()
-
-
-def release_heap() -> None:
-    """By itself, glibc keeps most of what was freed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-
-
-def _mapped_bytes() -> int:
-    with suppress(OSError), open("/proc/self/statm") as sizes:
-        return int(sizes.read().split()[2]) * mmap.PAGESIZE
-    return 0

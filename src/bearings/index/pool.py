@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import select
-import signal
-import socket
-import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -18,17 +12,16 @@ import msgspec
 
 from bearings.errors import BearingsError
 from bearings.index.jobs import Job
-from bearings.index.worker import HEADER, PrepareExtraction, PrepareLinking, receive
+from bearings.index.worker import PrepareExtraction, PrepareLinking
+from bearings.platform import processes, signals, workers
 
-WORKER = "import sys; sys.path[:] = sys.argv[4:]; import bearings.index.worker as worker; worker.main()"
+WORKER = "import bearings.index.worker as worker"
 MAX_WORKERS = 12  # Beyond this, the one process that gathers their results is the limit.
 JOBS_PER_WORKER = 12  # Fewer than this are done sooner than another worker starts.
 QUEUED_PER_WORKER = 6  # Keeps a worker busy while its last result is read.
 CPU_SECONDS = 60.0  # For one file; the largest that is allowed takes about 20.
 IDLE_SECONDS = 300.0  # For the last worker, which serves edits. The others end with their batch.
 MAX_CRASHES_IN_A_ROW = 40  # Then the fault is the installation's, not the files'.
-# Keeps glibc from returning each file's memory to the system, only to fault it in again for the next.
-_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 
 AnyJob = TypeVar("AnyJob", bound=Job)
 
@@ -50,46 +43,17 @@ class Preparation(NamedTuple):
 
 class _Worker:
     def __init__(self) -> None:
-        self.channel, theirs = socket.socketpair()
-        lifeline, self._lifeline = os.pipe()
+        self.process = workers.Worker(f"{WORKER}\nworker.main({CPU_SECONDS})")
         self.preparation: Preparation | None = None
         self.queue: deque[int] = deque()
-        arguments = [str(theirs.fileno()), str(lifeline), str(CPU_SECONDS)]
-        try:
-            self.process = subprocess.Popen(
-                [sys.executable, "-E", "-P", "-c", WORKER, *arguments, *filter(os.path.isabs, sys.path)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=(theirs.fileno(), lifeline),
-                cwd="/",
-                env=os.environ | _ALLOCATOR,
-            )
-        finally:
-            theirs.close()
-            os.close(lifeline)
 
     def send(self, message: object, descriptor: int | None = None) -> None:
-        packed = msgspec.msgpack.encode(message)
-        header = HEADER.pack(len(packed), False)
-        try:
-            if descriptor is not None:
-                header = header[socket.send_fds(self.channel, [header], [descriptor]) :]
-            self.channel.sendall(header + packed)
-        except ConnectionError:
-            pass  # Its death shows when its result is read.
+        with suppress(ConnectionError):  # Its death shows when its result is read.
+            self.process.link.send(msgspec.msgpack.encode(message), descriptor=descriptor)
 
     def result(self) -> bytearray | Failure:
-        size, failed = HEADER.unpack(receive(self.channel, HEADER.size))
-        content = receive(self.channel, size)
+        content, failed = self.process.link.receive()
         return Failure.of(content.decode()) if failed else content
-
-    def end(self, patience: float = 0) -> int:
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(patience)
-        self.process.kill()
-        self.channel.close()
-        os.close(self._lifeline)
-        return self.process.wait()
 
 
 class Pool:
@@ -97,7 +61,7 @@ class Pool:
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._cores = processes.usable_cores()
         self._last_used = 0.0
         self._interrupted = False
 
@@ -127,9 +91,10 @@ class Pool:
                     except (EOFError, ConnectionError):
                         self._workers.remove(worker)
                         waiting.extendleft(reversed(worker.queue))
-                        code = worker.end(patience=1)
-                        hung, crashes = code == -signal.SIGPROF, crashes + 1
-                        if code > 0 or crashes > MAX_CRASHES_IN_A_ROW:  # A file ends a worker only by a signal.
+                        code = worker.process.end(patience=1)
+                        hung, crashes = signals.ran_out_of_cpu(code), crashes + 1
+                        # No file makes a worker exit with an error.
+                        if (code and not processes.crashed(code)) or crashes > MAX_CRASHES_IN_A_ROW:
                             self.shrink(0)
                             raise BearingsError("The parser's processes do not run. Reinstall Bearings.") from None
                         if not hung and number not in crashed_once:  # Something else may have killed it.
@@ -149,7 +114,7 @@ class Pool:
         for worker in self._workers[count:]:
             worker.process.kill()  # All at once, as the system takes a while to free each one's memory.
         while len(self._workers) > count:
-            self._workers.pop().end()
+            self._workers.pop().process.end()
 
     def end_if_idle(self) -> None:
         if time.monotonic() - self._last_used > IDLE_SECONDS:
@@ -175,8 +140,5 @@ class Pool:
                     worker.send(jobs[worker.queue[-1]])
 
     def _ready(self) -> list[_Worker]:
-        busy = {worker.channel.fileno(): worker for worker in self._workers if worker.queue}
-        poll = select.poll()
-        for descriptor in busy:
-            poll.register(descriptor, select.POLLIN)
-        return [busy[descriptor] for descriptor, _ in poll.poll()]
+        busy = {worker.process.link: worker for worker in self._workers if worker.queue}
+        return [busy[link] for link in workers.wait_for_any(busy)]

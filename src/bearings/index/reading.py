@@ -5,6 +5,8 @@ import stat
 
 from xxhash import xxh3_64_intdigest
 
+from bearings.platform.files import open_unfollowed
+
 MEGABYTE = 1 << 20
 HARD_LIMIT = 48 * MEGABYTE
 
@@ -16,7 +18,7 @@ class UnreadableError(Exception):
 def read_text(path: str, limit: int = HARD_LIMIT) -> bytes:
     """A regular file's bytes, with no byte order mark and only `\\n` for line ends. Never follows a link or blocks."""
     try:
-        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as file:
+        with open_unfollowed(path) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("not a regular file")

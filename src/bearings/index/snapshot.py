@@ -19,6 +19,7 @@ from bearings.graph.layers import EdgeLayers, SymbolLayers, in_memory
 from bearings.graph.symbol_segment import SymbolSegment, write_symbols
 from bearings.index import cache
 from bearings.index.jobs import Macros
+from bearings.platform import files
 from bearings.workspace import state
 
 
@@ -100,7 +101,7 @@ def _write_file(path: str, write: Callable[[columns.Writer], None]) -> columns.C
             write(writer)
             writer.finish()
             written = columns.mapped(io.FileIO(os.dup(descriptor)))
-        os.replace(temporary, path)
+        files.replace(temporary, path)
         return written
     finally:
         with suppress(OSError):

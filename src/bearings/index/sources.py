@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from bearings.errors import InputError
 from bearings.index.settings import IndexSettings, read_settings
 from bearings.index.tree import Found, Tree, differs, too_many_files
-from bearings.index.watcher import Watcher
+from bearings.platform.paths import identity_of
+from bearings.platform.watcher import Watcher
 from bearings.workspace import settings
 from bearings.workspace.model import Root, Workspace
 from bearings.workspace.store import load_workspace
@@ -144,7 +145,7 @@ def _identity(folder: str) -> tuple[int, int, int] | None:
         status = os.stat(folder)
     except OSError:
         return None
-    return status.st_dev, status.st_ino, status.st_mode
+    return *identity_of(status), status.st_mode
 
 
 def _settings_stamps(root: str) -> tuple[object, object]:

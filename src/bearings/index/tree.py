@@ -16,8 +16,9 @@ from bearings.errors import InputError
 from bearings.index.ignore import Rules
 from bearings.index.reading import MEGABYTE, UnreadableError, file_digest, read_text, too_large
 from bearings.index.settings import IndexSettings
-from bearings.index.watcher import Watcher
 from bearings.languages.registry import Recogniser
+from bearings.platform.paths import stamp_of
+from bearings.platform.watcher import Watcher
 from bearings.workspace import state
 from bearings.workspace.model import is_within
 
@@ -182,10 +183,10 @@ class Tree:
         elif status.st_size > limit:
             self.problems[path] = too_large(limit)
         else:
-            stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-            recent = file_digest(path) or 1 if now - status.st_ctime_ns < RECENT_NS else 0
+            stamp = stamp_of(status)
+            recent = file_digest(path) or 1 if now - stamp[0] < RECENT_NS else 0
             self._before.setdefault(path, None)
-            self.files[path] = Found(*kind, len(self.root) + 1, status.st_size, stamp, recent)
+            self.files[path] = Found(*kind, len(self.root) + 1, status.st_size, hash(stamp), recent)
             if status.st_nlink > 1:
                 self.unwatched.add(path)
 

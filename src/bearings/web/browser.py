@@ -8,14 +8,12 @@ from __future__ import annotations
 import os
 import shlex
 import subprocess
-import sys
 from collections.abc import Iterator
 
+from bearings.platform import desktop, processes
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import user_home
 from bearings.workspace.programs import find_program, is_trusted
-
-_OPENERS = ("open",) if sys.platform == "darwin" else ("wslview", "xdg-open")
 
 
 def open_in_browser(address: str, workspace: Workspace) -> bool:
@@ -26,14 +24,13 @@ def open_in_browser(address: str, workspace: Workspace) -> bool:
         if program is None or not is_trusted(program, workspace):
             continue
         try:
-            browser = subprocess.Popen(
+            browser = processes.start_tree(  # Ctrl-C must not end the user's browser.
                 [program, *arguments],
                 env={**os.environ, "PATH": os.pathsep.join(folders)},  # An opener looks up further programs.
                 cwd=user_home(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C must not end the user's browser.
             )
         except OSError:
             continue
@@ -50,4 +47,4 @@ def _commands(address: str) -> Iterator[list[str]]:
         except ValueError:
             continue
         yield [word.replace("%s", address) for word in words]
-    yield from ([opener, address] for opener in _OPENERS)
+    yield from ([opener, address] for opener in desktop.OPENERS)

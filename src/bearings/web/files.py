@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import codecs
-import contextlib
-import errno
 import hashlib
 import os
 import secrets
-import stat
-import sys
 import threading
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from bearings.errors import InputError
-from bearings.web.inside import RefusedError, explaining, opened_folder, real_inside
+from bearings.platform.folders import Folder, Loaded, opened_folder
+from bearings.web.inside import RefusedError, explaining, real_inside
 from bearings.web.line_ends import with_line_ends_of, with_line_feeds
 from bearings.workspace.fence import check_write
 from bearings.workspace.model import Workspace
@@ -42,24 +38,13 @@ class File(Struct, kw_only=True):
     """Why it cannot be saved."""
 
 
-class _OnDisk(NamedTuple):
-    content: bytes
-    status: os.stat_result
-    attributes: dict[str, bytes]
-    writable: bool
-
-    @property
-    def version(self) -> str:
-        return _version(self.content)
-
-
 def read(workspace: Workspace, path: str) -> File:
     real = real_inside(workspace, path)
     with explaining(f"Cannot read {quoted(path)}"), opened_folder(os.path.dirname(real)) as folder:
         found = _load(folder, os.path.basename(real))
     text = with_line_feeds(found.content.decode("utf-8-sig", "replace"))
     read_only = _fence(workspace, real) or _why_not_saved(found)
-    return File(path=workspace.shown(real), version=found.version, text=text, read_only=read_only)
+    return File(path=workspace.shown(real), version=_version(found.content), text=text, read_only=read_only)
 
 
 def save(workspace: Workspace, path: str, text: str, version: str) -> str:
@@ -78,12 +63,11 @@ def save(workspace: Workspace, path: str, text: str, version: str) -> str:
         _check_text(content, "The edited text")
         draft = f".bearings-{secrets.token_hex(8)}.tmp"
         try:
-            _write(folder, draft, content, old)
+            folder.create_like(old, draft, content)
             _load_version(folder, name, version)  # Syncing takes long enough for an agent to write meanwhile.
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            folder.replace(draft, name)
         finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
+            folder.discard(draft)
     return _version(content)
 
 
@@ -92,25 +76,17 @@ def _fence(workspace: Workspace, real: str) -> str | None:
     return refusal and refusal.partition(" Writable roots: ")[0]  # The rest is advice for a model.
 
 
-def _load(folder: int, name: str) -> _OnDisk:
-    # Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"{quoted(name)} is not a regular file.")
-        with open(descriptor, "rb", closefd=False) as file:
-            content = file.read(MAX_BYTES + 1)
-        _check_text(content, quoted(name))
-        writable = bool(status.st_mode & 0o222) and os.access(name, os.W_OK, dir_fd=folder)
-        return _OnDisk(content, status, _attributes(descriptor), writable)
-    finally:
-        os.close(descriptor)
+def _load(folder: Folder, name: str) -> Loaded:
+    found = folder.load(name, MAX_BYTES + 1)
+    if found is None:
+        raise InputError(f"{quoted(name)} is not a regular file.")
+    _check_text(found.content, quoted(name))
+    return found
 
 
-def _load_version(folder: int, name: str, version: str) -> _OnDisk:
+def _load_version(folder: Folder, name: str, version: str) -> Loaded:
     found = _load(folder, name)
-    if found.version != version:
+    if _version(found.content) != version:
         raise ChangedError(f"{quoted(name)} has changed on disk since it was opened. Nothing was saved.")
     return found
 
@@ -124,7 +100,7 @@ def _check_text(content: bytes, what: str) -> None:
         raise InputError(f"{what} has more than {MAX_LINES:,} lines, which is too much for this page.")
 
 
-def _why_not_saved(found: _OnDisk) -> str | None:
+def _why_not_saved(found: Loaded) -> str | None:
     if not found.writable:
         return "The file's permissions do not allow writing."
     if found.status.st_nlink > 1:
@@ -143,34 +119,6 @@ def _encoded_like(original: bytes, text: str) -> bytes:
         return with_line_ends_of(original.decode(encoding), text).encode(encoding)
     except UnicodeEncodeError as error:
         raise InputError("The edited text holds half of a surrogate pair, which UTF-8 cannot store.") from error
-
-
-def _write(folder: int, name: str, content: bytes, model: _OnDisk) -> None:
-    with open(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
-        file.write(content)
-        file.flush()
-        descriptor = file.fileno()
-        os.fchown(descriptor, model.status.st_uid, model.status.st_gid)  # First, as it clears the set-id bits.
-        if sys.platform == "linux":
-            inherited = _attributes(descriptor)
-            for attribute in inherited.keys() - model.attributes.keys():
-                os.removexattr(descriptor, attribute)
-            for attribute, value in model.attributes.items() - inherited.items():
-                os.setxattr(descriptor, attribute, value)
-        os.fchmod(descriptor, stat.S_IMODE(model.status.st_mode))
-        os.fsync(descriptor)
-
-
-def _attributes(descriptor: int) -> dict[str, bytes]:
-    """Extended attributes, access control lists among them. Python can read them only on Linux."""
-    if sys.platform != "linux":
-        return {}
-    try:
-        return {name: os.getxattr(descriptor, name) for name in os.listxattr(descriptor)}
-    except OSError as error:
-        if error.errno != errno.ENOTSUP:
-            raise
-        return {}
 
 
 def _version(content: bytes) -> str:

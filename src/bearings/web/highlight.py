@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 
 from msgspec import Struct
+
+from bearings.platform import processes
 
 MAX_CPU_SECONDS = 3.0  # Many thousand lines. The page shows the plain text meanwhile.
 
@@ -21,12 +22,10 @@ class Highlighted(Struct):
 
 
 def highlight(path: str, text: str) -> Highlighted:
-    child = subprocess.run(
-        [sys.executable, "-E", "-P", "-m", "bearings.web.lexing"],
-        input=json.dumps([os.path.basename(path), text, MAX_CPU_SECONDS]).encode(),
-        stdout=subprocess.PIPE,
-        cwd=os.sep,
-        start_new_session=True,  # Ctrl-C would make it print a traceback; it ends soon by itself.
-    )
-    *whole_lines, _ = child.stdout.split(b"\n")
+    # Ctrl-C would make it print a traceback; it ends soon by itself.
+    with processes.start_tree(
+        [sys.executable, "-E", "-P", "-m", "bearings.web.lexing"], cwd=os.sep, stderr=None
+    ) as child:
+        output, _ = child.communicate(json.dumps([os.path.basename(path), text, MAX_CPU_SECONDS]).encode())
+    whole_lines = output.split(b"\n")[:-1]
     return Highlighted([json.loads(line) for line in whole_lines])

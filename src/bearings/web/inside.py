@@ -1,4 +1,4 @@
-"""Opens what lies inside the roots and nothing else, even while a confined command swaps folders for links."""
+"""Finds what lies inside the roots, and refuses all else."""
 
 from __future__ import annotations
 
@@ -9,9 +9,6 @@ from collections.abc import Iterator
 from bearings.errors import InputError
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import quoted, spelled_out, why_not_a_root
-
-# Passing through a folder needs no permission to list it.
-_PASS_THROUGH = getattr(os, "O_PATH", getattr(os, "O_SEARCH", os.O_RDONLY))
 
 
 class RefusedError(InputError):
@@ -26,21 +23,6 @@ def real_inside(workspace: Workspace, path: str) -> str:
     if root is None or why_not_a_root(root.path):
         raise RefusedError(f"{quoted(path)} is outside the workspace's roots, or is a link that leads out of them.")
     return real
-
-
-@contextlib.contextmanager
-def opened_folder(real_path: str) -> Iterator[int]:
-    """A folder's descriptor, reached one name at a time through no symbolic link."""
-    descriptor = os.open(os.sep, _PASS_THROUGH | os.O_DIRECTORY)
-    try:
-        names = [name for name in real_path.split(os.sep) if name]
-        for name, access in [*((name, _PASS_THROUGH) for name in names), (os.curdir, os.O_RDONLY)]:
-            inner = os.open(name, access | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
-            os.close(descriptor)
-            descriptor = inner
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 @contextlib.contextmanager

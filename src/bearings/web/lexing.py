@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import json
 import os
-import signal
 import sys
 from collections.abc import Iterator
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.token import Token, _TokenType
+
+from bearings.platform import signals
 
 MAX_LINE_LENGTH = 2000  # A longer line is generated, and would become too many elements for a browser.
 
@@ -40,7 +41,7 @@ _STYLES = {
 
 def main() -> None:
     name, text, seconds = json.load(sys.stdin)
-    signal.setitimer(signal.ITIMER_PROF, seconds)  # Unhandled, the signal ends the process even inside a pattern.
+    signals.end_after_cpu(seconds)
     for pieces in coloured_lines(name, text):
         print(json.dumps(pieces), flush=True)
 

@@ -6,7 +6,8 @@ import os
 
 from msgspec import Struct
 
-from bearings.web.inside import explaining, opened_folder, real_inside
+from bearings.platform.folders import opened_folder
+from bearings.web.inside import explaining, real_inside
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import quoted, user_home, why_not_a_root
 
@@ -47,7 +48,7 @@ def folders(path: str, *, hidden: bool) -> Folders:
 
 
 def _entries(real: str) -> list[Entry]:
-    with explaining(f"Cannot list {quoted(real)}"), opened_folder(real) as folder, os.scandir(folder) as found:
+    with explaining(f"Cannot list {quoted(real)}"), opened_folder(real) as folder, folder.entries() as found:
         entries = [Entry(each.name, _is_folder(each), each.is_symlink()) for each in found]
     return sorted(entries, key=lambda entry: (not entry.is_folder, entry.name.casefold(), entry.name))
 

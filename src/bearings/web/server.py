@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import os
-import signal
 import socket
 import sys
 import threading
@@ -15,6 +14,7 @@ import uvicorn
 
 from bearings.client.connection import Client
 from bearings.errors import BearingsError, InputError
+from bearings.platform import signals
 from bearings.web.access import CODE_SECONDS, Access
 from bearings.web.api import Api, FollowRoots
 from bearings.web.app import create_app
@@ -49,7 +49,7 @@ def serve(main_root: str, port: int, *, open_browser: bool, follow_roots: Follow
     if os.isatty(0):
         advice = "Press Enter for another, and Ctrl-C to stop."
         print(f"The address works once, within {CODE_SECONDS // 60} minutes. {advice}", file=sys.stderr)
-    signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # Else reading the terminal would stop `bearings ui &`.
+    signals.allow_background_reads()  # For `bearings ui &`.
     jobs: list[Callable[[], None]] = [Client(main_root).start, *[show_page] * open_browser]
     if sys.stdin:
         jobs.append(lambda: _on_each_line(print_address))

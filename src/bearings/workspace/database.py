@@ -12,9 +12,10 @@ Rules for changing the schema:
 from __future__ import annotations
 
 import os
-import time
 
 from bearings.errors import BearingsError
+from bearings.platform import files
+from bearings.platform.paths import stamp_of
 from bearings.workspace import state
 
 TYPE_CHECKING = False
@@ -69,7 +70,7 @@ def read() -> dict[str, Record]:
     try:
         with open(path, "rb", buffering=0) as stream:
             found = os.fstat(stream.fileno())
-            signature = (path, found.st_ino, found.st_mtime_ns, stream.read(_HEADER_BYTES))
+            signature = (path, stamp_of(found), stream.read(_HEADER_BYTES))
     except FileNotFoundError:
         return {}
     except OSError as error:
@@ -83,13 +84,16 @@ def read() -> dict[str, Record]:
 
 def update(change: Callable[[dict[str, Record]], str]) -> str:
     """Let `change` edit the records, store the result, and give what `change` says. If it raises, nothing changes."""
+    from bearings.platform import lock
+
     path = file()
     try:
-        with open(os.path.join(state.folder(), "roots.lock"), "ab", opener=_owner_only) as lock:
-            _acquire(lock.fileno())
+        with lock.acquire(os.path.join(state.folder(), "roots.lock"), LOCK_WAIT_SECONDS):
             before, after = (_read_file(path) if os.path.exists(path) else {} for _ in range(2))
             outcome = change(after)
             _replace(path, before, after)
+    except TimeoutError:
+        raise BearingsError(f"another process has held {path} for {LOCK_WAIT_SECONDS} s") from None
     except OSError as error:
         hint = " (a confined command cannot change the roots)" if os.environ.get("BEARINGS_SANDBOX") else ""
         raise BearingsError(f"cannot write {path}: {error.strerror}{hint}") from error
@@ -100,30 +104,17 @@ def _owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _acquire(lock: int) -> None:
-    import fcntl
-
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() > deadline:
-                raise BearingsError(f"another process has held {file()} for {LOCK_WAIT_SECONDS} s") from None
-            time.sleep(0.01)
-
-
 def _read_file(path: str) -> dict[str, Record]:
-    import _sqlite3  # The `sqlite3` package adds only date adapters, whose imports would slow every hook.
+    import sqlite3  # Most workspaces have stored nothing, and their hooks are spared this.
 
     address = "".join(f"%{byte:02x}" for byte in os.fsencode(path.lstrip(os.sep)))
     try:
-        connection = _sqlite3.connect(f"file:/{address}?mode=ro&immutable=1", uri=True)
+        connection = sqlite3.connect(f"file:/{address}?mode=ro&immutable=1", uri=True)
         try:
             return _records(connection) if _version(connection, path) else {}
         finally:
             connection.close()
-    except (_sqlite3.Error, KeyError, TypeError) as error:
+    except (sqlite3.Error, KeyError, TypeError) as error:
         raise BearingsError(f"{path} cannot be read ({error}). Restore it, or move it away to start afresh") from error
 
 
@@ -170,12 +161,8 @@ def _replace(path: str, before: dict[str, Record], after: dict[str, Record]) -> 
         except sqlite3.Error as error:
             raise BearingsError(f"cannot write {path}: {error}") from error
         os.fsync(copy.fileno())
-    os.replace(draft, target)
-    folder = os.open(os.path.dirname(target), os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    files.replace(draft, target)
+    files.sync_folder(os.path.dirname(target))
 
 
 def _migrate(connection: Connection, path: str) -> None:

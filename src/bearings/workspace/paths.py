@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from bearings.errors import InputError
+from bearings.platform.paths import folded
 from bearings.workspace import state
 from bearings.workspace.model import is_within
 
@@ -36,10 +36,8 @@ def is_real_folder(path: str) -> bool:
 
 
 def may_be_within(path: str, folder: str) -> bool:
-    """`is_within` for refusals. Most Mac volumes ignore letter case, and `realpath` keeps the case it was given."""
-    if sys.platform == "darwin":
-        return is_within(path.casefold(), folder.casefold())
-    return is_within(path, folder)
+    """`is_within` for refusals: it also holds where the path may be another spelling of one inside."""
+    return is_within(folded(path), folded(folder))
 
 
 def why_not_a_root(real_path: str) -> str | None:

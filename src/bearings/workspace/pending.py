@@ -8,11 +8,11 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import tempfile
 import time
 from typing import NamedTuple
 
 from bearings.errors import BearingsError, InputError
+from bearings.platform.files import write_whole
 from bearings.workspace import state, store
 from bearings.workspace.locate import checked_root
 from bearings.workspace.paths import quoted
@@ -34,10 +34,8 @@ def request(main_root: str, path: str, *, writable: bool = True, reason: str = "
     if sum(other.path != wanted.path for other in list_pending(main_root)) >= MAX_PENDING:
         raise InputError(f"{MAX_PENDING} requests are waiting already; the user can answer them with `bearings dirs`")
     try:
-        folder = state.folder("pending", state.workspace_key(main_root))
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, delete=False) as draft:
-            json.dump({"workspace": main_root, **wanted._asdict()}, draft)
-        os.replace(draft.name, _file(main_root, wanted.path))
+        state.folder("pending", state.workspace_key(main_root))
+        write_whole(_file(main_root, wanted.path), json.dumps({"workspace": main_root, **wanted._asdict()}).encode())
     except OSError as error:
         raise BearingsError(f"cannot keep the request in {state.home()}: {error.strerror}") from error
     return wanted

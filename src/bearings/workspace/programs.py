@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
+from bearings.platform.paths import resolution_steps
 from bearings.workspace import database, policy
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import may_be_within, why_not_a_root
-
-_MAX_LINKS = 40  # Where Linux gives up too.
 
 
 def find_program(name: str, workspace: Workspace | None) -> str | None:
@@ -24,24 +23,7 @@ def is_trusted(path: str, workspace: Workspace | None) -> bool:
     for main_root, record in database.read().items():
         folders += [main_root, *(shared for shared, writable in record.dirs.items() if writable)]
     folders += policy.cache_folders(policy.read_settings()["writable"])
-    steps = _steps(path)
+    steps = resolution_steps(path)
     return not any(
         any(may_be_within(step, folder) for step in steps) and not why_not_a_root(folder) for folder in folders
     )
-
-
-def _steps(path: str) -> list[str]:
-    """Every real place that resolving a path visits. Whoever can write one of them chooses where the path leads."""
-    steps = []
-    here, remaining, links = os.sep, path.split(os.sep)[::-1], 0
-    while remaining and links <= _MAX_LINKS:
-        step = os.path.normpath(os.path.join(here, remaining.pop()))
-        steps.append(step)
-        if os.path.islink(step):
-            target = os.readlink(step)
-            here = os.sep if os.path.isabs(target) else here
-            remaining += target.split(os.sep)[::-1]
-            links += 1
-        else:
-            here = step
-    return steps

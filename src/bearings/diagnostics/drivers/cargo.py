@@ -19,6 +19,7 @@ from bearings.diagnostics.drivers.mirror import Mirror
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.launch import Launcher
 from bearings.diagnostics.records import Diagnostic, Position, Range
+from bearings.platform import processes
 
 PATIENCE_SECONDS = 1_800  # The first run compiles every dependency.
 
@@ -83,7 +84,7 @@ class Cargo:
 
     def close(self) -> None:
         if process := self._process:
-            protocol.kill(process)
+            processes.kill_tree(process)
 
     def _run(self) -> tuple[int, bytes, bytes]:
         if not (cargo := self._launcher.helper("cargo")):
@@ -98,7 +99,7 @@ class Cargo:
                 raise CannotCheckError(f"cargo check did not finish in {PATIENCE_SECONDS} s") from None
             finally:
                 self._process = None
-                protocol.kill(process)  # A build script may have left a child behind.
+                processes.kill_tree(process)  # A build script may have left a child behind.
         return process.returncode, output, complaints
 
     def _explain(self, code: int, complaints: bytes) -> str:

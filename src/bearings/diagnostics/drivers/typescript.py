@@ -2,12 +2,11 @@
 
 import contextlib
 import os
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
-from bearings.diagnostics import projects, source
+from bearings.diagnostics import projects
 from bearings.diagnostics.drivers import wire
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
 from bearings.diagnostics.failures import CannotCheckError, RequestError, ServerCrashError
@@ -28,12 +27,10 @@ class _TypeScriptDriver(Driver):
         found = next(filter(os.path.isfile, paths), None)
         self._configured = found is not None
         for path in projects.with_those_extended(found) if found else ():
-            with contextlib.suppress(CannotCheckError):
-                if chosen := re.search(
-                    r'^(?:(?!//|/\*).)*"checkJs"\s*:\s*(true|false)', source.read(path), re.MULTILINE
-                ):
-                    self._checks_javascript = chosen[1] == "true"
-                    break
+            options = projects.typescript_configuration(path).get("compilerOptions")
+            if isinstance(options, dict) and "checkJs" in options:
+                self._checks_javascript = options["checkJs"] is True
+                break
         self.setup = self.launcher.workspace.shown(found) if found else "no tsconfig.json; default compiler options"
 
     def notes(self, path: str, found: list[Diagnostic]) -> list[str]:

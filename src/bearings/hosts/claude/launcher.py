@@ -4,11 +4,11 @@ A SessionStart hook may give Claude Code a prelude, which it puts at the head of
 whole line to this module, which starts the shell on it again inside `bearings run`.
 """
 
-import os
 import shlex
 import sys
 
 from bearings.hosts.shell import PYTHON, run_prefix, with_home
+from bearings.platform.shell import become, open_as_descriptor
 
 _INSIDE = "bearings_confined"  # Not exported, so a shell that the command starts does not inherit it.
 _SAVES_DIRECTORY = " && pwd -P >| "
@@ -25,9 +25,9 @@ def main(main_root: str, shell: str, line: str) -> None:
     # The line ends by saving its directory for the next command, in a file that cannot be opened in the sandbox.
     command, found, rest = line.rpartition(_SAVES_DIRECTORY)
     if found and (path := _only_word(rest)).endswith("-cwd"):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), _DESCRIPTOR)
+        open_as_descriptor(path, _DESCRIPTOR)
         line = f"{command} && pwd -P >&{_DESCRIPTOR}"
-    os.execv(sys.executable, [*run_prefix(main_root), shell, "-c", f"{_INSIDE}=1; {line}"])
+    become(sys.executable, [*run_prefix(main_root), shell, "-c", f"{_INSIDE}=1; {line}"])
 
 
 def _only_word(text: str) -> str:

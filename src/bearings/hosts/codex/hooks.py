@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from bearings.client import quick_json
+from bearings.hosts.codex.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
 from bearings.hosts.codex.patch import patch_paths
 from bearings.hosts.events import HostHooks, meanings
 from bearings.workspace.model import is_within
@@ -15,13 +16,6 @@ if TYPE_CHECKING:
 
     from bearings.hosts.events import Reply
 
-HANDLERS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before_tool",
-    "PermissionRequest": "permission",
-    "PostToolUse": "after_tool",
-}
 GUARDED_FOLDERS = (".git", ".agents", ".codex", ".aws")  # Codex keeps these read-only in the main root too.
 TOO_MANY_PATHS = "Bearings cannot check so many paths against the roots at once. Send smaller patches."
 NO_SANDBOX = "Codex's sandbox is switched off, so its shell commands are not confined to the workspace's roots."
@@ -30,8 +24,8 @@ NO_SANDBOX = "Codex's sandbox is switched off, so its shell commands are not con
 class Hooks(HostHooks):
     host = "codex"
     handlers = HANDLERS
-    write_tools = ("apply_patch",)
-    shell_tools = ("Bash",)
+    write_tools = WRITE_TOOLS
+    shell_tools = SHELL_TOOLS
 
     def before_tool(self) -> Reply:
         may_refuse = self.confine or not all(root.writable for root in self.workspace.dirs)
@@ -105,7 +99,7 @@ class Hooks(HostHooks):
                 while (found := text.rfind(b'"turn_context"', 0, end)) >= 0:
                     end = text.rfind(b"\n", 0, found) + 1
                     text.seek(end)
-                    if (line := quick_json.loads(text.readline().decode())).get("type") == "turn_context":
+                    if (line := json.loads(text.readline().decode())).get("type") == "turn_context":
                         return dict(line["payload"])
         except (OSError, ValueError):
             pass

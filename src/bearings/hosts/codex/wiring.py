@@ -8,7 +8,7 @@ from typing import Any
 
 from bearings.hosts import changes
 from bearings.hosts.changes import SIGNATURE, HostFile, OwnFile, SharedFile
-from bearings.hosts.codex.hooks import HANDLERS, Hooks
+from bearings.hosts.codex.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
 from bearings.hosts.documents import jsonc, toml
 from bearings.hosts.documents.lookup import dig, setting
 from bearings.hosts.draft import Draft
@@ -76,10 +76,10 @@ class Wiring(HostWiring):
         return steps
 
     def _groups(self, setup: Setup) -> dict[str, dict[str, Any]]:
-        command, edits = self.hook_command(setup), (*Hooks.write_tools, *Hooks.shell_tools)
+        command, edits = self.hook_command(setup), (*WRITE_TOOLS, *SHELL_TOOLS)
         return {event: hook_group(command, HOOK_SECONDS) for event in HANDLERS} | {
             "PreToolUse": hook_group(self.hook_command(setup, guards=True), HOOK_SECONDS, edits),
-            "PermissionRequest": hook_group(command, HOOK_SECONDS, Hooks.write_tools),
+            "PermissionRequest": hook_group(command, HOOK_SECONDS, WRITE_TOOLS),
         }
 
     def _hooks_are_trusted(self, setup: Setup) -> bool:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 
 from bearings.hosts.events import HostHooks
+from bearings.hosts.gemini.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bearings.hosts.events import Reply
-
-HANDLERS = {"SessionStart": "start", "BeforeAgent": "prompt", "BeforeTool": "before_tool", "AfterTool": "after_tool"}
 
 # Gemini CLI would turn `vector<int>` into `vector&lt;int&gt;`.
 _LOOK_ALIKES = str.maketrans("<>", "‹›")
@@ -20,8 +19,8 @@ _LOOK_ALIKES = str.maketrans("<>", "‹›")
 class Hooks(HostHooks):
     host = "gemini"
     handlers = HANDLERS
-    write_tools = ("write_file", "replace")
-    shell_tools = ("run_shell_command",)
+    write_tools = WRITE_TOOLS
+    shell_tools = SHELL_TOOLS
 
     def prompt(self) -> Reply:
         typed = self.event.get("prompt", "")

@@ -9,7 +9,7 @@ from bearings.hosts.documents.lookup import setting
 from bearings.hosts.draft import Draft
 from bearings.hosts.events import CHANGES_ROOTS
 from bearings.hosts.gemini import places
-from bearings.hosts.gemini.hooks import HANDLERS, Hooks
+from bearings.hosts.gemini.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
 from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, hook_group
 from bearings.workspace.model import Workspace, is_within
 
@@ -41,7 +41,7 @@ class Wiring(HostWiring):
 
     def files(self, setup: Setup) -> list[HostFile]:
         def edit(draft: Draft) -> None:
-            timeout, edits = HOOK_SECONDS * 1000, (*Hooks.write_tools, *Hooks.shell_tools)
+            timeout, edits = HOOK_SECONDS * 1000, (*WRITE_TOOLS, *SHELL_TOOLS)
             groups = {event: hook_group(self.hook_command(setup), timeout, name=SERVER) for event in HANDLERS}
             groups["BeforeAgent"] = hook_group(self.hook_command(setup), adddir.CHOOSER_SECONDS * 1000, name=SERVER)
             groups["BeforeTool"] = hook_group(self.hook_command(setup, guards=True), timeout, edits, name=SERVER)

@@ -6,15 +6,13 @@ import json
 import re
 from typing import Any
 
+from bearings import jsonc
 from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
 from bearings.languages.typescript import is_surely_manifest
 from bearings.languages.typescript.vocabulary import MANIFEST_KEY, PACKAGE_KEY, UNREAD
 
 MAX_CONDITION_DEPTH = 8  # Real `exports` nest three conditions at most.
-STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-COMMENT = re.compile(rf"({STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-TRAILING_COMMA = re.compile(rf"({STRING})|,(?=\s*+[\]}}])")
 LOCAL_DEPENDENCY = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.+)")
 DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 ENTRY_POINT_FIELDS = ("source", "types", "typings", "module", "main", "browser")
@@ -45,10 +43,7 @@ def extract_manifest(file: SourceFile, facts: Facts) -> None:
 
 
 def _parse(text: str) -> Any:
-    """JSON with comments and trailing commas. As for the compiler, an empty file is an empty object."""
-    text = COMMENT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
-    text = TRAILING_COMMA.sub(r"\1", text)
-    content = json.loads(text.strip(" \t") if text.strip() else "{}")
+    content = jsonc.parse(text)
     # An escape may spell half a surrogate pair, which no key or stored entry can hold.
     return json.loads(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) if "\\u" in text else content
 

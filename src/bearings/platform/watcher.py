@@ -21,6 +21,8 @@ _SILENT_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs",
 class Watcher:
     """One descriptor serves all folders."""
 
+    name = "inotify"
+
     def __init__(self, why_not: str = "") -> None:
         self.why_not = why_not or ("" if sys.platform == "linux" else "this system has no inotify")
         """Why changes have to be found by scanning; empty while the watches work."""

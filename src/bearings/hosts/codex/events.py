@@ -1,0 +1,11 @@
+"""The events and tools of Codex CLI that Bearings is called for."""
+
+HANDLERS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PermissionRequest": "permission",
+    "PostToolUse": "after_tool",
+}
+WRITE_TOOLS = ("apply_patch",)
+SHELL_TOOLS = ("Bash",)

@@ -1,0 +1,13 @@
+"""Hands this process over to a command line for the user's shell."""
+
+import os
+from typing import NoReturn
+
+
+def open_as_descriptor(path: str, descriptor: int) -> None:
+    """Empty or create a file, through no link, and let the next program write to it as `>&descriptor`."""
+    os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), descriptor)
+
+
+def become(program: str, argv: list[str]) -> NoReturn:
+    os.execv(program, argv)
