@@ -67,7 +67,8 @@ def indexed_files(root: Path) -> list[Path]:
     """Read from the cache by another process, so that this one stays small."""
     code = (
         "import os, sys; from bearings.index.live import Index; index = Index(sys.argv[1], watch=False, save=False);"
-        "index.start(); sys.stdout.buffer.write(b'\\0'.join(map(os.fsencode, index.current(None).source_files())));"
+        "from bearings.index.dependencies import Dependencies;"
+        "sys.stdout.buffer.write(b'\\0'.join(map(os.fsencode, Dependencies(index.current()).source_files())));"
         "index.close()"
     )
     return [

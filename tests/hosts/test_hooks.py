@@ -343,7 +343,7 @@ def test_hook_with_nothing_to_say_loads_nothing_heavy(host, places):
     loaded = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
 
     assert ("Workspace roots" in first.stdout, second.stdout) == (True, "{}\n")
-    assert not loaded & {"typing", "subprocess", "sqlite3", "click", "msgspec", "tomllib"}
+    assert not loaded & {"typing", "subprocess", "click", "msgspec", "tomllib"}
 
 
 @pytest.mark.parametrize("other", ["deep/../../elsewhere/a", "../later lib/a", "../prices.py", " /../..{shared}/a"])

@@ -10,8 +10,9 @@ from support import require
 
 from bearings.answers.questions import QUESTIONS
 from bearings.errors import InputError
-from bearings.index import cache, live, tree
+from bearings.index import cache, live, tree, upkeep
 from bearings.index import view as views
+from bearings.index.dependencies import Dependencies
 from bearings.platform import watcher
 from bearings.workspace import store
 
@@ -222,9 +223,9 @@ def test_changes_and_dependents_for_diagnostics(project):
     cursor, changed = code.index.changes_since(cursor)
     assert (none, sorted(changed)) == ([], [str(code.root / "store.h"), str(code.root / "tool.py")])
     assert code.index.changes_since(cursor) == (cursor, [])
-    dependents = code.index.current().dependents([str(code.root / "store.h")])
+    dependents = Dependencies(code.index.current()).dependents([str(code.root / "store.h")])
     assert sorted(dependents) == [str(code.root / "app/main.cc"), str(code.root / "store.cc")]
-    assert code.index.current().include_folders() == [str(code.root)]
+    assert Dependencies(code.index.current()).include_folders() == [str(code.root)]
 
 
 @on_linux
@@ -311,7 +312,7 @@ def _random_file(draw, suffix):
 def test_any_sequence_of_changes_equals_a_fresh_build(project, monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 3 == 0:
-        monkeypatch.setattr(live, "COMPACT_FROM_BYTES", 0)
+        monkeypatch.setattr(upkeep, "COMPACT_FROM_BYTES", 0)
     code = project(watch=seed % 4 != 1)
     folders = ["x", "y", "x/z", "w"]
 

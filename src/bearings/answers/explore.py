@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bearings.answers import common, explore_text
+from bearings.answers import explore_text, gaps, lookup, wording
 from bearings.answers.matching import Matching, match
 from bearings.answers.neighbourhood import neighbourhood
 from bearings.graph import kinds, names
@@ -26,16 +26,16 @@ CHANGING = "Some matches are listed without source, as their files are being cha
 
 
 def explore(view: View, query: str, path: str | None = None, budget: int | None = None) -> Exploration:
-    query, budget = common.checked_text(query, "query"), common.checked_budget(budget)
+    query, budget = wording.checked_text(query, "query"), wording.checked_budget(budget)
     graph = view.graph
     matching = match(view, query, path)
-    best = common.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
-    notes = matching.notes + common.gap_notes(view)
+    best = lookup.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
+    notes = matching.notes + gaps.gap_notes(view)
     if best:
-        notes += [f"{common.name_of(best[0])}: {note}" for note in common.symbol_notes(view, best[0])]
-    elif similar := common.symbols_of(graph, names.suggest(graph, query)):
-        notes.append(f"Similar names: {', '.join(common.name_of(symbol) for symbol in similar)}.")
-    room = budget - common.notes_size(notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
+        notes += [f"{wording.name_of(best[0])}: {note}" for note in gaps.symbol_notes(view, best[0])]
+    elif similar := lookup.symbols_of(graph, names.suggest(graph, query)):
+        notes.append(f"Similar names: {', '.join(wording.name_of(symbol) for symbol in similar)}.")
+    room = budget - wording.notes_size(notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
 
     around = neighbourhood(graph, best, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
     room -= around.size
@@ -83,11 +83,11 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
         except StaleSourceError:
             if not view.is_retry or rank < matching.named or not chosen:
                 raise
-            left -= 0 if changing else common.notes_size([CHANGING])
+            left -= 0 if changing else wording.notes_size([CHANGING])
             passed_over, changing = passed_over + 1, True
             continue
         size, lines = _allowance(matching, rank, symbol, room, left)
-        excerpt = common.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE, lines)
+        excerpt = wording.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE, lines)
         if (cost := explore_text.excerpt_cost(symbol, excerpt)) <= left and not _overlaps(excerpt, chosen):
             chosen.append((symbol, excerpt))
             left -= cost
@@ -95,8 +95,8 @@ def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt],
             passed_over += 1
     for at, (symbol, excerpt) in enumerate(chosen):
         if excerpt.lines_cut and left > SMALLEST_EXCERPT:
-            size = common.numbered_size(excerpt) + left - 10
-            longer = common.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE)
+            size = wording.numbered_size(excerpt) + left - 10
+            longer = wording.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE)
             if not _overlaps(longer, chosen[:at] + chosen[at + 1 :]):
                 chosen[at] = symbol, longer
                 left -= explore_text.excerpt_cost(symbol, longer) - explore_text.excerpt_cost(symbol, excerpt)

@@ -1,6 +1,6 @@
 """An exploration in words. `explore` budgets with the same functions that print it."""
 
-from bearings.answers import common
+from bearings.answers import wording
 from bearings.graph.graph import Graph
 from bearings.records import Excerpt, Exploration, Link, Symbol
 
@@ -17,7 +17,7 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
         outcome = (
             f"{found.total_matches:,} matches, of which none fits the budget" if found.total_matches else "No match"
         )
-        return "\n".join([f'{outcome} for "{query}".', *common.note_lines(found.notes)])
+        return "\n".join([f'{outcome} for "{query}".', *wording.note_lines(found.notes)])
     lines = [f'The best {len(found.matches)} of {found.total_matches:,} matches for "{query}".']
     symbols = {symbol.id: symbol for symbol in found.matches}
     by_file: dict[str, list[Excerpt]] = {}
@@ -26,7 +26,7 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
     for path, excerpts in by_file.items():
         lines.append(f"\n## {path}")
         lines += [
-            _excerpt_text(symbols.pop(excerpt.symbol_id), excerpt, common.numbered(excerpt)) for excerpt in excerpts
+            _excerpt_text(symbols.pop(excerpt.symbol_id), excerpt, wording.numbered(excerpt)) for excerpt in excerpts
         ]
     if symbols:
         lines += ["\n## Further matches", *map(match_line, symbols.values())]
@@ -35,11 +35,11 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
         lines += [related_line(graph, link) for link in sorted(found.related, key=lambda link: link.direction)]
     if found.call_paths:
         lines += ["\n## Call paths", *map(path_line, found.call_paths)]
-    return "\n".join(lines + common.note_lines(found.notes))
+    return "\n".join(lines + wording.note_lines(found.notes))
 
 
 def excerpt_cost(symbol: Symbol, excerpt: Excerpt) -> int:
-    return len(_excerpt_text(symbol, excerpt, "")) + common.numbered_size(excerpt) + len(excerpt.path) + 6
+    return len(_excerpt_text(symbol, excerpt, "")) + wording.numbered_size(excerpt) + len(excerpt.path) + 6
 
 
 def heading_cost(symbol: Symbol) -> int:
@@ -51,7 +51,7 @@ def heading_cost(symbol: Symbol) -> int:
 
 
 def match_line(symbol: Symbol) -> str:
-    return f"- {common.mention(symbol)}"
+    return f"- {wording.mention(symbol)}"
 
 
 def related_line(graph: Graph, link: Link) -> str:
@@ -68,12 +68,12 @@ def path_line(path: list[Symbol]) -> str:
 
 def _brief(symbol: Symbol | None) -> str:
     """Without its outer namespaces, which are the same all over a project."""
-    return "::".join(common.name_of(symbol).split("::")[-2:]) if symbol else ""
+    return "::".join(wording.name_of(symbol).split("::")[-2:]) if symbol else ""
 
 
 def _excerpt_text(symbol: Symbol, excerpt: Excerpt, source: str) -> str:
     declared = f", declared at {symbol.declared.path}:{symbol.declared.line}" if symbol.declared else ""
-    lines = [f"### {common.name_of(symbol)} ({symbol.kind}) id={symbol.id}{declared}"]
+    lines = [f"### {wording.name_of(symbol)} ({symbol.kind}) id={symbol.id}{declared}"]
     if symbol.doc and symbol.doc.partition("\n")[0] not in excerpt.text:
         doc = " ".join(symbol.doc.split())
         lines.append(f"Doc: {doc[:MAX_DOC]}{'…' * (len(doc) > MAX_DOC)}")

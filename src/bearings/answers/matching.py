@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from bearings.answers import common
+from bearings.answers import lookup, wording
 from bearings.errors import InputError
 from bearings.graph import names
 from bearings.graph.hashing import ID_MASK
@@ -28,7 +28,7 @@ class Matching(Struct):
 
 
 def match(view: View, query: str, path: str | None = None, limit: int = MAX_MATCHES) -> Matching:
-    common.require_files(view)
+    lookup.require_files(view)
     graph, under = view.graph, _prefix(view, path)
     hits = search(graph, query, max(limit, MAX_MATCHES), under)
     scores = {id_: score / hits.scores[0] for id_, score in zip(hits.ids, hits.scores, strict=True)}
@@ -51,7 +51,7 @@ def _named(view: View, query: str) -> tuple[list[int], list[str]]:
     """The symbols that the whole query names, or else the code names within it; and a note on each that is unknown."""
     graph, tokens = view.graph, query.split()
     whole = view.workspace.shown(query.strip("`"))
-    if (id_ := common.written_id(whole)) and id_ <= ID_MASK and graph.symbol(id_):
+    if (id_ := lookup.written_id(whole)) and id_ <= ID_MASK and graph.symbol(id_):
         return [graph.aliases.canonical(id_)], []
     found = names.find(graph, whole) or names.find(graph, whole, any_case=True)
     if found and (len(tokens) > 1 or not whole.isidentifier() or graph.short_name(found[0]).lower() == whole.lower()):
@@ -72,7 +72,7 @@ def _prefix(view: View, path: str | None) -> str | None:
     if path is None or not path.strip():
         return None
     workspace = view.workspace
-    real = os.path.realpath(workspace.absolute(common.checked_text(path, "path").replace("\0", "")))
+    real = os.path.realpath(workspace.absolute(wording.checked_text(path, "path").replace("\0", "")))
     if real == workspace.main.path and not workspace.dirs:
         return None
     if not os.path.exists(real):

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 import numpy as np
 from msgspec import Struct
 
-from bearings.answers import common, explore_text
+from bearings.answers import explore_text, lookup, wording
 from bearings.graph import kinds
 from bearings.graph.arrays import Array, contains
 from bearings.graph.graph import Graph
@@ -53,7 +53,7 @@ def neighbourhood(graph: Graph, seeds: Sequence[Symbol], matches: Sequence[int],
         links.append(link)
         left -= cost
     total = sum(len(level.ids) for level in callers + callees)
-    return Neighbourhood(links, total, paths, notes, room - left + common.notes_size(notes))
+    return Neighbourhood(links, total, paths, notes, room - left + wording.notes_size(notes))
 
 
 def _links(graph: Graph, callers: list[Level], callees: list[Level], matches: Array) -> Iterator[Link]:
@@ -66,7 +66,7 @@ def _links(graph: Graph, callers: list[Level], callees: list[Level], matches: Ar
         for positions in zip_longest(*ranked):
             for level, at, inward in zip(pair, positions, (True, False), strict=True):
                 if at is not None:
-                    yield common.link_of(graph, level.step(at), depth, inward=inward)
+                    yield lookup.link_of(graph, level.step(at), depth, inward=inward)
 
 
 def _paths(graph: Graph, callers: list[Level], callees: list[Level], matches: Sequence[int]) -> list[list[Symbol]]:
@@ -91,4 +91,4 @@ def _paths(graph: Graph, callers: list[Level], callees: list[Level], matches: Se
                 chains.append(chain[::-1] if levels is callers else chain)
         if len(chains) == MAX_PATHS:
             break
-    return [common.symbols_of(graph, chain) for chain in chains]
+    return [lookup.symbols_of(graph, chain) for chain in chains]

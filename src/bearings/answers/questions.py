@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from bearings.answers import common
+from bearings.answers import lookup, wording
 from bearings.answers.explore import explore
 from bearings.answers.explore_text import exploration_text
 from bearings.answers.matching import MAX_MATCHES, match
@@ -64,7 +64,7 @@ def _explore(view: View, asked: _Explore) -> tuple[str, object]:
 
 def _read(view: View, asked: _Read) -> tuple[str, object]:
     found = read(view, asked.node_id, asked.offset, asked.budget)
-    return reading_text(found, asked.offset, common.checked_budget(asked.budget)), found
+    return reading_text(found, asked.offset, wording.checked_budget(asked.budget)), found
 
 
 def _trace(view: View, asked: _Trace) -> tuple[str, object]:
@@ -74,11 +74,11 @@ def _trace(view: View, asked: _Trace) -> tuple[str, object]:
 
 
 def _search(view: View, asked: _Search) -> tuple[str, object]:
-    matching = match(view, common.checked_text(asked.query, "query"), limit=asked.limit)
+    matching = match(view, wording.checked_text(asked.query, "query"), limit=asked.limit)
     found = Found(
-        matches=common.symbols_of(view.graph, matching.ids), total_matches=matching.total, notes=matching.notes
+        matches=lookup.symbols_of(view.graph, matching.ids), total_matches=matching.total, notes=matching.notes
     )
-    return "\n".join(map(common.mention, found.matches)), found
+    return "\n".join(map(wording.mention, found.matches)), found
 
 
 def _question(shape: type[Parameters], answer: Callable[[View, Parameters], tuple[str, object]]) -> Question:
@@ -91,7 +91,7 @@ def _question(shape: type[Parameters], answer: Callable[[View, Parameters], tupl
         for _ in range(MAX_ATTEMPTS):
             try:
                 text, record = answer(view, asked)
-                return common.within(getattr(asked, "budget", None) or common.DEFAULT_BUDGET, text), record
+                return wording.within(getattr(asked, "budget", None) or wording.DEFAULT_BUDGET, text), record
             except StaleSourceError as stale:
                 path, view = stale.path, view.catch_up_with(stale.path)
         raise NotReadyError(f"{path} keeps changing while it is read. Ask again shortly.")

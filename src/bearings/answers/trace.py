@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from bearings.answers import common, trace_notes
+from bearings.answers import gaps, lookup, trace_notes, wording
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.errors import InputError
 from bearings.graph import kinds
@@ -41,7 +41,7 @@ def trace(
     offset: int = 0,
     budget: int | None = None,
 ) -> Trace:
-    budget, relation = common.checked_budget(budget), relation.strip().lower()
+    budget, relation = wording.checked_budget(budget), relation.strip().lower()
     _check(relation, to, depth, offset)
     empty = Trace(
         relation=relation,
@@ -60,19 +60,19 @@ def trace(
     )
     ends: list[Symbol] = []
     for wanted in (symbol,) if to is None else (symbol, to):
-        ids = common.meanings(view, wanted)
+        ids = lookup.meanings(view, wanted)
         if len(ids) > 1:
-            page = common.candidates_page(view.graph, ids, offset, budget - 300)
+            page = lookup.candidates_page(view.graph, ids, offset, budget - 300)
             following = offset + len(page) if offset + len(page) < len(ids) else None
             notes = [f"The ambiguous name is {wanted:.100}."] if to is not None else []
             return replace(empty, candidates=page, total_candidates=len(ids), next_offset=following, notes=notes)
-        ends.append(common.as_written(view, ids[0], wanted))
-    notes = [note for end in ends for note in common.symbol_notes(view, end)]
+        ends.append(lookup.as_written(view, ids[0], wanted))
+    notes = [note for end in ends for note in gaps.symbol_notes(view, end)]
     empty = replace(empty, symbol=ends[0], to=ends[1] if to is not None else None, notes=notes)
     found, links = _path(view, empty, *ends) if to is not None else _reach(view, empty, ends[0])
     if offset and offset >= found.total:
         raise InputError(f"There are {found.total} results; offset {offset} is past them.")
-    return _paged(view.graph, replace(found, notes=found.notes + common.gap_notes(view)), links, budget)
+    return _paged(view.graph, replace(found, notes=found.notes + gaps.gap_notes(view)), links, budget)
 
 
 def _check(relation: str, to: int | str | None, depth: int | None, offset: int) -> None:
@@ -116,7 +116,7 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
         for (route, depth, level), is_test in zip(groups, tests, strict=True):
             if skip < len(level.ids):
                 for at in level.in_source_order(is_test)[skip:]:
-                    yield common.link_of(graph, level.step(at), depth, inward=route.inward)
+                    yield lookup.link_of(graph, level.step(at), depth, inward=route.inward)
             skip = max(skip - len(level.ids), 0)
 
     found = replace(
@@ -133,7 +133,7 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
 
 
 def _unresolved_calls(graph: Graph, ids: Sequence[int]) -> list[tuple[int, int, int]]:
-    symbols = [symbol for symbol in common.symbols_of(graph, ids) if symbol.kind != "file"]
+    symbols = [symbol for symbol in lookup.symbols_of(graph, ids) if symbol.kind != "file"]
     return [(trace_notes.unresolved_kind(symbol), graph.stand_in(symbol), symbol.id) for symbol in symbols]
 
 
@@ -172,7 +172,7 @@ def _forward(graph: Graph, backward: Sequence[Step]) -> list[Link]:
     for number, step in enumerate(reversed(backward), 1):
         certain = step.kind != kinds.MAY_CALL and all(link.certain for link in links)
         forward = replace(step, id=step.origin, origin=step.id, certain=certain)
-        links.append(common.link_of(graph, forward, number, inward=False))
+        links.append(lookup.link_of(graph, forward, number, inward=False))
     return links
 
 

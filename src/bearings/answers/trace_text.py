@@ -1,6 +1,6 @@
 """A trace in words."""
 
-from bearings.answers import common
+from bearings.answers import wording
 from bearings.graph.graph import Graph
 from bearings.records import Link, Trace
 
@@ -19,13 +19,13 @@ _LABELS = {
 
 def trace_text(graph: Graph, found: Trace) -> str:
     if found.symbol is None:
-        lines = common.candidates_text(found.candidates, found.total_candidates, found.offset)
-        return "\n".join(lines + common.note_lines(found.notes))
+        lines = wording.candidates_text(found.candidates, found.total_candidates, found.offset)
+        return "\n".join(lines + wording.note_lines(found.notes))
     if found.to is not None:
         outcome = f"{found.total} step(s)" if found.total else "none found"
-        lines = [f"Call path from {common.mention(found.symbol)} to {common.mention(found.to)}: {outcome}"]
+        lines = [f"Call path from {wording.mention(found.symbol)} to {wording.mention(found.to)}: {outcome}"]
     else:
-        lines = [f"{_TITLES[found.relation]} {common.mention(found.symbol)}: {_totals(found)}"]
+        lines = [f"{_TITLES[found.relation]} {wording.mention(found.symbol)}: {_totals(found)}"]
     direction = ""
     for link in found.links:
         if found.relation == "hierarchy" and link.direction != direction:
@@ -34,7 +34,7 @@ def trace_text(graph: Graph, found: Trace) -> str:
         lines.append(link_line(graph, found, link))
     if found.next_offset is not None:
         lines.append(f"… {found.total - found.next_offset:,} more; continue with offset={found.next_offset}")
-    return "\n".join(lines + common.note_lines(found.notes))
+    return "\n".join(lines + wording.note_lines(found.notes))
 
 
 def link_line(graph: Graph, found: Trace, link: Link) -> str:
@@ -60,9 +60,9 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
     if symbol.is_test:
         remarks.append("test")
     if found.to is None and found.symbol and link.origin != found.symbol.id and (origin := graph.symbol(link.origin)):
-        remarks.append(f"depth {link.depth}, via {common.name_of(origin)}")
+        remarks.append(f"depth {link.depth}, via {wording.name_of(origin)}")
     remark = f" [{'; '.join(remarks)}]" if remarks else ""
-    return f"{'→' if found.to else ' '} {common.name_of(symbol)} {where} id={symbol.id}{remark}"
+    return f"{'→' if found.to else ' '} {wording.name_of(symbol)} {where} id={symbol.id}{remark}"
 
 
 def _totals(found: Trace) -> str:

@@ -20,6 +20,7 @@ from bearings.diagnostics.pool import Pool
 from bearings.diagnostics.questions import Ask, Progress, Questions
 from bearings.diagnostics.settings import MIN_TTL_MS
 from bearings.errors import InputError
+from bearings.index.dependencies import Dependencies
 from bearings.workspace.model import Workspace, is_within
 from bearings.workspace.store import load_workspace
 
@@ -111,7 +112,7 @@ class _IndexGuide:
         return self._index.left_out()
 
     def graph(self, wait: float | None) -> GraphView:
-        return self._index.current(wait=wait)
+        return Dependencies(self._index.current(wait=wait))
 
 
 class DiagnosticMethods:

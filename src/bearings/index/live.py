@@ -14,22 +14,17 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from bearings.errors import BearingsError, InputError, NotReadyError
-from bearings.graph.graph import Graph
-from bearings.index import cache
-from bearings.index.builder import Builder, Wanted, compact
+from bearings.index.builder import Builder, Wanted
 from bearings.index.memory import Releaser
 from bearings.index.pool import JOBS_PER_WORKER
 from bearings.index.sources import Sources
 from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
+from bearings.index.upkeep import Upkeep
 from bearings.index.view import View
 from bearings.records import Refresh
 
 TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends on it.
 REPORT_SECONDS = 0.1
-COMPACT_FROM_BYTES = 4 << 20  # Every edit rewrites the overlays, which takes some 2 ms a megabyte.
-COMPACT_FROM_SHARE = 0.01  # Of the base, so that compacting a huge graph stays rare.
-SAVE_ON_CLOSE_BYTES = 200 << 20  # About a second of writing.
-TRIM_AFTER_FILES = 200  # Parsed since the cache's size was last checked.
 MANY_FILES = 200
 
 _log = logging.getLogger(__name__)
@@ -42,7 +37,7 @@ class Index:
         """Without `isolate`, files are parsed in this process, and any failure is raised."""
         self._sources = Sources(main_root, watch=watch)
         self._builder = Builder(main_root, self._report, save=save, isolate=isolate)
-        self._save = save
+        self._upkeep = Upkeep(self._builder, save=save)
         self._disk = threading.Lock()
         self._changed = threading.Condition()
         self._view: View | None = None
@@ -53,9 +48,6 @@ class Index:
         """With the last request that it answers."""
         self._suspect: set[str] = set()
         self._thread: threading.Thread | None = None
-        self._compactor: threading.Thread | None = None
-        self._compacted: tuple[Graph, Graph] | None = None
-        self._trimmed_at = 0
         self._closed = False
         self._process = os.getpid()
 
@@ -181,33 +173,18 @@ class Index:
         self._progress = Progress(phase, done, total)
 
     def _serve(self) -> None:
-        pool = self._builder.pool
         asked, releaser, next_release = True, Releaser(), 0.0
         while not self._closed:
             if asked or (not self._sources.watcher.why_not and self._failure is None):
                 self._answer_requests()
             if not asked:
-                self._tidy()
+                self._upkeep.when_idle()
             if not asked or time.monotonic() > next_release:
                 releaser.after_work(self._builder.graph)
                 next_release = time.monotonic() + TICK_SECONDS
             with self._changed:
                 asked = self._changed.wait_for(lambda: self._requests > self._answered or self._closed, TICK_SECONDS)
-        if pool:
-            pool.shrink(0)
-        if self._save:
-            self._save_changes()
-            if self._builder.extraction.parsed > self._trimmed_at:
-                self._trim()
-
-    def _save_changes(self) -> None:
-        """Spares the next start from catching up again. Nothing is lost without it."""
-        graph = self._builder.graph
-        changed = graph.edges.dead or graph.edges.overlay.paths
-        if changed and len(graph.symbols.base.columns.buffer) < SAVE_ON_CLOSE_BYTES:
-            if self._compactor is not None:
-                self._compactor.join()
-            compact(graph, self._builder.circumstances, self._builder.snapshots)
+        self._upkeep.close()
 
     def _answer_requests(self) -> None:
         with self._changed:
@@ -232,7 +209,7 @@ class Index:
         with self._disk:
             sources.catch_up()
             sources.look_again(suspect)
-            if view is not None and sources.cursor == view.cursor and self._compacted is None:
+            if view is not None and sources.cursor == view.cursor and not self._upkeep.has_compacted:
                 return view
             changed = None if view is None else sources.changed_since(view.cursor)
             wanted = Wanted(dict(sources.files), changed, sources.roots, sources.macros)
@@ -242,14 +219,12 @@ class Index:
         if view is None and not builder.circumstances.stamps:
             self._report("loading the saved graph", 0, 0)
             builder.load()
-        if self._compacted is not None:
-            builder.adopt(*self._compacted)
-            self._compacted = None
+        self._upkeep.before_update()
         linked = builder.linked
         builder.update(wanted)
         if builder.pool:  # A worker that has done a large batch holds a lot of memory.
             builder.pool.shrink(0 if builder.linked - linked > MANY_FILES else 1)
-        self._compact_if_due()
+        self._upkeep.after_update()
         return View(
             builder.graph,
             workspace,
@@ -262,29 +237,3 @@ class Index:
             unsupported=unsupported,
             from_imports=builder.from_imports,
         )
-
-    def _tidy(self) -> None:
-        builder = self._builder
-        if builder.pool:
-            builder.pool.end_if_idle()
-        if self._save and builder.extraction.parsed - self._trimmed_at >= (TRIM_AFTER_FILES if self._trimmed_at else 1):
-            self._trim()
-
-    def _compact_if_due(self) -> None:
-        builder = self._builder
-        graph, circumstances = builder.graph, builder.circumstances
-        overlays = len(graph.symbols.overlay.columns.buffer) + len(graph.edges.overlay.columns.buffer)
-        due = max(COMPACT_FROM_BYTES, COMPACT_FROM_SHARE * len(graph.symbols.base.columns.buffer))
-        if overlays < due or self._compacted is not None or (self._compactor and self._compactor.is_alive()):
-            return
-
-        def run() -> None:
-            self._compacted = compact(graph, circumstances, builder.snapshots), graph
-
-        self._compactor = threading.Thread(target=run, name="compact", daemon=True)
-        self._compactor.start()
-
-    def _trim(self) -> None:
-        self._trimmed_at = self._builder.extraction.parsed
-        with suppress(BearingsError):  # Wrong settings are reported by the next answer.
-            cache.trim()

@@ -1,0 +1,97 @@
+"""Finds the symbols that a question names, and makes records of the graph's rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bearings.answers.gaps import MAX_SHOWN_PATHS, gap_notes
+from bearings.answers.wording import MAX_SHOWN_NAME, checked_text, mention, note_lines
+from bearings.errors import InputError
+from bearings.graph import kinds, names
+from bearings.graph.graph import Graph
+from bearings.graph.hashing import ID_MASK
+from bearings.graph.traversal import Step
+from bearings.index.view import View
+from bearings.records import Link, Place, Symbol
+
+_ID = re.compile(r"[#\[]?(?:id[ =:]+)?([0-9]+)\]?")
+
+
+def require_files(view: View) -> None:
+    if not view.headers:
+        skipped = [f"Skipped {problem.path}: {problem.reason}." for problem in view.skipped[:MAX_SHOWN_PATHS]]
+        raise InputError(
+            " ".join([f"No source file is indexed in {view.workspace.main.path}.", view.why_empty, *skipped])
+        )
+
+
+def meanings(view: View, wanted: int | str) -> list[int]:
+    """The symbols that an id or a name means; at least one."""
+    require_files(view)
+    graph = view.graph
+    text = checked_text(str(wanted), "symbol").strip("`")
+    if (id_ := written_id(text)) is not None:
+        if id_ > ID_MASK or graph.symbol(id_) is None:
+            gone = (
+                "If it once did, that symbol is gone: deleted, renamed, moved or no longer indexed. Look it up by name."
+            )
+            raise InputError("\n".join([f"No symbol has the id {id_!s:.20}. {gone}", *note_lines(gap_notes(view))]))
+        return [graph.aliases.canonical(id_)]
+    if found := names.find(graph, view.workspace.shown(text).removeprefix("./")):
+        return found
+    lines = [f"No symbol is named {text:.{MAX_SHOWN_NAME}}."]
+    if similar := symbols_of(graph, names.suggest(graph, text)):
+        lines += ["Did you mean:", *(f"  {mention(symbol)}" for symbol in similar)]
+    raise InputError("\n".join(lines + note_lines(gap_notes(view))))
+
+
+def written_id(text: str) -> int | None:
+    written = _ID.fullmatch(text)
+    return int(written[1]) if written else None
+
+
+def as_written(view: View, id_: int, wanted: int | str) -> Symbol:
+    """Of a symbol's definitions, the one in the file, or at the line, that was named."""
+    path, _, rest = str(wanted).partition(":")
+    path = view.workspace.shown(path)
+    named = next((row.path for row in view.graph.rows(id_, 1000) if f"/{row.path}".endswith(f"/{path}")), None)
+    symbol = view.graph.symbol(id_, named, int(rest) if rest.isascii() and rest.isdigit() else 0)
+    assert symbol is not None
+    return symbol
+
+
+def symbols_of(graph: Graph, ids: Iterable[int]) -> list[Symbol]:
+    return [symbol for id_ in ids if (symbol := graph.symbol(id_))]
+
+
+def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
+    symbol = graph.symbol(step.id, step.path, step.lines[0] if inward else 0)
+    assert symbol is not None
+    through = graph.symbol(step.through) if step.through else None
+    return Link(
+        symbol=symbol,
+        kind=kinds.EDGE_KINDS[step.kind],
+        direction="in" if inward else "out",
+        origin=step.origin,
+        depth=depth,
+        certain=step.certain,
+        path=step.path,
+        lines=step.lines,
+        through=through.name if through else None,
+        other_sites=[Place(path=path, line=line, end_line=line) for path, line in step.elsewhere],
+    )
+
+
+def candidates_page(graph: Graph, ids: Sequence[int], offset: int, budget: int) -> list[Symbol]:
+    if offset >= len(ids):
+        raise InputError(f"That name means {len(ids)} symbols; offset {offset} is past them.")
+    page: list[Symbol] = []
+    room = budget - 300
+    for symbol in map(graph.symbol, ids[offset:]):
+        assert symbol is not None
+        room -= len(mention(symbol)) + len(symbol.signature) + 8
+        if room < 0 and page:
+            break
+        page.append(symbol)
+    return page

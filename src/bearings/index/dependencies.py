@@ -1,0 +1,83 @@
+"""What the graph says of how files depend on each other, as diagnostics ask it. Paths are absolute."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from bearings.graph.arrays import distinct
+from bearings.graph.edge_segment import TARGET, files_of, lines_of
+from bearings.index.view import StaleSourceError, View
+from bearings.languages.language import MANIFEST
+from bearings.languages.registry import LANGUAGES
+
+MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
+MAX_FILES_SAMPLED = 2000
+_INCLUDED = re.compile(r'include\s*["<]([^">]+)')
+
+
+class Dependencies:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def source_files(self) -> list[str]:
+        return sorted(self._view.workspace.absolute(header.path) for header in self._view.headers)
+
+    def dependents(self, paths: Iterable[str]) -> list[str]:
+        """The files that changes to these may break: the users of what changed, of the rest, and then importers."""
+        shown = [self._view.workspace.shown(path) for path in paths]
+        users = self._using(shown, imports_only=False)
+        affected = {other for path in shown for other in self._view.affected.get(path, ())}
+        found = dict.fromkeys([*sorted(affected & users), *sorted(affected), *sorted(users)])
+        frontier = users
+        for _ in range(MAX_IMPORT_DEPTH - 1):
+            frontier = self._using(frontier, imports_only=True) - found.keys()
+            found |= dict.fromkeys(sorted(frontier))
+        headers = [self._view.graph.symbols.header(path) for path in found if path not in shown]
+        return [
+            self._view.workspace.absolute(header.path) for header in headers if header and header.dialect != MANIFEST
+        ]
+
+    def include_folders(self) -> list[str]:
+        """The folders from which the includes resolve, the most used first."""
+        if "include folders" not in self._view.from_imports:
+            self._view.from_imports["include folders"] = self._find_include_folders()
+        return self._view.from_imports["include folders"]
+
+    def _find_include_folders(self) -> list[str]:
+        folders: Counter[str] = Counter()
+        graph, headers = (
+            self._view.graph,
+            [header for header in self._view.headers if LANGUAGES[header.language].has_macros],
+        )
+        for header in headers[:: len(headers) // MAX_FILES_SAMPLED + 1]:
+            edges = graph.edges.imports(header.path)
+            if not len(edges):
+                continue
+            with suppress(StaleSourceError):
+                source, own_folder = (
+                    self._view.source(header.path),
+                    os.path.dirname(self._view.workspace.absolute(header.path)),
+                )
+                for target, line in zip(edges[:, TARGET].tolist(), lines_of(edges).tolist(), strict=True):
+                    if (written := _INCLUDED.search(source.lines(line, line)[0])) and (file := graph.symbol(target)):
+                        folder, found, rest = self._view.workspace.absolute(file.path).rpartition("/" + written[1])
+                        if found and not rest and (folder != own_folder or "<" in written[0]):
+                            folders[folder] += 1
+        return [folder for folder, _ in folders.most_common()]
+
+    def _using(self, paths: Iterable[str], *, imports_only: bool) -> set[str]:
+        ids = [np.empty(0, np.int64)]
+        for path in paths:
+            if located := self._view.graph.symbols.file(path):
+                rows = located[0].rows_of_file(located[1])
+                ids.append(located[0].ids[rows.start : min(rows.start + 1, rows.stop) if imports_only else rows.stop])
+        edges = self._view.graph.edges.at_any(
+            TARGET, distinct(self._view.graph.aliases.canonicals(np.concatenate(ids)))
+        )
+        return set(map(self._view.graph.edges.path, distinct(files_of(edges)).tolist()))
