@@ -12,9 +12,9 @@ from functools import partial
 import measure
 from corpus import corpus
 
-from bearings.graph.edge_segment import TARGET
-from bearings.graph.search import search
 from bearings.index.live import Index
+from bearings.search.ranking import search
+from bearings.store.edge_segment import TARGET
 
 SAMPLES = 2000
 ROUNDS = 500  # Of all the questions. A shared host changes speed from one second to the next.

@@ -1,7 +1,7 @@
 import pytest
 
 from bearings.errors import InputError
-from bearings.graph import words
+from bearings.search import words
 
 GAME = """
     --- agent.h

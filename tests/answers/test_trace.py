@@ -1,7 +1,7 @@
 import pytest
 
 from bearings.errors import InputError
-from bearings.graph import facts
+from bearings.facts import file_facts as facts
 
 SHAPES = """
     --- shape.h

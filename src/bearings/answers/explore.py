@@ -5,9 +5,10 @@ from __future__ import annotations
 from bearings.answers import explore_text, gaps, lookup, wording
 from bearings.answers.matching import Matching, match
 from bearings.answers.neighbourhood import neighbourhood
-from bearings.graph import kinds, names
+from bearings.facts import kinds
 from bearings.index.view import Source, StaleSourceError, View
 from bearings.records import Excerpt, Exploration, Symbol
+from bearings.search import names
 
 MAX_LINE = 400  # Characters. A longer line is generated.
 OPENING_LINES = 22  # Enough to see what a function does; every excerpt gets these before any gets more.

@@ -1,8 +1,8 @@
 """An exploration in words. `explore` budgets with the same functions that print it."""
 
 from bearings.answers import wording
-from bearings.graph.graph import Graph
 from bearings.records import Excerpt, Exploration, Link, Symbol
+from bearings.store.graph import Graph
 
 FRAME = 180  # Characters of headings and counts.
 MAX_QUERY = 100

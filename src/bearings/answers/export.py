@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import msgspec
 
-from bearings.graph import kinds
-from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of, lines_of
-from bearings.graph.graph import Graph, row_at
+from bearings.facts import kinds
 from bearings.index.view import View
 from bearings.records import Symbol
+from bearings.store.edge_segment import SOURCE, TARGET, kinds_of, lines_of
+from bearings.store.graph import Graph, row_at
 
 MAX_NAMESAKES = 3  # An unresolved call whose name has more candidates says too little about any of them.
 _encode = msgspec.json.Encoder().encode
@@ -24,13 +24,13 @@ def export_lines(view: View) -> Iterator[bytes]:
         columns = (lines_of(edges), kinds_of(edges), edges[:, SOURCE], edges[:, TARGET])
         rows = set()
         for line, kind, source, target in zip(*[column.tolist() for column in columns], strict=True):
-            if kind == kinds.DEFINES:
+            if kind == kinds.DEFINES or kind in kinds.USES:
                 continue
-            targets = [target] if kind < kinds.DEFINES else namesakes(kind, target)
+            targets = namesakes(kind, target) if kind in kinds.BY_NAME else [target]
             caller = graph.symbol(source, path, line)
             for found in [graph.symbol(id_, path) for id_ in targets] if len(targets) <= MAX_NAMESAKES else ():
                 if caller and found:
-                    name = kinds.EDGE_KINDS[kind if kind < kinds.DEFINES else kinds.MAY_CALL]
+                    name = kinds.EDGE_NAMES[kinds.MAY_CALL if kind in kinds.BY_NAME else kind]
                     row = {"kind": name, "path": path, "line": line, "source": _end(caller), "target": _end(found)}
                     rows.add((line, _encode(row)))
         yield b"\n".join([*_symbol_rows(graph, path), *[row for _, row in sorted(rows)], b""])

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Sequence
 from bearings.answers.gaps import MAX_SHOWN_PATHS, gap_notes
 from bearings.answers.wording import MAX_SHOWN_NAME, checked_text, mention, note_lines
 from bearings.errors import InputError
-from bearings.graph import kinds, names
-from bearings.graph.graph import Graph
-from bearings.graph.hashing import ID_MASK
-from bearings.graph.traversal import Step
+from bearings.facts import kinds
+from bearings.facts.hashing import ID_MASK
 from bearings.index.view import View
 from bearings.records import Link, Place, Symbol
+from bearings.search import names
+from bearings.store.graph import Graph
+from bearings.store.traversal import Step
 
 _ID = re.compile(r"[#\[]?(?:id[ =:]+)?([0-9]+)\]?")
 
@@ -71,7 +72,7 @@ def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
     through = graph.symbol(step.through) if step.through else None
     return Link(
         symbol=symbol,
-        kind=kinds.EDGE_KINDS[step.kind],
+        kind=kinds.EDGE_NAMES[step.kind],
         direction="in" if inward else "out",
         origin=step.origin,
         depth=depth,

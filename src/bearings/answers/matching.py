@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from bearings.answers import lookup, wording
 from bearings.errors import InputError
-from bearings.graph import names
-from bearings.graph.hashing import ID_MASK
-from bearings.graph.search import search
+from bearings.facts.hashing import ID_MASK
 from bearings.index.view import View
+from bearings.search import names
+from bearings.search.ranking import search
 
 MAX_MATCHES = 50
 MAX_NAMES_IN_SENTENCE = 4

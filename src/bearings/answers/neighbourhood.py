@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 
 from bearings.answers import explore_text, lookup, wording
-from bearings.graph import kinds
-from bearings.graph.arrays import Array, contains
-from bearings.graph.graph import Graph
-from bearings.graph.traversal import Level, Route, path_to, walk
+from bearings.facts import kinds
 from bearings.records import Link, Symbol
+from bearings.store.arrays import Array, contains
+from bearings.store.graph import Graph
+from bearings.store.traversal import Level, Route, path_to, walk
 
 DEPTH = 3
 WIDEST = 150  # Symbols followed from each level; a hub's thousands of callers say nothing about the question.

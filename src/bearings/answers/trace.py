@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from bearings.answers import gaps, lookup, trace_notes, wording
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.errors import InputError
-from bearings.graph import kinds
-from bearings.graph.graph import Graph
-from bearings.graph.members import members
-from bearings.graph.traversal import Level, Route, Step, by_name, path_to, walk
+from bearings.facts import kinds
 from bearings.index.view import View
 from bearings.records import Link, Symbol, Trace
+from bearings.search.members import members
+from bearings.store.graph import Graph
+from bearings.store.traversal import Level, Route, Step, by_name, path_to, walk
 
 MAX_DEPTH = 100
 DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "hierarchy": MAX_DEPTH, "impact": MAX_DEPTH, "path": MAX_DEPTH}

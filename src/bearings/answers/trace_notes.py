@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from bearings.graph import kinds
-from bearings.graph.arrays import Array, distinct
-from bearings.graph.edge_segment import SOURCE, TARGET, kinds_of
-from bearings.graph.graph import Graph
+from bearings.facts import kinds
 from bearings.records import Symbol
+from bearings.store.arrays import Array, distinct
+from bearings.store.edge_segment import SOURCE, TARGET, kinds_of
+from bearings.store.graph import Graph
 
 MAX_LISTED = 12
 MAX_LOOKED_UP = 200

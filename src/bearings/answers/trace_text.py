@@ -1,8 +1,8 @@
 """A trace in words."""
 
 from bearings.answers import wording
-from bearings.graph.graph import Graph
 from bearings.records import Link, Trace
+from bearings.store.graph import Graph
 
 MAX_LINES_LISTED = 8
 MAX_OTHER_SITES = 4

@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from bearings.graph.block import Block, Links, changed_keys
-from bearings.graph.edge_segment import TARGET
-from bearings.graph.graph import Graph
-from bearings.graph.layers import EdgeLayers, SymbolLayers
-from bearings.graph.lookups import ROOTS_DEPENDENCY
+from bearings.facts.block import Block, Links, changed_keys
+from bearings.facts.hashing import ROOTS_DEPENDENCY
 from bearings.index.extraction import Extraction, Report
 from bearings.index.jobs import Jobs, Link
 from bearings.index.pool import Failure, Pool, Preparation
@@ -21,6 +18,10 @@ from bearings.index.snapshot import Circumstances, Snapshots
 from bearings.index.tree import Found
 from bearings.index.worker import PrepareLinking
 from bearings.platform.memory import release_heap
+from bearings.search.postings import write_postings
+from bearings.store.edge_segment import TARGET
+from bearings.store.graph import Graph
+from bearings.store.layers import EdgeLayers, SymbolLayers
 
 REBUILD_FROM = 0.25  # Share of the files; to change more of them, a new base costs less than an overlay.
 LINK_HERE_BYTES = 600_000  # Of packed sites, about 0.1 s of linking: less is not worth waking the workers for.
@@ -89,7 +90,7 @@ class Builder:
             release_heap()
             self._entries_changed = True
         else:
-            symbols = symbols.updated(blocks)
+            symbols = symbols.updated(blocks, write_postings)
         links |= self._link(symbols, relink, new)
         if rebuild:
             self._report("sorting edges", 0, 0)
@@ -112,7 +113,7 @@ class Builder:
             paths.update(edges.overlay.paths, source.edges.overlay.paths)
             blocks = {path: block for path in paths if (block := symbols.block(path)) != compacted.symbols.block(path)}
             links = {path: found for path in paths if (found := edges.links(path)) != compacted.edges.links(path)}
-            compacted = Graph(compacted.symbols.updated(blocks), compacted.edges.updated(links))
+            compacted = Graph(compacted.symbols.updated(blocks, write_postings), compacted.edges.updated(links))
         self.graph, self._entries_changed = compacted, True
 
     def _differs(self, path: str, found: Found | None) -> bool:

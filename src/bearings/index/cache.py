@@ -14,6 +14,7 @@ from xxhash import xxh3_64
 from bearings.workspace import settings, state
 
 TRIM_TO = 0.8  # Of the limit, so that the next build does not have to trim again.
+_BUILT = (".pyc", ".so", ".pyd")  # A compiled build gives the same facts as its source.
 PARTIAL = ".partial"
 ABANDONED_SECONDS = 600  # A file that is still being written is younger.
 _KEYS = {"max_mb": settings.number(8192, 1)}  # Twice what the Linux kernel needs.
@@ -70,8 +71,9 @@ def fingerprint() -> int:
     """Of all the code that decides what is cached, so that no version number has to be remembered."""
     package = os.path.dirname(os.path.dirname(__file__))
     digest = xxh3_64()
-    sources = [path for part in ("graph", "index", "languages") for _, _, path in _files(os.path.join(package, part))]
-    for path in sorted(source for source in sources if source.endswith(".py")):
+    parts = ("facts", "store", "semantics", "search", "languages", "index")
+    sources = [path for part in parts for _, _, path in _files(os.path.join(package, part))]
+    for path in sorted(source for source in sources if not source.endswith(_BUILT)):
         with open(path, "rb") as file:
             digest.update(file.read())
     spec = find_spec("tree_sitter")

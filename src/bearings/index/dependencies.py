@@ -10,11 +10,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from bearings.graph.arrays import distinct
-from bearings.graph.edge_segment import TARGET, files_of, lines_of
 from bearings.index.view import StaleSourceError, View
 from bearings.languages.language import MANIFEST
 from bearings.languages.registry import LANGUAGES
+from bearings.store.arrays import distinct
+from bearings.store.edge_segment import TARGET, files_of, lines_of
 
 MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
 MAX_FILES_SAMPLED = 2000

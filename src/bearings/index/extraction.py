@@ -7,14 +7,15 @@ from contextlib import suppress
 
 import msgspec
 
-from bearings.graph.block import Block, unpack_survey
-from bearings.graph.layers import SymbolLayers
+from bearings.facts.block import Block
+from bearings.facts.packing import unpack_survey
 from bearings.index.jobs import Extract, Extracted, Jobs, Macros, Survey, identifiers, skipped
 from bearings.index.pool import AnyJob, Failure, Pool, Preparation
 from bearings.index.reading import MEGABYTE, UnreadableError, file_digest, read_text
 from bearings.index.tree import Found
 from bearings.index.worker import PrepareExtraction
 from bearings.languages.registry import LANGUAGES
+from bearings.store.layers import SymbolLayers
 
 SURVEY_FIRST_FROM = 20  # Files. With fewer, parsing them twice when a macro changed costs less than a survey.
 MAX_NAMES_SEARCHED = 20  # For more, splitting a file into identifiers is quicker than searching it for each.

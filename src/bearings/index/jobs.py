@@ -12,15 +12,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
-from bearings.graph.block import Block, Header, Links, pack, pack_links, pack_survey, unpack_body
-from bearings.graph.facts import Facts
-from bearings.graph.hashing import language_seed
-from bearings.graph.linker import Linker
-from bearings.graph.table import LayeredTable
+from bearings.facts import kinds
+from bearings.facts.block import Block, Header, Links
+from bearings.facts.depth import TooDeepError
+from bearings.facts.file_facts import Facts
+from bearings.facts.hashing import language_seed
+from bearings.facts.packing import flags_of_path, pack, pack_links, pack_survey, unpack_body
 from bearings.index import cache
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.languages.language import SkipFileError, SourceFile
 from bearings.languages.registry import LANGUAGES
+from bearings.search.symbol_words import symbol_words
+from bearings.semantics.linker import Linker
+from bearings.semantics.lookups import Lookups
+from bearings.store.table import LayeredTable
 from bearings.workspace import state
 
 BINARY_PROBE = 8000  # As far as git looks for a NUL.
@@ -86,7 +91,7 @@ class Jobs:
         self._table, self._roots = table, roots
         if not same_entries:
             for linker in self._linkers.values():
-                linker.forget()
+                linker.resolver.table.forget()
             self._linkers = {}
 
     def run(self, job: Job) -> bytes:
@@ -105,10 +110,10 @@ class Jobs:
         files, number = located
         language = files.headers[number].language
         linker = self._linkers.get(language)
-        if linker is not None and linker.size() > MAX_LINKER_MEMORY:
-            linker.forget()
+        if linker is not None and linker.resolver.table.size() > MAX_LINKER_MEMORY:
+            linker.resolver.table.forget()
         if linker is None:
-            linker = LANGUAGES[language].linker()(self._table, language_seed(language), self._roots)
+            linker = LANGUAGES[language].linker(Lookups(self._table, language_seed(language), self._roots))
             self._linkers[language] = linker
         return pack_links(linker.link(path, unpack_body(files.field(number, "body"))))
 
@@ -166,12 +171,14 @@ def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str]) ->
         language.extract(SourceFile(job.path, text, job.dialect, macros), facts)
     except SkipFileError as reason:
         return skipped(job, digest, str(reason))
-    except RecursionError:
+    except (TooDeepError, RecursionError):
         facts.unparsed.append((facts.definitions[-1].line, line_count))
     header = Header(job.path, job.language, job.dialect, digest, "", tuple(sorted(set(facts.unparsed))))
     survey, path_in_root = language.survey(text), job.absolute[job.root_length :]
+    flags = flags_of_path(path_in_root)
+    words = symbol_words(facts.definitions, path_in_root, in_tests=bool(flags & kinds.TEST))
     try:
-        return pack(header, seed, facts, survey, path_in_root)
+        return pack(header, facts, words, survey, flags)
     except RecursionError:  # One expression is too deep to store. The symbols are still worth having.
-        facts.sites.clear()
-        return pack(replace(header, unparsed=((1, line_count),)), seed, facts, survey, path_in_root)
+        facts.sites.drop(0)
+        return pack(replace(header, unparsed=((1, line_count),)), facts, words, survey, flags)

@@ -2,8 +2,8 @@
 
 import time
 
-from bearings.graph.graph import Graph
 from bearings.platform.memory import mapped_bytes, release_heap
+from bearings.store.graph import Graph
 
 WORK_SECONDS = 0.2  # Of CPU time between two releases, each of which takes a few milliseconds.
 MAX_MAPPED_BYTES = 512 << 20  # The kernel maps up to 2 MB around each byte that a question reads.

@@ -11,15 +11,16 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from bearings.graph import columns
-from bearings.graph.block import Block, Links
-from bearings.graph.edge_segment import EdgeSegment, write_edges
-from bearings.graph.graph import Graph
-from bearings.graph.layers import EdgeLayers, SymbolLayers, in_memory
-from bearings.graph.symbol_segment import SymbolSegment, write_symbols
+from bearings.facts.block import Block, Links
 from bearings.index import cache
 from bearings.index.jobs import Macros
 from bearings.platform import files
+from bearings.search.postings import write_postings
+from bearings.store import columns
+from bearings.store.edge_segment import EdgeSegment, write_edges
+from bearings.store.graph import Graph
+from bearings.store.layers import EdgeLayers, SymbolLayers, in_memory
+from bearings.store.symbol_segment import SymbolSegment, write_symbols
 from bearings.workspace import state
 
 
@@ -63,7 +64,9 @@ class Snapshots:
         return graph, msgspec.msgpack.decode(edges["circumstances"], type=Circumstances)
 
     def write_symbols(self, blocks: Sequence[Block]) -> SymbolLayers:
-        return SymbolLayers(SymbolSegment(self._write(".symbols", lambda writer: write_symbols(writer, blocks))))
+        return SymbolLayers(
+            SymbolSegment(self._write(".symbols", lambda writer: write_symbols(writer, blocks, write_postings)))
+        )
 
     def write_edges(
         self, symbols: SymbolLayers, links: Mapping[str, Links], circumstances: Circumstances

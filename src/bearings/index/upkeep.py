@@ -6,9 +6,9 @@ import threading
 from contextlib import suppress
 
 from bearings.errors import BearingsError
-from bearings.graph.graph import Graph
 from bearings.index import cache
 from bearings.index.builder import Builder, compact
+from bearings.store.graph import Graph
 
 COMPACT_FROM_BYTES = 4 << 20  # Every edit rewrites the overlays, which takes some 2 ms a megabyte.
 COMPACT_FROM_SHARE = 0.01  # Of the base, so that compacting a huge graph stays rare.

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from bearings.graph.block import Header
-from bearings.graph.graph import Graph
+from bearings.facts.block import Header
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.index.status import FileProblem
 from bearings.languages.language import MANIFEST
+from bearings.store.graph import Graph
 from bearings.workspace.model import Workspace
 
 MAX_RANGES_NAMED = 3

@@ -10,10 +10,10 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from bearings.graph.columns import Columns, mapped
-from bearings.graph.table import Files, LayeredTable
 from bearings.index.jobs import Extract, Jobs, Link, Macros, Survey
 from bearings.platform import signals, workers
+from bearings.store.columns import Columns, mapped
+from bearings.store.table import Files, LayeredTable
 
 MAX_MEMORY = 3 << 30
 COLLECT_AFTER = 200_000  # New objects. Collecting only between jobs never traces a file's live syntax nodes.

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from bearings.graph.facts import Facts
-    from bearings.graph.linker import Linker
+    from bearings.facts.file_facts import Facts
+    from bearings.semantics.linker import Linker
+    from bearings.semantics.lookups import Lookups
 
 MANIFEST = "manifest"
 """The dialect of a file that configures look-ups. It publishes entries like any file, but is not source."""
@@ -43,7 +44,7 @@ class Language(ABC):
         """Fill in a file's facts. Broken source is ordinary input."""
 
     @abstractmethod
-    def linker(self) -> type[Linker]: ...
+    def linker(self, table: Lookups) -> Linker: ...
 
     def is_manifest(self, name: str) -> bool:
         """Whether a file of this name configures look-ups."""

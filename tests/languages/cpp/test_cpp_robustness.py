@@ -5,7 +5,7 @@ import pytest
 from support import write_project
 from support.graph import check, export, rows_of
 
-from bearings.graph.facts import Facts
+from bearings.facts.file_facts import Facts
 from bearings.index.live import Index
 from bearings.languages.cpp import Cpp
 from bearings.languages.cpp.source import split_tokens
@@ -61,7 +61,7 @@ def test_mutated_source_gives_sound_facts(dialect):
         facts = extract(text, dialect)
         lines = text.count("\n") + 1
         assert all(1 <= item.line <= item.end_line <= lines for item in facts.definitions), text
-        assert set(facts.sites[1::4]) <= {item.id for item in facts.definitions}, text
+        assert set(facts.sites.numbers[1::4]) <= {item.id for item in facts.definitions}, text
 
 
 def test_mutated_source_links(tmp_path):

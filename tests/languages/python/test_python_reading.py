@@ -9,8 +9,8 @@ from support import parse_project, write_project
 from support.graph import check, export, rows_of, symbols
 
 from bearings.answers.export import export_lines
-from bearings.graph.facts import Facts
-from bearings.graph.kinds import CALLS, TEST
+from bearings.facts.file_facts import Facts
+from bearings.facts.kinds import CALLS, TEST
 from bearings.index.live import Index
 from bearings.languages.language import SourceFile
 from bearings.languages.python import Python
@@ -54,7 +54,9 @@ def facts_of(text, path="module.py"):
 
 
 def call_lines(facts):
-    return {line for kind, line in zip(facts.sites[::4], facts.sites[2::4], strict=True) if kind == CALLS}
+    return {
+        line for kind, line in zip(facts.sites.numbers[::4], facts.sites.numbers[2::4], strict=True) if kind == CALLS
+    }
 
 
 @pytest.mark.parametrize(

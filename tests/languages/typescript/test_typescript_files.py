@@ -8,7 +8,7 @@ import pytest
 from support import parse_project, write_project
 from support.graph import check, export, rows_of, symbols
 
-from bearings.graph.facts import Facts
+from bearings.facts.file_facts import Facts
 from bearings.index.live import Index
 from bearings.languages.language import SourceFile
 from bearings.languages.typescript import TypeScript

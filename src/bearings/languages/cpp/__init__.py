@@ -13,8 +13,9 @@ from bearings.languages.cpp.keys import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from bearings.languages.language import Language, SourceFile
 
 if TYPE_CHECKING:
-    from bearings.graph.facts import Facts
-    from bearings.graph.linker import Linker
+    from bearings.facts.file_facts import Facts
+    from bearings.semantics.linker import Linker
+    from bearings.semantics.lookups import Lookups
 
 
 class Cpp(Language):
@@ -24,13 +25,15 @@ class Cpp(Language):
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
         from bearings.languages.cpp.extract import extract
+        from bearings.languages.old import facts as old
 
-        extract(file, facts)
+        extract(file, old.Facts(facts))
 
-    def linker(self) -> type[Linker]:
+    def linker(self, table: Lookups) -> Linker:
         from bearings.languages.cpp.rules import Rules
+        from bearings.languages.old.linker import Adapter
 
-        return Rules
+        return Adapter(table, Rules)
 
     def survey(self, text: bytes) -> list[str]:
         from bearings.languages.cpp.macros import survey

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from abc import abstractmethod
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Name, Op
-from bearings.graph.facts import Entry
+from bearings.facts import kinds
 from bearings.languages.cpp import keys, words
 from bearings.languages.cpp.functions import FunctionReader
 from bearings.languages.cpp.symbols import NO_TEMPLATE, Owner
 from bearings.languages.cpp.words import ACCESS, ATTRIBUTES, CLOSERS, ROLES, is_name
+from bearings.languages.old.expressions import Expr, Name, Op
+from bearings.languages.old.facts import Entry
 
 MAX_HEAD_WORDS = 12  # Macros and attributes between `class` and its body.
 MAX_BASE_TOKENS = 1000  # Outside brackets and template arguments; a bit-field's `:` must not cost a scan of the file.
@@ -129,7 +129,7 @@ class ClassReader(FunctionReader):
         generics = template.names or owner.generics
         bases = self._bases(colon, opener, id_) if kind != "enum" and colon < opener else ()
         entry = Entry(
-            kind, id_, None, template.parameters, keys.SCOPED * scoped, "", bases, generics, (name, outer_scope)
+            kind, id_, None, template.parameters, keys.SCOPED * scoped, "", bases, generics, data=(name, outer_scope)
         )
         if written:
             key = f"{keys.NESTED}{written.rpartition('::')[2]}::{spelt}"

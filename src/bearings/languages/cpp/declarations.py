@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Entry, Parameter
+from bearings.facts import kinds
 from bearings.languages.cpp import keys, words
 from bearings.languages.cpp.classes import ClassReader
 from bearings.languages.cpp.symbols import NO_TEMPLATE, Owner, Template
 from bearings.languages.cpp.types import AUTO, Declarator, Specifiers
 from bearings.languages.cpp.words import ACCESS, DECLARATION_WORDS, POINTERS, ROLES, is_name
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Entry, Parameter
 
 MODULE_WORDS = words.words("export import module")
 VALUE_MARKS = words.words("\" ' . -> + - ! { nullptr true false this new NULL")

@@ -6,9 +6,7 @@ from abc import abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
 
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
-from bearings.graph.facts import Facts
-from bearings.graph.kinds import CALLS, REFERENCES
+from bearings.facts.kinds import CALLS, REFERENCES
 from bearings.languages.cpp.types import TypeReader
 from bearings.languages.cpp.words import (
     ATTRIBUTE,
@@ -23,6 +21,8 @@ from bearings.languages.cpp.words import (
     words,
 )
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.facts import Facts
 
 PRECEDENCE = {
     symbol: level

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Name, Op
-from bearings.graph.facts import Entry, Facts
+from bearings.facts import kinds
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.conditionals import Conditionals
 from bearings.languages.cpp.declarations import DeclarationReader
@@ -16,6 +14,8 @@ from bearings.languages.cpp.symbols import Owner
 from bearings.languages.cpp.tokens import Tokens, repaired
 from bearings.languages.cpp.words import is_name
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Name, Op
+from bearings.languages.old.facts import Entry, Facts
 
 MAX_TURNS = 4  # Each reads the file again. Branches beyond the fourth that share a body are reported as unparsed.
 MAX_UNPARSED = 50  # Ranges. Enough to say where to look.

@@ -10,15 +10,15 @@ import re
 
 from msgspec import Struct
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
-from bearings.graph.facts import Entry, Facts
+from bearings.facts import kinds
 from bearings.languages.cpp import keys, words
 from bearings.languages.cpp.source import Source
 from bearings.languages.cpp.symbols import NO_TEMPLATE, Owner, SymbolWriter
 from bearings.languages.cpp.types import AUTO, Declarator, Specifiers
 from bearings.languages.cpp.words import CLOSERS, DECLARATION_WORDS, ROLES, is_name
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry, Facts
 
 TEST_MACRO = re.compile(r"(?:(?<!LA)TEST|SCENARIO)(?:_|$)")
 CONSTRAINT = re.compile(r"enable_?if|\brequires\b|-> decltype", re.IGNORECASE)

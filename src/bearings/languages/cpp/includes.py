@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Linker
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.words import words
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Linker
 
 MAX_INCLUDE_DEPTH = 8  # Few headers are first reached through a longer chain.
 MAX_EXPANDED_HEADERS = 60  # Each costs look-ups that the file then depends on. Beyond them, the nearest path decides.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Facts
 from bearings.languages.cpp.tokens import Tokens
 from bearings.languages.cpp.words import CLOSERS, OPENERS, ROLES, is_name, looks_like_macro, words
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Expr, Member, Name, Op
+from bearings.languages.old.facts import Facts
 
 MAX_TEMPLATE_TOKENS = 400  # Outside brackets. It bounds the search for a `>` after each `<` that only compares.
 NOT_IN_TEMPLATE = CLOSERS | words("; += -= *= /= |= &= ^=")

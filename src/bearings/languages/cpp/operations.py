@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from bearings.graph.expressions import Expr, Member, Name
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import TYPE_KINDS
-from bearings.graph.lookups import Table
-from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable, substitute, unify
+from bearings.facts.kinds import TYPE_KINDS
 from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.overloads import ANY_COUNT, BRACES, NULL, ZERO, OverloadRules
 from bearings.languages.cpp.scopes import as_type
 from bearings.languages.cpp.standard import CONST, FUNCTION, POINTER, REFERENCE, RVALUE_REFERENCE, marked, marks_of
+from bearings.languages.old.expressions import Expr, Member, Name
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.lookups import Table
+from bearings.semantics.substitution import substitute, unify
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
 
 WIDE_STRING = Instance(POINTER, (Instance("wchar_t", (), CONST),))
 LITERALS = {"0": ZERO, "null": NULL, "string": standard.C_STRING, "wide": WIDE_STRING, "{}": BRACES, "...": ANY_COUNT}

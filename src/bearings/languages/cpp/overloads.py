@@ -7,9 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph.expressions import Call, Expr
-from bearings.graph.facts import Entry
-from bearings.graph.values import Functions, Instance, Value, Variable, bindings_of, substitute
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.scopes import ScopeRules
 from bearings.languages.cpp.standard import (
@@ -24,6 +21,10 @@ from bearings.languages.cpp.standard import (
     STRINGS,
     marks_of,
 )
+from bearings.languages.old.expressions import Call, Expr
+from bearings.languages.old.facts import Entry
+from bearings.semantics.substitution import bindings_of, substitute
+from bearings.semantics.values import Functions, Instance, Value, Variable
 
 # Each rank costs more than several of the one before, as no number of small gains makes up for a worse conversion.
 EXACT, TEMPLATE, QUALIFICATION, PROMOTION, CONVERSION, USER, DOUBTFUL, ELLIPSIS = 0, 1, 3, 30, 100, 1000, 3000, 10_000

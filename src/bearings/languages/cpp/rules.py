@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Name
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Targets
-from bearings.graph.lookups import Table
-from bearings.graph.values import Functions, Instance, Outside, Static, Value, bindings_of, is_generic, substitute
+from bearings.facts import kinds
 from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.expressions import COMPARISONS
 from bearings.languages.cpp.operations import OperationRules, arithmetic
 from bearings.languages.cpp.overloads import ANY_COUNT, accepts_count, same_type
 from bearings.languages.cpp.scopes import Scope, as_type, likeliest
 from bearings.languages.cpp.standard import CONST, FUNCTION, POINTER, REFERENCE, RVALUE_REFERENCE, marks_of
+from bearings.languages.old.expressions import Call, Expr, Member, Name
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Targets
+from bearings.languages.old.lookups import Table
+from bearings.semantics.substitution import bindings_of, is_generic, substitute
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 MAX_POSSIBLE = 4  # Namesakes in other files. With more, the call is kept by its name, and not as an edge to each.
 OPERATOR = Instance("operator")

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bearings.graph.facts import Body, Entry
-from bearings.graph.kinds import FUNCTION_KINDS, TYPE_KINDS
-from bearings.graph.linker import Linked
-from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable, bindings_of, substitute
+from bearings.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
 from bearings.languages.cpp import keys, standard
 from bearings.languages.cpp.includes import IncludeRules
 from bearings.languages.cpp.standard import CONST, FUNCTION, REFERENCE, marked, marks_of
+from bearings.languages.old.facts import Body, Entry
+from bearings.languages.old.linker import Linked
+from bearings.semantics.substitution import bindings_of, substitute
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
 
 TYPE_NAMES = TYPE_KINDS | {"alias", "using", "forward"}
 CALLABLE_KINDS = FUNCTION_KINDS | {"macro"}

@@ -5,8 +5,8 @@ Types are known by their last name, so that `boost::shared_ptr` and `absl::flat_
 
 from __future__ import annotations
 
-from bearings.graph.values import Instance, Outside, Value, Variable
 from bearings.languages.cpp.words import SIZED_INTEGERS, words
+from bearings.semantics.values import Instance, Outside, Value, Variable
 
 # The marks of a value.
 CONST = 1

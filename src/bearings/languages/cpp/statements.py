@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from abc import abstractmethod
 
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Facts, Parameter
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.expressions import ENDS, PRECEDENCE, PREFIX_WORDS, ExpressionReader
 from bearings.languages.cpp.types import AUTO, Declarator, Specifiers
@@ -24,6 +22,8 @@ from bearings.languages.cpp.words import (
     words,
 )
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Facts, Parameter
 
 SKIPPED = words("; : , ) ] else do try break continue default __try __finally")
 HEADED = words("if while switch for catch foreach Q_FOREACH BOOST_FOREACH")

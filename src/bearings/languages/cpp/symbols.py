@@ -8,13 +8,13 @@ from collections.abc import Set
 
 from msgspec import Struct
 
-from bearings.graph.facts import Entry, Facts, Parameter
-from bearings.graph.kinds import UNLIKELY
+from bearings.facts.kinds import UNLIKELY
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.source import Source
 from bearings.languages.cpp.statements import StatementReader
 from bearings.languages.cpp.words import words
 from bearings.languages.language import SourceFile
+from bearings.languages.old.facts import Entry, Facts, Parameter
 
 MAX_SIGNATURE_TOKENS = 150  # They fill the 300 characters that are kept.
 MAX_SIGNATURE_ROW = 400  # Characters. A longer row is generated, and may hold thousands of declarations.

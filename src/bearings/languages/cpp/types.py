@@ -12,7 +12,6 @@ from functools import cache
 
 from msgspec import Struct
 
-from bearings.graph.expressions import Expr, Op
 from bearings.languages.cpp import words
 from bearings.languages.cpp.macros import DECORATION_WITH_ARGUMENTS, STATIC_DECORATION
 from bearings.languages.cpp.names import NameReader
@@ -33,6 +32,7 @@ from bearings.languages.cpp.words import (
     looks_like_macro,
     role_of,
 )
+from bearings.languages.old.expressions import Expr, Op
 
 AUTO = Op("builtin", ("auto",))
 COMMON_TYPES = {

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from bearings.graph.expressions import Member, Op
-from bearings.graph.facts import Entry
+from bearings.languages.old.expressions import Member, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.python import keys
 from bearings.languages.python.annotations import Annotations
 from bearings.languages.python.cursor import BrokenError, is_string, unquoted

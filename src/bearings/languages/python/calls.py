@@ -4,25 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph.expressions import Expr
-from bearings.graph.facts import Entry
-from bearings.graph.values import (
-    Either,
-    Functions,
-    Instance,
-    Outside,
-    Static,
-    Value,
-    Variable,
-    is_generic,
-    substitute,
-    unify,
-)
+from bearings.languages.old.expressions import Expr
+from bearings.languages.old.facts import Entry
 from bearings.languages.python import keys
 from bearings.languages.python.library import COLLECTIONS, MAPPINGS, SCALARS
 from bearings.languages.python.members import class_of, same_class
 from bearings.languages.python.modules import NOTHING, options_of, union
 from bearings.languages.python.narrowing import Narrowing
+from bearings.semantics.substitution import is_generic, substitute, unify
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 
 class Calls(Narrowing):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Entry
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.python import keys
 from bearings.languages.python.cursor import BrokenError
 from bearings.languages.python.functions import Functions

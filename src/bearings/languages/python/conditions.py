@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bearings.graph.expressions import Op
+from bearings.languages.old.expressions import Op
 from bearings.languages.python.expressions import (
     AND,
     CONDITIONAL,

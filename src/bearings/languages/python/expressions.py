@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from bearings.graph.kinds import CALLS, REFERENCES
+from bearings.facts.kinds import CALLS, REFERENCES
 from bearings.languages.python.cursor import KEYWORDS, QUOTES, BrokenError, is_string, unquoted
 from bearings.languages.python.scopes import (
     BOOL,

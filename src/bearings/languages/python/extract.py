@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 
-from bearings.graph.expressions import Op
-from bearings.graph.facts import Entry, Facts
+from bearings.languages.kit.trees import MAX_UNPARSED_RANGES
 from bearings.languages.language import SourceFile
+from bearings.languages.old.expressions import Op
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.python import keys
 from bearings.languages.python.classes import Classes
 from bearings.languages.python.scopes import UNBOUND, Held, Namespace
-from bearings.languages.syntax import MAX_UNPARSED_RANGES
 
 
 def extract(file: SourceFile, facts: Facts) -> None:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Entry, Parameter
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Entry, Parameter
 from bearings.languages.python import keys
 from bearings.languages.python.cursor import BrokenError, is_string, unquoted
 from bearings.languages.python.expressions import OPENINGS

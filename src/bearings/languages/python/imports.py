@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bearings.graph.expressions import Name, Op
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import IMPORTS
+from bearings.facts.kinds import IMPORTS
+from bearings.languages.old.expressions import Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.python import keys
 from bearings.languages.python.cursor import BrokenError, is_string
 from bearings.languages.python.expressions import OPENINGS

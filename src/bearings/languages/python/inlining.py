@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
 
 MAX_DEPTH = 14  # A chain of locals has no end, and what is inferred through this many steps is seldom known.
 MAX_SIZE = 150  # Locals that are each used twice would double the size at every step.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bearings.graph.expressions import Expr
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable
+from bearings.languages.old.expressions import Expr
 from bearings.languages.python.members import SUPER, Members, class_of
 from bearings.languages.python.modules import union
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 OPAQUE = Instance("object")
 """Some outside object that gives none of the project's back."""

@@ -8,8 +8,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.python import keys
 
 # The settings under `[tool]` that name folders on the import path. A `*` stands for each item of a list.

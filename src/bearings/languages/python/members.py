@@ -5,23 +5,13 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterator, Sequence
 
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import FUNCTION_KINDS, TYPE_KINDS
-from bearings.graph.resolver import MAX_ANCESTORS
-from bearings.graph.values import (
-    Either,
-    Functions,
-    Instance,
-    Outside,
-    Static,
-    Value,
-    Variable,
-    bindings_of,
-    is_generic,
-    substitute,
-)
+from bearings.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.resolver import MAX_ANCESTORS
 from bearings.languages.python import keys
 from bearings.languages.python.modules import NOTHING, Modules, is_standard, options_of, preferred, union
+from bearings.semantics.substitution import bindings_of, is_generic, substitute
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 SUPER = 1
 """The mark of what `super()` gives."""

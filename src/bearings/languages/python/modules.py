@@ -8,11 +8,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import FUNCTION_KINDS, TYPE_KINDS
-from bearings.graph.linker import Linker
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, one_of
+from bearings.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Linker
 from bearings.languages.python import keys
+from bearings.semantics.substitution import one_of
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value
 
 NOTHING = Instance("None")
 SOURCE_FOLDERS = ("src", "lib", "python")

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from bearings.graph.values import (
-    Either,
-    Instance,
-    Outside,
-    Static,
-    Value,
-    Variable,
-)
 from bearings.languages.python.library import COLLECTIONS, MAPPINGS, SCALARS, Library
 from bearings.languages.python.members import same_class
 from bearings.languages.python.modules import NOTHING, mentions_project, options_of, union
+from bearings.semantics.values import Either, Instance, Outside, Static, Value, Variable
 
 
 class Narrowing(Library):

@@ -5,23 +5,17 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr
-from bearings.graph.facts import Entry
-from bearings.graph.linker import named_entries
-from bearings.graph.lookups import Table
-from bearings.graph.values import (
-    Functions,
-    Instance,
-    Outside,
-    Static,
-    Value,
-)
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Expr
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import named_entries
+from bearings.languages.old.lookups import Table
 from bearings.languages.python import keys
 from bearings.languages.python.calls import Calls
 from bearings.languages.python.library import COLLECTIONS, SCALARS
 from bearings.languages.python.members import SUPER, class_of
 from bearings.languages.python.modules import NOTHING, ancestors, union
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 
 class Operations(Calls):

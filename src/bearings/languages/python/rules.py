@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Op
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Targets, named_entries
-from bearings.graph.values import (
-    Either,
-    Functions,
-    Instance,
-    Outside,
-    Static,
-    Value,
-    Variable,
-)
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Call, Expr, Member, Op
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Targets, named_entries
 from bearings.languages.python import keys
 from bearings.languages.python.members import SUPER
 from bearings.languages.python.modules import is_standard
 from bearings.languages.python.operations import Operations
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 # The special methods that each operation runs: of every group, the first that there is.
 IMPLICIT_CALLS = {

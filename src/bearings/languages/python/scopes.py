@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
-from bearings.graph.facts import Entry, Facts
-from bearings.graph.kinds import CALLS, DECLARATION, REFERENCES
-from bearings.graph.values import MAX_OPTIONS
+from bearings.facts.kinds import CALLS, DECLARATION, REFERENCES
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.python import keys
 from bearings.languages.python.cursor import Cursor
 from bearings.languages.python.inlining import Inliner
+from bearings.semantics.values import MAX_OPTIONS
 
 Held: TypeAlias = int | None
 Bindings: TypeAlias = dict[str, Held]

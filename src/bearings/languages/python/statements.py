@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from bearings.graph.kinds import REFERENCES
+from bearings.facts.kinds import REFERENCES
 from bearings.languages.python.conditions import NOTHING
 from bearings.languages.python.cursor import KEYWORDS, QUOTES, BrokenError
 from bearings.languages.python.displays import Displays

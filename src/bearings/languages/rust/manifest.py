@@ -7,8 +7,8 @@ import re
 import tomllib
 from typing import Any
 
-from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.rust import keys
 
 DEPENDENCY_TABLES = ("build-dependencies", "build_dependencies", "dev-dependencies", "dev_dependencies", "dependencies")

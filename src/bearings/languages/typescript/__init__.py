@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, ClassVar
 from bearings.languages.language import MANIFEST, Language, SourceFile
 
 if TYPE_CHECKING:
-    from bearings.graph.facts import Facts
-    from bearings.graph.linker import Linker
+    from bearings.facts.file_facts import Facts
+    from bearings.semantics.linker import Linker
+    from bearings.semantics.lookups import Lookups
 
 _PRESET_WORD = (
     "base|common|shared|strict|strictest|recommended|paths|build|lib|library|internal|package|app|web|dom|browser|"
@@ -28,19 +29,22 @@ class TypeScript(Language):
     }
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
+        from bearings.languages.old import facts as old
+
         if file.dialect == MANIFEST:
             from bearings.languages.typescript.manifests import extract_manifest
 
-            extract_manifest(file, facts)
+            extract_manifest(file, old.Facts(facts))
         else:
             from bearings.languages.typescript.extract.source import extract_source
 
-            extract_source(file, facts)
+            extract_source(file, old.Facts(facts))
 
-    def linker(self) -> type[Linker]:
+    def linker(self, table: Lookups) -> Linker:
+        from bearings.languages.old.linker import Adapter
         from bearings.languages.typescript.link.rules import Rules
 
-        return Rules
+        return Adapter(table, Rules)
 
     def is_manifest(self, name: str) -> bool:
         return name.endswith(".json") and (is_surely_manifest(name) or PRESET_NAME.fullmatch(name) is not None)

@@ -7,8 +7,8 @@ import re
 from typing import Any
 
 from bearings import jsonc
-from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SourceFile
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.typescript import is_surely_manifest
 from bearings.languages.typescript.vocabulary import MANIFEST_KEY, PACKAGE_KEY, UNREAD
 

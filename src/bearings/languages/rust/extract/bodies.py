@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Call, Expr, Op, outside
-from bearings.graph.facts import Facts
-from bearings.graph.kinds import CALLS, INSTANTIATES, REFERENCES
+from bearings.facts.kinds import CALLS, INSTANTIATES, REFERENCES
+from bearings.languages.old.expressions import Call, Expr, Op, outside
+from bearings.languages.old.facts import Facts
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.grammar import first_of, name_of, parts_of, source_of

@@ -7,8 +7,8 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from bearings.graph.expressions import Op
-from bearings.graph.facts import Entry, Facts
+from bearings.languages.old.expressions import Op
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.attributes import (

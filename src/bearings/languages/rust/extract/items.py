@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Op, outside
-from bearings.graph.facts import Entry, Facts, Parameter
+from bearings.facts import kinds
+from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
+from bearings.languages.old.expressions import Op, outside
+from bearings.languages.old.facts import Entry, Facts, Parameter
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.attributes import (
@@ -27,7 +28,6 @@ from bearings.languages.rust.extract.recovery import without_broken_bodies
 from bearings.languages.rust.extract.symbols import Holder
 from bearings.languages.rust.extract.types import UNIT_TYPE, Context, future_of
 from bearings.languages.rust.extract.unfinished import Unfinished
-from bearings.languages.syntax import MAX_UNPARSED_RANGES, unparsed_ranges
 
 BUILT_IN_DERIVES = frozenset({"Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"})
 

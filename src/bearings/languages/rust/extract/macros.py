@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Call, Expr, Op, outside
-from bearings.graph.facts import Facts
-from bearings.graph.kinds import CALLS
+from bearings.facts.kinds import CALLS
+from bearings.languages.old.expressions import Call, Expr, Op, outside
+from bearings.languages.old.facts import Facts
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.bodies import BodyReader
 from bearings.languages.rust.extract.grammar import source_of, squeezed

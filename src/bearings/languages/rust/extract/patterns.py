@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Facts
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Facts
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.grammar import name_of, source_of
 from bearings.languages.rust.extract.types import TypeReader

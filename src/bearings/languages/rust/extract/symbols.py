@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.facts import Entry, Facts
+from bearings.facts import kinds
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract.attributes import (
     PREAMBLE_NODES,

@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Name, Op, outside
-from bearings.graph.facts import Entry, Facts
+from bearings.languages.old.expressions import Expr, Name, Op, outside
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.rust import keys
 from bearings.languages.rust.extract import grammar
 from bearings.languages.rust.extract.grammar import name_of, parts_of, source_of, squeezed

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bearings.graph.expressions import Expr
-from bearings.graph.facts import Entry
-from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable
+from bearings.languages.old.expressions import Expr
+from bearings.languages.old.facts import Entry
 from bearings.languages.rust import keys
 from bearings.languages.rust.link import standard
 from bearings.languages.rust.link.generics import (
@@ -28,6 +27,7 @@ from bearings.languages.rust.link.generics import (
     substitute,
 )
 from bearings.languages.rust.link.methods import MAX_DEREFS, Methods
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
 
 MANY_IMPLS = 16  # Fewer are quicker tried one by one.
 POINTERS = frozenset({"Box", "Rc", "Arc"})

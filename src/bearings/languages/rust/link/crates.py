@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Linker
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Linker
 from bearings.languages.rust import keys
 from bearings.languages.rust.link.conditions import holds
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from bearings.graph.facts import Entry
-from bearings.graph.values import Instance, Value, Variable
+from bearings.languages.old.facts import Entry
+from bearings.semantics.values import Instance, Value, Variable
 
 MUTABLE = 1
 """The mark of `&mut`."""

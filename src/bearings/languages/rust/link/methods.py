@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from bearings.graph.facts import Entry
-from bearings.graph.values import Functions, Instance, Outside, Value
+from bearings.languages.old.facts import Entry
 from bearings.languages.rust import keys
 from bearings.languages.rust.link import standard
 from bearings.languages.rust.link.generics import (
@@ -24,6 +23,7 @@ from bearings.languages.rust.link.generics import (
     substitute,
 )
 from bearings.languages.rust.link.traits import Traits
+from bearings.semantics.values import Functions, Instance, Outside, Value
 
 MAX_DEREFS = 8  # `&Arc<Mutex<Box<..>>>` needs five.
 

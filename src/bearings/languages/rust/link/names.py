@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from bearings.graph.facts import Entry
+from bearings.languages.old.facts import Entry
 from bearings.languages.rust import keys
 from bearings.languages.rust.link.crates import Crates, Module, outer_scope
 from bearings.languages.rust.link.standard import PRELUDE

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph.expressions import Call, Expr, Op
-from bearings.graph.facts import Body, Entry
-from bearings.graph.linker import Linked
-from bearings.graph.lookups import Table
-from bearings.graph.values import Functions, Instance, Outside, Static, Value
+from bearings.languages.old.expressions import Call, Expr, Op
+from bearings.languages.old.facts import Body, Entry
+from bearings.languages.old.linker import Linked
+from bearings.languages.old.lookups import Table
 from bearings.languages.rust import keys
 from bearings.languages.rust.link import standard
 from bearings.languages.rust.link.calls import CONSTRUCTORS
@@ -29,6 +28,7 @@ from bearings.languages.rust.link.generics import (
 from bearings.languages.rust.link.methods import MAX_DEREFS
 from bearings.languages.rust.link.names import HAS_ITEMS
 from bearings.languages.rust.link.paths import NO_EDGE, Paths
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 
 class Operands(Paths):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph.expressions import Expr, Op
-from bearings.graph.facts import Entry
-from bearings.graph.lookups import Table
-from bearings.graph.values import Functions, Instance, Outside, Static, Value, Variable
+from bearings.languages.old.expressions import Expr, Op
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.lookups import Table
 from bearings.languages.rust import keys
 from bearings.languages.rust.link import standard
 from bearings.languages.rust.link.calls import Calls
@@ -18,6 +17,7 @@ from bearings.languages.rust.link.generics import (
 )
 from bearings.languages.rust.link.methods import Place
 from bearings.languages.rust.link.names import TYPES, VALUES, Found
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
 
 NO_EDGE = Outside("")
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Op
-from bearings.graph.facts import Body, Entry
-from bearings.graph.linker import Linked, Targets
-from bearings.graph.lookups import Table
-from bearings.graph.values import Functions, Instance, Outside, Static, Value
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Call, Expr, Member, Op
+from bearings.languages.old.facts import Body, Entry
+from bearings.languages.old.linker import Linked, Targets
+from bearings.languages.old.lookups import Table
 from bearings.languages.rust import keys
 from bearings.languages.rust.link.generics import (
     argument,
@@ -20,6 +19,7 @@ from bearings.languages.rust.link.generics import (
 from bearings.languages.rust.link.names import TYPES
 from bearings.languages.rust.link.operands import Operands
 from bearings.languages.rust.link.traits import Header
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 MAX_POSSIBLE_TARGETS = 16  # Beyond this, the call is kept by its name alone, which says as much with one edge.
 

@@ -7,9 +7,9 @@ from functools import cache
 
 from msgspec import Struct
 
-from bearings.graph.values import Instance, Value, Variable
 from bearings.languages.rust.link.generics import INTEGERS
 from bearings.languages.rust.link.standard_table import TABLE
+from bearings.semantics.values import Instance, Value, Variable
 
 
 def _names(text: str) -> frozenset[str]:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from bearings.graph.expressions import Op
-from bearings.graph.facts import Entry
-from bearings.graph.values import Instance, Static, Value, Variable
+from bearings.languages.old.expressions import Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.rust import keys
 from bearings.languages.rust.link import standard
 from bearings.languages.rust.link.generics import (
@@ -28,6 +27,7 @@ from bearings.languages.rust.link.generics import (
     substitute,
 )
 from bearings.languages.rust.link.names import Names
+from bearings.semantics.values import Instance, Static, Value, Variable
 
 MAX_PROOF_DEPTH = 4  # Impls that need impls that need impls: beyond this, the bound is taken as possibly met.
 MAX_BOUNDS = 64  # With all supertraits; numeric traits reach about 40.

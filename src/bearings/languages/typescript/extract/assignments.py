@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Entry
-from bearings.graph.values import MAX_OPTIONS
-from bearings.languages.syntax import line_of, text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.classes import define_class
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
@@ -25,6 +24,7 @@ from bearings.languages.typescript.vocabulary import (
     SCRIPT_ONLY,
     WHOLE_EXPORT,
 )
+from bearings.semantics.values import MAX_OPTIONS
 
 MAX_PATH_BYTES = 100  # Longer targets are computed, and declare nothing.
 EXPORTS_SCOPE = OWN + "exports."

@@ -6,9 +6,9 @@ import re
 
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Op, outside
-from bearings.languages.syntax import line_of, text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Call, Expr, Member, Op, outside
 from bearings.languages.typescript.extract.assignments import adopt_prototype
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, walk_body
 from bearings.languages.typescript.extract.walker import Frame, Handler, Walker, first_part, parts_of, unquoted

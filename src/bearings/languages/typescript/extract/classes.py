@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Entry
-from bearings.languages.syntax import line_of, text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
 from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
 from bearings.languages.typescript.extract.types import bind_type_parameters, type_arguments

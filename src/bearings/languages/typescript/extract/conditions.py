@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Call, Expr, Member, Name, Op, outside
-from bearings.languages.syntax import text_of
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op, outside
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES
 from bearings.languages.typescript.extract.statements import hoist
 from bearings.languages.typescript.extract.walker import (

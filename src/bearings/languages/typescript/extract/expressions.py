@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Member, Name, Op, outside
-from bearings.languages.syntax import text_of
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES, MODULE_ITSELF
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.types import string_literal, type_arguments

@@ -5,10 +5,10 @@ from __future__ import annotations
 from msgspec import Struct
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Name, Op
-from bearings.graph.facts import Entry, Parameter
-from bearings.languages.syntax import text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Expr, Name, Op
+from bearings.languages.old.facts import Entry, Parameter
 from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
 from bearings.languages.typescript.extract.patterns import bind_pattern
 from bearings.languages.typescript.extract.types import bind_type_parameters

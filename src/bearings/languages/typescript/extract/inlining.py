@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
 
 MAX_NODES = 80  # Room for a builder chain of twenty calls. It also ends a variable that is defined by itself.
 CLOSED = frozenset({"type", "outside", "text", "variable", "shape", "computed", "module"})

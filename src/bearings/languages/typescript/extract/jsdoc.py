@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from bearings.graph.expressions import Expr, Name, Op
-from bearings.graph.facts import Entry
+from bearings.languages.old.expressions import Expr, Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.parsing import parse_type
 from bearings.languages.typescript.extract.types import PREDEFINED
 from bearings.languages.typescript.extract.walker import Walker

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Entry
-from bearings.graph.values import MAX_OPTIONS
-from bearings.languages.syntax import line_of, text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.classes import member_name, modifiers_of, variable_names
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
 from bearings.languages.typescript.extract.walker import (
@@ -20,6 +19,7 @@ from bearings.languages.typescript.extract.walker import (
     parts_of,
     unquoted,
 )
+from bearings.semantics.values import MAX_OPTIONS
 
 MAX_RECORD_PROPERTIES = 24  # A literal with more is a table, and is not copied into every expression that uses it.
 MAX_DATA_PROPERTIES = 200  # Beyond these, the plain data in a named literal is not worth an entry each.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Name
-from bearings.graph.facts import Entry
-from bearings.languages.syntax import line_of, text_of
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Expr, Name
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.assignments import define_value, export
 from bearings.languages.typescript.extract.jsdoc import declare_types
 from bearings.languages.typescript.extract.statements import hoist

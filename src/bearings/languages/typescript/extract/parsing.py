@@ -12,7 +12,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from bearings.languages.syntax import MAX_UNPARSED_RANGES, unparsed_ranges
+from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
 from bearings.languages.typescript.extract.recovery import without_damage
 
 GRAMMARS = {

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Member, Op
-from bearings.languages.syntax import text_of
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Expr, Member, Op
 from bearings.languages.typescript.extract.walker import Walker, first_part, unquoted
 
 NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})

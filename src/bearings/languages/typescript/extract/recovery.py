@@ -10,7 +10,7 @@ import re
 
 from tree_sitter import Node, Parser
 
-from bearings.languages.syntax import unparsed_ranges
+from bearings.languages.kit.trees import unparsed_ranges
 
 MAX_DEPTH = 6  # Each level parses the damaged part again; below this, the part is given up whole.
 MAX_SEARCHED_LINES = 12  # Trying to leave out each line takes quadratic time.

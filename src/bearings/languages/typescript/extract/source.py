@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Name, Op
-from bearings.graph.facts import Entry, Facts
 from bearings.languages.language import SkipFileError, SourceFile
+from bearings.languages.old.expressions import Name, Op
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.typescript.extract import (
     assignments,
     calls,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Member, Name, Op
-from bearings.graph.facts import Entry
-from bearings.languages.syntax import text_of
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.extract.assignments import MODULE_ITSELF
 from bearings.languages.typescript.extract.classes import CLASS_DECLARATIONS, define_class
 from bearings.languages.typescript.extract.functions import FUNCTION_DECLARATIONS, FUNCTION_VALUES, define_function

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from bearings.graph.expressions import Expr, Member, Name, Op, outside
-from bearings.graph.facts import Parameter
-from bearings.languages.syntax import line_of, text_of
+from bearings.languages.kit.trees import line_of, text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
+from bearings.languages.old.facts import Parameter
 from bearings.languages.typescript.extract.parsing import IMPORT_TYPE
 from bearings.languages.typescript.extract.walker import (
     BOOLEAN,

@@ -9,13 +9,13 @@ from typing import TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Expr, Member, Name, Op, outside
-from bearings.graph.facts import Entry, Facts, Parameter
-from bearings.graph.values import MAX_OPTIONS
-from bearings.languages.syntax import text_of
+from bearings.facts import kinds
+from bearings.languages.kit.trees import text_of
+from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
+from bearings.languages.old.facts import Entry, Facts, Parameter
 from bearings.languages.typescript.extract.inlining import Inliner
 from bearings.languages.typescript.vocabulary import EXPORTED, GLOBAL, OWN
+from bearings.semantics.values import MAX_OPTIONS
 
 MAX_SIGNATURE_BYTES = 600  # The engine keeps 300 characters, after folding white space.
 MAX_DOC_BYTES = 1500  # It keeps 1000 of these.

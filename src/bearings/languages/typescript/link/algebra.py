@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 FUNCTION = "=>"
 """Its arguments are its result, then its parameters."""

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bearings.graph.expressions import Call, Expr, Op
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import FUNCTION_KINDS
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable, is_generic
+from bearings.facts.kinds import FUNCTION_KINDS
+from bearings.languages.old.expressions import Call, Expr, Op
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     IMPLEMENTED,
@@ -31,6 +30,8 @@ from bearings.languages.typescript.link.library import library_entries
 from bearings.languages.typescript.link.members import INDIRECT
 from bearings.languages.typescript.link.types import SEQUENCES, Types
 from bearings.languages.typescript.vocabulary import CALL_SIGNATURE, CONSTRUCT_SIGNATURE, SIGNATURE_VARIABLE
+from bearings.semantics.substitution import is_generic
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 MAX_INFERENCE_DEPTH = 6  # Callable interfaces may take and return themselves.
 

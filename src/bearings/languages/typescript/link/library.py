@@ -8,8 +8,9 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from bearings.graph.facts import Entry, Facts
+from bearings.facts import file_facts
 from bearings.languages.language import SourceFile
+from bearings.languages.old.facts import Entry, Facts
 from bearings.languages.typescript.extract.source import extract_source
 from bearings.languages.typescript.vocabulary import OWN
 
@@ -142,7 +143,7 @@ STANDARD_GLOBALS = frozenset(re.findall(r"^\w+ (\w+)", STANDARD.decode(), re.MUL
 @cache
 def library() -> dict[str, tuple[Entry, ...]]:
     """The entries by key. They have no ids, so no edge leads to them."""
-    facts = Facts(0, LIBRARY_PATH, 0)
+    facts = Facts(file_facts.Facts(0, LIBRARY_PATH, 0))
     extract_source(SourceFile(LIBRARY_PATH, STANDARD + FRAMEWORKS, "typescript", {}), facts)
     entries: dict[str, tuple[Entry, ...]] = {}
     for key, entry in facts.entries:

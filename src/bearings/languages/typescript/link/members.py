@@ -5,9 +5,8 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
-from bearings.graph.facts import Entry
-from bearings.graph.resolver import MAX_ANCESTORS
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, bindings_of
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.resolver import MAX_ANCESTORS
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     IMPLEMENTED,
@@ -26,6 +25,8 @@ from bearings.languages.typescript.link.algebra import (
 from bearings.languages.typescript.link.library import LIBRARY_PATH, library_entries
 from bearings.languages.typescript.link.names import Entries, Names
 from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, GLOBAL_OBJECTS, HOLDS_FUNCTION, INDEX_SIGNATURE
+from bearings.semantics.substitution import bindings_of
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value
 
 OPAQUE = Instance("?")
 """The receiver of an outside member whose type is not known. It may hold a project's value."""

@@ -8,9 +8,8 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Linker
-from bearings.graph.values import Outside, Static, Value
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Linker
 from bearings.languages.typescript.vocabulary import (
     FILE_KEY,
     MANIFEST_KEY,
@@ -19,6 +18,7 @@ from bearings.languages.typescript.vocabulary import (
     UNREAD,
     split_extension,
 )
+from bearings.semantics.values import Outside, Static, Value
 
 PACKAGE_SPECIFIER = re.compile(r"((?:@[\w.-]+/)?\w[\w.:-]*)(/.*)?")
 NODE_MODULES = frozenset(

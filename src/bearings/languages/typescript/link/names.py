@@ -5,10 +5,9 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from bearings.graph.expressions import Expr, Member, Name
-from bearings.graph.facts import Entry
-from bearings.graph.kinds import FUNCTION_KINDS
-from bearings.graph.values import Functions, Instance, Outside, Static, Value
+from bearings.facts.kinds import FUNCTION_KINDS
+from bearings.languages.old.expressions import Expr, Member, Name
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.link.library import LIBRARY_PATH, SAME_AS, STANDARD_GLOBALS, library
 from bearings.languages.typescript.link.modules import Modules
 from bearings.languages.typescript.vocabulary import (
@@ -26,6 +25,7 @@ from bearings.languages.typescript.vocabulary import (
     WHOLE_EXPORT,
     global_name,
 )
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 ALIASES = ("export", "import")
 TYPE_RANKS = {

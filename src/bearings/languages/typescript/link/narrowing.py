@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bearings.graph.facts import Entry
-from bearings.graph.values import Either, Instance, Value, Variable
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     INTERSECTION,
@@ -18,6 +17,7 @@ from bearings.languages.typescript.link.algebra import (
 )
 from bearings.languages.typescript.link.calls import Bindings, Calls
 from bearings.languages.typescript.vocabulary import INFERRED
+from bearings.semantics.values import Either, Instance, Value, Variable
 
 
 class Narrowing(Calls):

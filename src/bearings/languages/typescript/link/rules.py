@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bearings.graph import kinds
-from bearings.graph.expressions import Call, Expr, Member, Name, Op
-from bearings.graph.facts import Entry
-from bearings.graph.linker import Targets
-from bearings.graph.lookups import Table
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable
+from bearings.facts import kinds
+from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
+from bearings.languages.old.facts import Entry
+from bearings.languages.old.linker import Targets
+from bearings.languages.old.lookups import Table
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     GUARD,
@@ -30,6 +29,7 @@ from bearings.languages.typescript.link.algebra import (
 )
 from bearings.languages.typescript.link.narrowing import Narrowing
 from bearings.languages.typescript.vocabulary import PASSED_IN
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 MAX_CERTAIN_TARGETS = 4  # A wider union has probably been narrowed in a way that was not understood.
 HOLDER_KINDS = ("variable", "field", "property")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping
 
-from bearings.graph.expressions import Expr, Member, Name
-from bearings.graph.facts import Entry
-from bearings.graph.values import Either, Functions, Instance, Outside, Static, Value, Variable, is_generic
+from bearings.languages.old.expressions import Expr, Member, Name
+from bearings.languages.old.facts import Entry
 from bearings.languages.typescript.link.algebra import (
     COMPUTED,
     INTERSECTION,
@@ -26,6 +25,8 @@ from bearings.languages.typescript.link.library import LIBRARY_PATH, SAME_AS, li
 from bearings.languages.typescript.link.members import Members
 from bearings.languages.typescript.link.names import TYPE_RANKS
 from bearings.languages.typescript.vocabulary import ASYNC_ITERATOR, GLOBAL, INDEX_SIGNATURE, ITERATOR
+from bearings.semantics.substitution import is_generic
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 SEQUENCES = frozenset({"Array", "Set", "Iterable"})
 

@@ -1,0 +1,1 @@
+"""What is known of one file: symbols, table entries, sites and expressions, and how they are packed."""

@@ -1,1 +1,0 @@
-"""Facts, the linker, the arrays and their search. Knows no language."""

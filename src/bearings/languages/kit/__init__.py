@@ -1,0 +1,1 @@
+"""What every language needs, and no language in particular."""

@@ -1,0 +1,1 @@
+"""Finding symbols by their words and names."""

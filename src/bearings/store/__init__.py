@@ -1,0 +1,1 @@
+"""The graph as columns: segments, their layers, and walks over the edges."""

@@ -1,0 +1,76 @@
+"""The shared table that linkers read, straight from the columns of symbol segments. Workers use it without NumPy."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+
+import msgspec
+
+from bearings.facts.block import BLOCK_COLUMNS, Block, Header
+from bearings.facts.entries import Entry
+from bearings.facts.packing import decode_entry
+from bearings.store.columns import Columns
+
+
+class Files:
+    """The blocks in a symbol segment, in the order of their paths."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+        self.headers = msgspec.msgpack.decode(columns["headers"], type=list[Header])
+        self.paths = [header.path for header in self.headers]
+        self._starts = {name: columns.integers(f"{name}.starts", "q") for name in BLOCK_COLUMNS}
+        self._keys = columns.integers("sorted_keys", "Q")
+        self._key_order = columns.integers("key_order", "I")
+        self._key_files = columns.integers("key_files", "I")
+        self._buckets = columns.integers("key_buckets", "I")
+        self._bucket_shift = 65 - (len(self._buckets) - 1).bit_length()
+        self._entry_starts = columns.integers("entry_starts", "q")
+        self._entries = columns["entries"]
+
+    def number(self, path: str) -> int | None:
+        return position(self.paths, path)
+
+    def field(self, number: int, name: str) -> bytes:
+        """A view, which does all that its users ask of bytes."""
+        starts = self._starts[name]
+        return self.columns[name][starts[number] : starts[number + 1]]  # type: ignore[return-value]
+
+    def block(self, number: int) -> Block:
+        return Block(self.headers[number], *[self.field(number, name) for name in BLOCK_COLUMNS])
+
+    def entries(self, hashed: int, key: str, dead: Collection[int]) -> list[Entry]:
+        found = []
+        bucket = hashed >> self._bucket_shift
+        for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
+            if self._keys[at] == hashed and (number := self._key_files[at]) not in dead:
+                index = self._key_order[at]
+                entry = decode_entry(self._entries[self._entry_starts[index] : self._entry_starts[index + 1]])
+                entry.key, entry.path = key, self.paths[number]
+                found.append(entry)
+        return found
+
+
+class LayeredTable:
+    """The base's files, less the `dead` ones, and the overlay's."""
+
+    def __init__(self, base: Files, dead: Collection[int], overlay: Files) -> None:
+        self.base = base
+        self.dead = dead
+        self.overlay = overlay
+
+    def find(self, hashed: int, key: str) -> tuple[Entry, ...]:
+        found = self.base.entries(hashed, key, self.dead)
+        if self.overlay.paths and (newer := self.overlay.entries(hashed, key, ())):
+            found = sorted(found + newer, key=lambda entry: entry.path)
+        return tuple(found)
+
+    def locate(self, path: str) -> tuple[Files, int] | None:
+        if (number := self.overlay.number(path)) is not None:
+            return self.overlay, number
+        number = self.base.number(path)
+        return None if number is None or number in self.dead else (self.base, number)
+
+
+def position(sorted_paths: Sequence[str], path: str) -> int | None:
+    at = bisect_left(sorted_paths, path)
+    return at if at < len(sorted_paths) and sorted_paths[at] == path else None
