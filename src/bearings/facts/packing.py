@@ -73,11 +73,11 @@ def pack_survey(survey: Sequence[str]) -> bytes:
     return _encode(survey) if survey else b""
 
 
-def unpack_survey(packed: bytes) -> list[str]:
+def unpack_survey(packed: bytes | memoryview) -> list[str]:
     return msgspec.msgpack.decode(packed, type=list[str]) if packed else []
 
 
-def unpack_body(packed: bytes) -> Body:
+def unpack_body(packed: bytes | memoryview) -> Body:
     return _decode_body(packed) if packed else Body([], [])
 
 

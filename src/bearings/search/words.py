@@ -2,28 +2,26 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable
-from itertools import pairwise, repeat
-from typing import TypeVar
+from typing import Final
 
 from xxhash import xxh32_intdigest
 
-MAX_WORD = 40  # Anything longer is data, such as base64.
-MAX_CACHED = 100_000  # Bounds a worker's memory on generated headers, where few names repeat.
-FIRST_IDEOGRAPH = "\u2e80"
+MAX_WORD: Final = 40  # Anything longer is data, such as base64.
+MAX_CACHED: Final = 100_000  # Bounds a worker's memory on generated headers, where few names repeat.
+FIRST_IDEOGRAPH: Final = "\u2e80"
 
 _FILLER = """a an and any are as at be been being but by can could did do does each for from had has have how i if in
 into is it its may me must my no not of on one only or our should so some such than that the their them then there these
 they this those to too us was we were what when where whether which while who why will with would you your"""
 _KEYWORDS = """auto bool char const def elif else false fn int let long mut none null nullptr pub return self static std
 struct true uint unsigned var void"""
-FILLER = frozenset(_FILLER.split())
-_UNSEARCHED = FILLER | frozenset(_KEYWORDS.split())
+FILLER: Final = frozenset(_FILLER.split())
+_UNSEARCHED: Final = FILLER | frozenset(_KEYWORDS.split())
 
-_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
-_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|#+")
-_ENDING = re.compile(r"(?<=...)(?:ings?|ed|ions?|ments?|(?<=[elstd])ly)$|(?<=..[^su])(?<!si)s$")
-_IRREGULAR = {
+_SEPARATORS: Final = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_WORD: Final = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|#+")
+_ENDING: Final = re.compile(r"(?<=...)(?:ings?|ed|ions?|ments?|(?<=[elstd])ly)$|(?<=..[^su])(?<!si)s$")
+_IRREGULAR: Final = {
     "built": "build",
     "children": "child",
     "chosen": "choose",
@@ -40,8 +38,26 @@ _IRREGULAR = {
     "written": "write",
 }
 
-Key = TypeVar("Key")
-Item = TypeVar("Item")
+
+class Word:
+    """One word, with all that is derived from it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.stem = stem(text)
+        self.packed = word_hash(self.stem).to_bytes(4, sys.byteorder)
+        self.is_searched = len(text) > 1 and text not in _UNSEARCHED and not text.isdigit()
+        """Whether it is worth searching in a comment or a function's body."""
+
+
+class Piece:
+    """A run of letters and digits in a name."""
+
+    def __init__(self, piece: bytes) -> None:
+        words = self.words = [_word(text) for text in split(piece)]
+        self.own = b"".join([word.packed for word in words])
+        self.joined = b"".join([_word(words[at - 1].text + words[at].text).packed for at in range(1, len(words))])
+        """The packed hashes of neighbours joined, which let `memtable` find `MemTable`."""
 
 
 def pieces(text: bytes) -> list[bytes]:
@@ -58,7 +74,7 @@ def split(piece: bytes) -> list[str]:
     for match in _WORD.finditer("".join(map(_shape, text))):
         word = text[match.start() : match.end()].lower()
         if match[0].startswith("##"):
-            words += map("".join, pairwise(word))
+            words += [word[at : at + 2] for at in range(len(word) - 1)]
         elif len(word) <= MAX_WORD:
             words.append(word)
     return words
@@ -78,28 +94,26 @@ def word_hash(word: str) -> int:
     return xxh32_intdigest(word.encode())
 
 
-def of_names(names: Iterable[str]) -> tuple[list[bytes], list[bytes], set[str]]:
-    """The packed hashes of each name's words, those of neighbours joined, and all their stems.
-
-    The joined words let `memtable` find `MemTable`.
-    """
-    parts = [name.encode("utf-8", "replace").translate(_SEPARATORS).split() for name in names]
-    own, joined = (list(map(b"".join, map(map, repeat(pack), parts))) for pack in (_own_words, _joined_words))
-    return own, joined, set().union(*map(_piece_stems, set().union(*parts)))
+def pieces_of_name(name: str) -> list[Piece]:
+    found: list[Piece] = []
+    for text in name.encode("utf-8", "replace").translate(_SEPARATORS).split():
+        found.append(_PIECES.get(text) or _new_piece(text))
+    return found
 
 
 def of_name(name: str) -> bytes:
-    parts = pieces(name.encode("utf-8", "replace"))
-    return b"".join([*map(_own_words, parts), *map(_joined_words, parts)])
+    """The packed hashes of a name's words, and those of neighbours joined."""
+    parts = pieces_of_name(name)
+    return b"".join([piece.own for piece in parts] + [piece.joined for piece in parts])
 
 
 def of_text(text: bytes) -> set[bytes]:
     """The packed hash of each word that is worth searching in a comment or a function's body."""
-    return set().union(*map(_text_words, set(text.translate(_SEPARATORS).split())))
-
-
-def each(hashes: bytes) -> list[bytes]:
-    return [hashes[at : at + 4] for at in range(0, len(hashes), 4)]
+    found: list[bytes] = []
+    for piece in set(text.translate(_SEPARATORS).split()):
+        known = _SEARCHED.get(piece)
+        found.extend(_new_searched(piece) if known is None else known)
+    return set(found)
 
 
 def unpacked(hashes: bytes) -> list[int]:
@@ -114,32 +128,30 @@ def _shape(character: str) -> str:
     return "A" if character.isupper() else "0" if character.isdigit() else "a"
 
 
-class _Cache(dict[Key, Item]):
-    def __init__(self, compute: Callable[[Key], Item]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: Key) -> Item:
-        if len(self) > MAX_CACHED:
-            self.clear()
-        item = self[key] = self._compute(key)
-        return item
+def _word(text: str) -> Word:
+    word = _WORDS.get(text)
+    if word is None:
+        if len(_WORDS) > MAX_CACHED:
+            _WORDS.clear()
+        word = _WORDS[text] = Word(text)
+    return word
 
 
-def _searched_words(piece: bytes) -> tuple[bytes, ...]:
-    words = () if piece[:1].isdigit() else split(piece)
-    return tuple([_packed(word) for word in words if len(word) > 1 and word not in _UNSEARCHED and not word.isdigit()])
+def _new_piece(text: bytes) -> Piece:
+    if len(_PIECES) > MAX_CACHED:
+        _PIECES.clear()
+    piece = _PIECES[text] = Piece(text)
+    return piece
 
 
-def _cached(compute: Callable[[Key], Item]) -> Callable[[Key], Item]:
-    return _Cache(compute).__getitem__
+def _new_searched(piece: bytes) -> list[bytes]:
+    if len(_SEARCHED) > MAX_CACHED:
+        _SEARCHED.clear()
+    words = [] if piece[:1].isdigit() else [_word(text) for text in split(piece)]
+    found = _SEARCHED[piece] = [word.packed for word in words if word.is_searched]
+    return found
 
 
-_stem = _cached(stem)
-_packed: Callable[[str], bytes] = _cached(lambda word: word_hash(_stem(word)).to_bytes(4, sys.byteorder))
-_split = _cached(split)
-_piece_stems: Callable[[bytes], list[str]] = _cached(lambda piece: list(map(_stem, _split(piece))))
-_own_words: Callable[[bytes], bytes] = _cached(lambda piece: b"".join(map(_packed, _split(piece))))
-_joined_words: Callable[[bytes], bytes] = _cached(
-    lambda piece: b"".join([_packed(left + right) for left, right in pairwise(_split(piece))])
-)
-_text_words = _cached(_searched_words)
+_WORDS: Final[dict[str, Word]] = {}
+_PIECES: Final[dict[bytes, Piece]] = {}
+_SEARCHED: Final[dict[bytes, list[bytes]]] = {}

@@ -7,8 +7,8 @@ import msgspec
 
 from bearings.facts.block import BLOCK_COLUMNS, Block, Header
 from bearings.facts.entries import Entry
-from bearings.facts.packing import decode_entry
 from bearings.store.columns import Columns
+from bearings.store.keys import KeyIndex
 
 
 class Files:
@@ -19,13 +19,7 @@ class Files:
         self.headers = msgspec.msgpack.decode(columns["headers"], type=list[Header])
         self.paths = [header.path for header in self.headers]
         self._starts = {name: columns.integers(f"{name}.starts", "q") for name in BLOCK_COLUMNS}
-        self._keys = columns.integers("sorted_keys", "Q")
-        self._key_order = columns.integers("key_order", "I")
-        self._key_files = columns.integers("key_files", "I")
-        self._buckets = columns.integers("key_buckets", "I")
-        self._bucket_shift = 65 - (len(self._buckets) - 1).bit_length()
-        self._entry_starts = columns.integers("entry_starts", "q")
-        self._entries = columns["entries"]
+        self.keys = KeyIndex(columns, self.paths)
 
     def number(self, path: str) -> int | None:
         return position(self.paths, path)
@@ -38,17 +32,6 @@ class Files:
     def block(self, number: int) -> Block:
         return Block(self.headers[number], *[self.field(number, name) for name in BLOCK_COLUMNS])
 
-    def entries(self, hashed: int, key: str, dead: Collection[int]) -> list[Entry]:
-        found = []
-        bucket = hashed >> self._bucket_shift
-        for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
-            if self._keys[at] == hashed and (number := self._key_files[at]) not in dead:
-                index = self._key_order[at]
-                entry = decode_entry(self._entries[self._entry_starts[index] : self._entry_starts[index + 1]])
-                entry.key, entry.path = key, self.paths[number]
-                found.append(entry)
-        return found
-
 
 class LayeredTable:
     """The base's files, less the `dead` ones, and the overlay's."""
@@ -59,8 +42,8 @@ class LayeredTable:
         self.overlay = overlay
 
     def find(self, hashed: int, key: str) -> tuple[Entry, ...]:
-        found = self.base.entries(hashed, key, self.dead)
-        if self.overlay.paths and (newer := self.overlay.entries(hashed, key, ())):
+        found = self.base.keys.entries(hashed, key, self.dead)
+        if self.overlay.paths and (newer := self.overlay.keys.entries(hashed, key, ())):
             found = sorted(found + newer, key=lambda entry: entry.path)
         return tuple(found)
 

@@ -8,10 +8,10 @@ from bearings.facts import kinds
 from bearings.facts.entries import Linked as Linked
 from bearings.facts.hashing import unresolved_id
 from bearings.facts.kinds import CALLS, DEFINES, LINE_SHIFT
+from bearings.languages.old.adapter import Adapter as Adapter
 from bearings.languages.old.expressions import Call, Expr, Member, Name, Op
 from bearings.languages.old.facts import Body, Entry
 from bearings.languages.old.resolver import Resolver
-from bearings.semantics import linker, lookups, resolver
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value
 
 Targets = Sequence[tuple[int, int]]
@@ -141,14 +141,3 @@ def named_entries(value: Value, kind: int) -> Iterator[Entry]:
     elif isinstance(value, Either):
         for option in value.options:
             yield from named_entries(option, kind)
-
-
-class Adapter(linker.Linker):
-    def __init__(self, table: lookups.Lookups, rules: type[Linker]) -> None:
-        super().__init__(resolver.Resolver(table))
-        self._rules = rules(table._table, table.seed, table._roots)
-
-    def link(self, path: str, body: Body) -> Linked:
-        if self._rules.size() > 600_000:
-            self._rules.forget()
-        return self._rules.link(path, body)

@@ -1,0 +1,76 @@
+"""Compiles the hot modules with mypyc. The same source runs interpreted wherever this is not done.
+
+Usage: compiling.py FOLDER [LANGUAGE...]
+Copies the package to FOLDER/bearings and compiles it there: all of it, or the core and some languages.
+"""
+
+import filecmp
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent.parent / "src" / "bearings"
+CORE = (
+    "facts/*.py",
+    "semantics/*.py",
+    "languages/kit/*.py",
+    "languages/old/adapter.py",
+    "search/words.py",
+    "search/symbol_words.py",
+    "store/keys.py",
+)
+OPTIMISATION = "1"  # Level 2 takes half as long again to build, for no speed that shows.
+_RECORD = re.compile(r"^class \w+\((msgspec\.)?Struct\b", re.MULTILINE)
+
+
+def groups(package: Path, languages: list[str]) -> dict[str, list[Path]]:
+    """The modules of each library. Libraries build side by side, and a language's loads only where it is met."""
+    found = {"core": [path for pattern in CORE for path in package.glob(pattern)]}
+    for rules in sorted(package.glob("languages/*/link")):
+        language = rules.parent
+        if not languages or language.name in languages:
+            found[language.name] = list(language.rglob("*.py"))
+    return {name: sorted(filter(_can_be_compiled, paths)) for name, paths in found.items()}
+
+
+def _can_be_compiled(path: Path) -> bool:
+    return path.name != "__init__.py" and not _RECORD.search(path.read_text(encoding="utf-8"))
+
+
+def copy_source(target: Path) -> None:
+    """Leaves unchanged files as they are, so that a second build does little."""
+    for old in [path for path in target.rglob("*") if path.is_file()]:
+        source = PACKAGE / old.relative_to(target)
+        if not source.is_file() or not filecmp.cmp(source, old, shallow=False):
+            old.unlink()
+    shutil.copytree(PACKAGE, target, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+
+
+def build(folder: Path, languages: list[str]) -> None:
+    from mypyc.build import mypycify
+    from setuptools import Distribution
+
+    copy_source(folder / "bearings")
+    os.chdir(folder)
+    exports = Path("bearings/__init__.py")
+    exports.write_text("")  # Or the checker would read the whole package, as one circle of imports.
+    libraries = [
+        ([str(path) for path in paths], f"bearings.{name}")
+        for name, paths in groups(Path("bearings"), languages).items()
+    ]
+    # Largest first, so that the cores finish together.
+    libraries.sort(key=lambda library: -sum(map(os.path.getsize, library[0])))
+    options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    sources = [path for paths, _ in libraries for path in paths]
+    extensions = mypycify([*options, *sources], opt_level=OPTIMISATION, debug_level="0", separate=libraries)
+    shutil.copy2(PACKAGE / exports.name, exports)
+    distribution = Distribution({"ext_modules": extensions, "packages": []})
+    command = distribution.get_command_obj("build_ext")
+    command.inplace, command.parallel = True, os.cpu_count()
+    distribution.run_command("build_ext")
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]).resolve(), sys.argv[2:])

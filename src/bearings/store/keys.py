@@ -1,0 +1,31 @@
+"""Finds the entries under a key in one segment. Keys are sorted, and their upper bits pick a bucket."""
+
+from collections.abc import Collection, Sequence
+
+from bearings.facts.entries import Entry
+from bearings.facts.packing import decode_entry
+from bearings.store.columns import Columns
+
+
+class KeyIndex:
+    def __init__(self, columns: Columns, paths: list[str]) -> None:
+        self._paths = paths
+        self._keys: Sequence[int] = columns.integers("sorted_keys", "Q")
+        self._order: Sequence[int] = columns.integers("key_order", "I")
+        self._files: Sequence[int] = columns.integers("key_files", "I")
+        self._buckets: Sequence[int] = columns.integers("key_buckets", "I")
+        self._bucket_shift = 65 - (len(self._buckets) - 1).bit_length()
+        self._entry_starts: Sequence[int] = columns.integers("entry_starts", "q")
+        self._entries = columns["entries"]
+
+    def entries(self, hashed: int, key: str, dead: Collection[int]) -> list[Entry]:
+        """`dead` has the numbers of the files that no longer count."""
+        found: list[Entry] = []
+        bucket = hashed >> self._bucket_shift
+        for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
+            if self._keys[at] == hashed and (number := self._files[at]) not in dead:
+                index = self._order[at]
+                entry = decode_entry(self._entries[self._entry_starts[index] : self._entry_starts[index + 1]])
+                entry.key, entry.path = key, self._paths[number]
+                found.append(entry)
+        return found
