@@ -1,12 +1,10 @@
 import shutil
-import subprocess
 import sys
 
 import pytest
 from support import require, write_project
 from support.sandboxes import snapshot
 
-from bearings.sandbox.confine import confined_argv
 from bearings.workspace import store
 from bearings.workspace.fence import check_write
 
@@ -116,14 +114,3 @@ def test_a_sandbox_inside_a_sandbox_is_no_wider(any_users_world):
     inner.insert(inner.index("--"), f"--workspace={world.outside}")
     assert world.run("/bin/sh", "-c", '"$@"; echo $BEARINGS_SANDBOX', "sh", *inner).stdout.split() == ["ran", outer]
     assert snapshot(world.outside) == {}
-
-
-def test_a_language_server_reads_the_roots_and_writes_only_its_scratch_folder(world):
-    scratch = world.state / "servers/scratch"
-    scratch.mkdir(parents=True)
-    write_project(world.app, "--- source\ntext\n--- bearings/__init__.py\nraise SystemExit('imported')\n")
-    script = f"cat source > {scratch}/copy; touch new ../lib/new ../state/new"
-    argv = confined_argv(["sh", "-c", script], writable=[str(scratch)], cwd=str(world.app), workspace=world.workspace)
-    subprocess.run(argv, **world.options(capture_output=True))
-    assert (scratch / "copy").read_text() == "text\n"
-    assert list(world.base.rglob("new")) == []

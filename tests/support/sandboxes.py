@@ -67,12 +67,16 @@ class World:
     def argv(self, *command):
         if self.user is None and self.abi is None:
             return [BEARINGS, "run", "--", *map(str, command)]
+        return [self.python, "-I", "-S", "-c", _RUN, str(self.modules()), str(self.abi), "--", *map(str, command)]
+
+    def modules(self):
+        """A copy of what `run` imports, where any user can read it."""
         modules = self.base / "modules"
-        for package in ("cli", "sandbox", "workspace", "") if not modules.exists() else ():
-            (modules / "bearings" / package).mkdir(parents=True, exist_ok=True)
-            for source in Path(bearings.__file__).parent.joinpath(package).glob("*.py"):
-                shutil.copy(source, modules / "bearings" / package)
-        return [self.python, "-I", "-S", "-c", _RUN, str(modules), str(self.abi), "--", *map(str, command)]
+        for package in ("cli", "platform", "sandbox", "workspace", "") if not modules.exists() else ():
+            target = modules / "bearings" / package
+            source = Path(bearings.__file__).parent / package
+            shutil.copytree(source, target, ignore=None if package else _all_but_modules, dirs_exist_ok=True)
+        return modules
 
     def options(self, **given):
         identity = {"user": self.user, "group": self.user, "extra_groups": []} if self.user else {}
@@ -160,3 +164,7 @@ def _python_for_nobody():
             return not subprocess.run(check, user=NOBODY, group=NOBODY, extra_groups=[], cwd="/").returncode
 
     return require(next(filter(usable, (sys.executable, "/usr/bin/python3")), None), "Python 3.11 for other users")
+
+
+def _all_but_modules(folder, names):
+    return [name for name in names if not name.endswith((".py", ".so"))]

@@ -1,15 +1,18 @@
-"""Starts a server's processes in the sandbox, where they can write nothing but a scratch folder."""
+"""Starts a server's processes in the sandbox, with no network, no secrets, and only a scratch folder to write."""
 
 import os
 import subprocess
+from collections.abc import Iterable
 
-from bearings.diagnostics import discovery
+from bearings.diagnostics import discovery, needs
 from bearings.diagnostics.discovery import Found
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.projects import Project
 from bearings.platform import processes
+from bearings.sandbox import toolchains
 from bearings.sandbox.confine import NoSandboxError, confined_argv
-from bearings.workspace import settings
+from bearings.sandbox.variables import without_secrets
+from bearings.workspace import policy, settings
 from bearings.workspace.model import Workspace
 
 
@@ -40,12 +43,25 @@ class Launcher:
         return beside if os.path.isfile(beside) else discovery.find(name, self.workspace)
 
     def spawn(
-        self, argv: list[str], cwd: str, variables: dict[str, str], *, runs_project_code: bool
+        self,
+        argv: list[str],
+        cwd: str,
+        variables: dict[str, str],
+        *,
+        runs_project_code: bool,
+        readable: Iterable[str] = (),
     ) -> subprocess.Popen[bytes]:
-        """End it with `processes.kill_tree`. It may end with the calling thread, which must outlive it."""
+        """End it with `processes.kill_tree`. It may end with the calling thread, which must outlive it.
+
+        All of `variables` arrive. `readable` adds to what `needs` finds, but opens no place for credentials.
+        """
         environment = self._environment() | variables
+        paths = [*self._own_paths(), *needs.readable_paths(self.project, self.workspace, readable)]
+        if cargo_home := self._cargo_home_without_tokens():
+            environment["CARGO_HOME"] = cargo_home
+            paths.append(cargo_home)
         try:
-            argv = confined_argv(argv, writable=[self.scratch], cwd=cwd, workspace=self.workspace)
+            argv = confined_argv(argv, writable=[self.scratch], cwd=cwd, workspace=self.workspace, readable=paths)
         except NoSandboxError as error:
             self.confined = False
             if runs_project_code and not self._unsandboxed:
@@ -58,6 +74,26 @@ class Launcher:
         except OSError as error:
             raise CannotCheckError(f"{argv[0]} cannot be started: {error.strerror}") from error
 
+    def _own_paths(self) -> list[str]:
+        """What the server is made of. The user chose all of it."""
+        programs = [self.found.path, *filter(None, map(self.helper, discovery.HELPERS))]
+        named = [word for word in self.found.argv if os.path.isabs(word)]
+        return [*named, *(path for program in programs for path in toolchains.installation_of(program))]
+
+    def _cargo_home_without_tokens(self) -> str | None:
+        """A stand-in for Cargo's folder, if the settings there are hidden. It lies where the server cannot write."""
+        redacted = toolchains.cargo_settings_with_tokens() if self.project.language == "rust" else {}
+        if not redacted:
+            return None
+        os.makedirs(stand_in := f"{self.scratch}.cargo", exist_ok=True)
+        for name in ("bin", "registry", "git"):
+            if not os.path.islink(link := os.path.join(stand_in, name)):
+                os.symlink(os.path.join(toolchains.cargo_home(os.environ), name), link)
+        for path, text in redacted.items():
+            with open(os.path.join(stand_in, os.path.basename(path)), "wb") as file:
+                file.write(os.fsencode(text))
+        return stand_in
+
     def _environment(self) -> dict[str, str]:
         helpers = [os.path.dirname(path) for name in discovery.HELPERS if (path := self.helper(name))]
         inherited = [
@@ -67,9 +103,11 @@ class Launcher:
         ]
         beside = os.path.dirname(self.found.path)
         first = [beside] if beside in helpers else []
+        wanted = policy.read_settings()["server_variables"]
+        kept = without_secrets(os.environ) | {name: os.environ[name] for name in wanted if name in os.environ}
         return {
             # Which environment is active depends on who started the daemon, not on the project.
-            **{name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "CONDA_PREFIX")},
+            **{name: value for name, value in kept.items() if name not in ("VIRTUAL_ENV", "CONDA_PREFIX")},
             "PATH": os.pathsep.join(dict.fromkeys([*first, *inherited, *helpers])),
             "TMPDIR": self.folder("tmp"),
             "XDG_CACHE_HOME": self.folder("cache"),

@@ -12,17 +12,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from bearings.sandbox.view import View
+
 # Root keeps only what lets it handle other users' files, none of which overrides a read-only mount.
 _ROOT_CAPABILITIES = ("CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER")
 
+_loopbacks: dict[str, bool] = {}
 
-def why_unusable(program: str) -> str | None:
+
+def why_unusable(program: str, *options: str) -> str | None:
     """Run it, since AppArmor, a container or an outer sandbox can each forbid what an installed bubblewrap needs."""
     reader, writer = os.pipe()
     folder = os.open("/usr", os.O_PATH)
     try:
         # It must also know how to mount a descriptor, which the oldest releases do not.
-        argv = [program, *_isolation(), "--ro-bind-fd", "3", "/usr", "--chdir", "/", "--", "/bin/sh", "-c", ":"]
+        argv = [program, *_isolation(), *options, "--ro-bind-fd", "3", "/usr"]
+        argv += ["--chdir", "/", "--", "/bin/sh", "-c", ":"]
         streams = [(os.POSIX_SPAWN_DUP2, *pair) for pair in ((writer, 1), (writer, 2), (folder, 3))]
         process = os.posix_spawn(program, argv, {}, file_actions=streams)
     except OSError as error:
@@ -50,6 +55,35 @@ def arguments(rules: list[Rule], open_path: Callable[[str], int] | None = None) 
     if os.path.isdir(sockets):
         options += ["--remount-ro", sockets]
     return options
+
+
+def isolated(program: str, argv: list[str], cwd: str, view: View) -> list[str]:
+    from bearings.sandbox import isolate, landlock
+
+    has_loopback = _has_private_loopback(program)
+    options = [*_isolation(), *(["--unshare-net"] if has_loopback else [])]
+    emptied = []
+    for path, visible in sorted((view.visible | dict.fromkeys(view.writable, True)).items()):
+        if visible:
+            options += ["--bind" if path in view.writable else "--ro-bind-try", path, path]
+        elif os.path.isdir(path):
+            options += ["--tmpfs", path]
+            emptied.append(path)
+        else:
+            options += ["--ro-bind", os.devnull, path]
+    for link, target in view.links.items():
+        options += ["--symlink", target, link]
+    for path in emptied:
+        options += ["--remount-ro", path]
+    command = isolate.wrapped(argv, view, landlock.abi(), keeps_internet=has_loopback, restricts_reading=False)
+    return [program, *options, "--new-session", "--chdir", cwd, "--", *command]
+
+
+def _has_private_loopback(program: str) -> bool:
+    """Some containers allow every namespace but the network's."""
+    if program not in _loopbacks:
+        _loopbacks[program] = why_unusable(program, "--unshare-net") is None
+    return _loopbacks[program]
 
 
 def command_pid(bubblewrap: int) -> int | None:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-import os
+import importlib
 import sys
 
 from bearings.errors import BearingsError
 from bearings.sandbox import bubblewrap
-from bearings.workspace import policy, state
+from bearings.workspace import policy
 from bearings.workspace.model import Workspace
 from bearings.workspace.policy import Rule
 from bearings.workspace.programs import find_program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from types import ModuleType
 
 MARKER = "BEARINGS_SANDBOX"  # Set to the backend's name for confined commands. It informs; it enforces nothing.
 
@@ -30,6 +35,10 @@ class Backend:
         self.name = name
         self.program = program
         self.passed_over = passed_over
+
+    @property
+    def module(self) -> ModuleType:
+        return importlib.import_module(f"bearings.sandbox.{self.name}")
 
 
 class Description:
@@ -56,24 +65,23 @@ def choose_backend(workspace: Workspace) -> Backend:
     raise NoSandboxError(f"no sandbox works here, and nothing runs unconfined. {'; '.join(problems)}. {advice}")
 
 
-def confined_argv(argv: list[str], *, writable: list[str], cwd: str, workspace: Workspace) -> list[str]:
-    """A command line, to be started in `cwd`, that runs `argv` able to read anywhere but to write only in `writable`.
+def confined_argv(
+    argv: list[str], *, writable: list[str], cwd: str, workspace: Workspace, readable: Iterable[str] = ()
+) -> list[str]:
+    """A command line, to be started in `cwd`, that runs `argv` with no network, able to write only in `writable`.
 
-    The caller sets TMPDIR to a writable folder. Under bubblewrap the command ends with the *thread* that starts it.
+    Of the home directory it reads the roots, the toolchains and `readable`. The caller takes the secrets out of its
+    variables, and sets TMPDIR to a writable folder. Under bubblewrap it ends with the *thread* that starts it.
     """
+    from bearings.sandbox.view import view_for
+
     backend = choose_backend(workspace)
-    folders = [os.path.realpath(folder) for folder in writable]
-    rules = [Rule(folder, "a scratch folder", writable=True) for folder in folders]
-    if backend.name == "landlock":
-        from bearings.sandbox import landlock
-
-        return landlock.wrapped(folders, argv)
-    if backend.name == "seatbelt":
-        from bearings.sandbox import seatbelt
-
-        return [backend.program, *seatbelt.arguments(rules), "--", *argv]
-    state.folder("run")  # Only what exists can be hidden.
-    return [backend.program, *bubblewrap.arguments(rules), "--new-session", "--chdir", cwd, "--", *argv]
+    view = view_for(argv[0], writable, list(readable), workspace)
+    try:
+        wrapped: list[str] = backend.module.isolated(backend.program, argv, cwd, view)
+    except NotImplementedError as error:
+        raise NoSandboxError(f"{backend.name} cannot close the network here: {error}") from error
+    return wrapped
 
 
 def check_enforceable(backend: Backend, rules: list[Rule]) -> None:

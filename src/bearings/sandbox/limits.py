@@ -32,12 +32,12 @@ def limits_of(backend: str) -> dict[str, str]:
     elif backend == "seatbelt":
         names += ["handed file", "sockets", "outliving", "untested"]
     else:
-        from bearings.sandbox import landlock
+        from bearings.sandbox import landlock, rulesets
 
         version = landlock.abi()
         names += ["settings", "new settings", "metadata", "shared memory", "outliving"]
-        names += ["sockets", "daemon"] if version < landlock.SOCKETS_ABI else []
-        names += ["abstract sockets", "signals"] if version < landlock.SCOPES_ABI else []
+        names += ["sockets", "daemon"] if version < rulesets.SOCKETS_ABI else []
+        names += ["abstract sockets", "signals"] if version < rulesets.SCOPES_ABI else []
     if sys.platform == "darwin" or seccomp.terminal_filter() is None:
         names.append("typing")
     return {name: _LIMITS[name] for name in names}

@@ -11,6 +11,10 @@ from bearings.workspace import state
 from bearings.workspace.fence import folders_on_the_way
 from bearings.workspace.policy import Rule
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bearings.sandbox.view import View
+
 PROGRAM = "/usr/bin/sandbox-exec"  # Never looked up on PATH.
 
 _PREAMBLE = """\
@@ -25,7 +29,11 @@ _PREAMBLE = """\
 (allow signal (target same-sandbox))
 (deny lsopen)
 (deny appleevent-send)
-(deny job-creation)"""
+(deny job-creation)
+; Other processes' command lines and variables.
+(deny process-info*)
+(allow process-info* (target same-sandbox))"""
+_OUTWARD_SERVICES = ("dnssd", "mDNSResponder", "nsurlsessiond", "SecurityServer", "securityd", "pasteboard")
 
 
 def why_unusable() -> str | None:
@@ -34,13 +42,8 @@ def why_unusable() -> str | None:
 
 def arguments(rules: list[Rule]) -> list[str]:
     """The options for `sandbox-exec`. A profile's last matching line decides, so inner rules come after outer ones."""
-    paths: list[str] = []
-
-    def parameter(path: str) -> str:
-        paths.append(path)
-        return f'(param "PATH_{len(paths) - 1}")'
-
-    lines = [_PREAMBLE]
+    profile = _Profile()
+    lines, parameter = profile.lines, profile.parameter
     for rule in sorted(rules, key=lambda rule: rule.path):
         lines.append(f"({'allow' if rule.writable else 'deny'} file-write* (subpath {parameter(rule.path)}))")
     pinned = {rule.path for rule in rules if rule.writable} | folders_on_the_way(rules, [rule.path for rule in rules])
@@ -48,4 +51,33 @@ def arguments(rules: list[Rule]) -> list[str]:
     sockets = parameter(os.path.join(state.home(), "run"))
     lines.append(f"(deny file-read* file-write* (subpath {sockets}))")
     lines.append(f"(deny network-outbound (remote unix-socket (subpath {sockets})))")
-    return ["-p", "\n".join(lines), *(f"-DPATH_{index}={path}" for index, path in enumerate(paths))]
+    return profile.options()
+
+
+def isolated(program: str, argv: list[str], cwd: str, view: View) -> list[str]:
+    profile = _Profile()
+    profile.lines.append("(deny network*)")
+    # These would look a name up, fetch an address or hand out a password on the caller's behalf.
+    services = " ".join(f'(global-name-prefix "com.apple.{name}")' for name in _OUTWARD_SERVICES)
+    profile.lines.append(f"(deny mach-lookup {services})")
+    for path, visible in sorted(view.visible.items()):
+        # Not the metadata, which resolving a path through a hidden folder needs.
+        profile.lines.append(f"({'allow' if visible else 'deny'} file-read-data (subpath {profile.parameter(path)}))")
+    for folder in map(profile.parameter, view.writable):
+        profile.lines.append(f"(allow file-write* (subpath {folder}))")
+        profile.lines.append(f"(allow network* (local unix-socket (subpath {folder})))")
+        profile.lines.append(f"(allow network* (remote unix-socket (subpath {folder})))")
+    return [program, *profile.options(), "--", *argv]
+
+
+class _Profile:
+    def __init__(self) -> None:
+        self.lines = [_PREAMBLE]
+        self._paths: list[str] = []
+
+    def parameter(self, path: str) -> str:
+        self._paths.append(path)
+        return f'(param "PATH_{len(self._paths) - 1}")'
+
+    def options(self) -> list[str]:
+        return ["-p", "\n".join(self.lines), *(f"-DPATH_{index}={path}" for index, path in enumerate(self._paths))]

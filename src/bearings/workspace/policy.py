@@ -20,11 +20,16 @@ BACKENDS = ("auto", "bubblewrap", "landlock", "seatbelt")
 KEYS = {
     "backend": settings.Key("auto", lambda value: value in BACKENDS, "one of " + ", ".join(BACKENDS), user_only=True),
     "writable": settings.strings(user_only=True),
+    "server_readable": settings.strings(user_only=True),
+    "server_variables": settings.strings(user_only=True),
     "git_writes": settings.flag(True, user_only=True),
 }
 
 # Whole folders, since a file that does not exist yet can be protected only through its folder.
-_PROJECT_SETTINGS = (*HOST_FOLDERS, ".mcp.json", settings.PROJECT_FILE)
+_PROJECT_SETTINGS = (
+    *HOST_FOLDERS,
+    *(".mcp.json", "opencode.json", "opencode.jsonc", ".github/hooks", ".vscode/mcp.json", settings.PROJECT_FILE),
+)
 _CHECKOUTS_AMONG_SETTINGS = os.path.join(".claude", "worktrees")
 
 
