@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from bearings.errors import BearingsError, InputError
 from bearings.sandbox.confine import NoSandboxError, confined_argv
+from bearings.workspace.git import read_by_git
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import user_home
 from bearings.workspace.programs import find_program
@@ -151,7 +152,8 @@ class Repository:
 
     def _confined(self, argv: list[str]) -> list[str]:
         try:
-            return confined_argv(argv, writable=[], cwd=self.folder, workspace=self._workspace)
+            readable = read_by_git(self.top)
+            return confined_argv(argv, writable=[], cwd=self.folder, workspace=self._workspace, readable=readable)
         except NoSandboxError:
             return argv  # It still runs nothing that the repository names.
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import os
 
+from bearings.workspace import git_config
 from bearings.workspace.model import is_within
-from bearings.workspace.paths import is_real_folder
+from bearings.workspace.paths import is_real_folder, user_home
 
 # What makes git run a program, or look for its settings elsewhere.
-_SETTINGS = ("hooks", "config", "config.worktree", "commondir", "gitdir")
+SETTINGS = ("hooks", "config", "config.worktree", "commondir", "gitdir")
 _MAX_POINTER_BYTES = 65536  # Enough for any path, and for the [core] section that starts a submodule's config.
 _MAX_INNER_FOLDERS = 100  # Of submodules and worktrees. Each adds mounts, and bubblewrap slows with their square.
 
@@ -39,8 +40,57 @@ def settings_paths(root: str) -> list[str]:
     return [dot_git, *main_checkout, *_settings_in([git_dir, repository, *_inner_git_dirs(repository)])]
 
 
+def git_dir_of(checkout: str) -> str | None:
+    """The real path of the folder that git would use, whether or not that points back."""
+    dot_git = os.path.join(checkout, ".git")
+    if os.path.isdir(dot_git):
+        return os.path.realpath(dot_git)
+    pointer = _read(dot_git)
+    if not pointer.startswith("gitdir: "):
+        return None
+    return os.path.realpath(os.path.join(checkout, pointer.removeprefix("gitdir: ")))
+
+
+def included_and_hook_folders(git_dir: str) -> tuple[list[str], list[str]]:
+    """The files that a repository's settings include, and each value of core.hooksPath there or in the user's."""
+    own = [os.path.join(_repository_of(git_dir), "config"), os.path.join(git_dir, "config.worktree")]
+    included, folders = git_config.follow(own, "core.hookspath")
+    _, users_folders = git_config.follow(_users_settings(), "core.hookspath")
+    return included, list(dict.fromkeys((*folders, *users_folders)))
+
+
+def read_by_git(checkout: str) -> list[str]:
+    """What git itself needs to read there: the checkout, its repository, and the user's settings and ignore files."""
+    files = _users_settings()
+    included, ignore_files = git_config.follow(files, "core.excludesfile")
+    _, attribute_files = git_config.follow(files, "core.attributesfile")
+    paths = [checkout, *files, *included, *map(os.path.expanduser, (*ignore_files, *attribute_files))]
+    paths += [os.path.join(_users_folder(), name) for name in ("ignore", "attributes")]
+    if git_dir := git_dir_of(checkout):
+        repository = _repository_of(git_dir)
+        objects = os.path.join(repository, "objects")
+        borrowed = _read(os.path.join(objects, "info", "alternates")).splitlines()
+        paths += [repository, *(os.path.join(objects, folder) for folder in borrowed)]
+    return paths
+
+
+def is_own_common_folder(git_dir: str, content: bytes) -> bool:
+    """Whether a `commondir` file says what `git worktree add` writes, and so leads to the repository around it."""
+    return _repository_of(git_dir) != git_dir and content.rstrip(b"\r\n") == b"../.."
+
+
+def _users_settings() -> list[str]:
+    if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
+        return [os.path.abspath(chosen)]
+    return [os.path.join(user_home(), ".gitconfig"), os.path.join(_users_folder(), "config")]
+
+
+def _users_folder() -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(user_home(), ".config"), "git")
+
+
 def _settings_in(git_dirs: list[str]) -> list[str]:
-    return [os.path.join(git_dir, name) for git_dir in dict.fromkeys(git_dirs) for name in _SETTINGS]
+    return [os.path.join(git_dir, name) for git_dir in dict.fromkeys(git_dirs) for name in SETTINGS]
 
 
 def _repository_of(git_dir: str) -> str:
