@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bearings.answers.plurals import counted
-from bearings.index.view import View, unparsed_text
+from bearings.index.view import View, ignored_repositories_text, unparsed_text
 from bearings.records import Symbol
 
 MAX_SHOWN_PATHS = 2
@@ -16,6 +16,8 @@ def gap_notes(view: View) -> list[str]:
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
     if view.unsupported:
         notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
+    if view.ignored_repositories:
+        notes.append(ignored_repositories_text(view))
     missing = [root.path for root in view.workspace.dirs if root.missing]
     return notes + ([f"Missing, so not indexed: {', '.join(missing[:MAX_SHOWN_PATHS])}"] if missing else [])
 

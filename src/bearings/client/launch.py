@@ -19,7 +19,14 @@ LOG_TAIL_BYTES = 2000  # Holds the last line of a traceback.
 
 # Hosts pass their servers anything from five variables to all. The daemon gets only those that say where the user's
 # files and programs are, so that it behaves the same whoever starts it, and holds no secret of that client.
-INHERITED_VARIABLES = (*spawn.SYSTEM_VARIABLES, "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "CARGO_HOME", "RUSTUP_HOME")
+INHERITED_VARIABLES = (
+    *spawn.SYSTEM_VARIABLES,
+    "XDG_CONFIG_HOME",
+    "XDG_CACHE_HOME",
+    "GIT_CONFIG_GLOBAL",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+)
 
 
 def start_daemon(main_root: str) -> bool:

@@ -84,6 +84,10 @@ class _IndexGuide:
         self._roots = {main_root}
         self._last_asked = psutil.Process().create_time()
 
+    def begin_request(self) -> None:
+        self._index.expect_changes()
+        self.reload()
+
     def reload(self) -> None:
         self._workspace = load_workspace(self._main_root)
 
@@ -93,7 +97,7 @@ class _IndexGuide:
     def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
         """To the index, the files of an added or removed root have changed. Nobody has edited them, though."""
         since, self._last_asked = self._last_asked, time.time()
-        cursor, paths = self._index.changes_since(cursor)
+        cursor, paths = self._index.changes_since(cursor, fresh=False)
         if not paths:
             return cursor, []
         self.reload()
@@ -112,7 +116,7 @@ class _IndexGuide:
         return self._index.left_out()
 
     def graph(self, wait: float | None) -> GraphView:
-        return Dependencies(self._index.current(wait=wait))
+        return Dependencies(self._index.current(wait=wait, fresh=False))
 
 
 class DiagnosticMethods:
@@ -138,7 +142,7 @@ class DiagnosticMethods:
 
     def _answer(self, method: _Method, params: dict[str, Any], progress: Progress) -> _Reply:
         # Once a request: looking at the roots and settings wherever they are used would take half of a delta's time.
-        self._guide.reload()
+        self._guide.begin_request()
         self._pool.reload_settings()
         return method(params, progress)
 

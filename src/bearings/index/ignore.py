@@ -18,6 +18,8 @@ class Rule(NamedTuple):
     origin: str
     """The file and pattern, to tell users what hid their code."""
     ignores: bool
+    is_gits: bool
+    """Git's rules do not hide what it tracks."""
     folders_only: bool
     last: Matcher
     """Matches the entry's own name."""
@@ -28,25 +30,38 @@ class Rule(NamedTuple):
 class Rules:
     """The rules of one folder, which outrank those of the folders above it."""
 
-    def __init__(self, parent: Rules | None, folder: str, sources: Iterable[tuple[str, Sequence[str]]]) -> None:
+    def __init__(
+        self,
+        parent: Rules | None,
+        folder: str,
+        sources: Iterable[tuple[str, Sequence[str]]],
+        *,
+        is_gits: bool = False,
+        ends_git: bool = False,
+    ) -> None:
+        """With `ends_git`, git's rules from the folders above do not hold here."""
         self._parent = parent
+        self._is_gits = is_gits
+        self._ends_git = ends_git
         self._prefix = len(folder) + 1
-        parsed = [found for origin, lines in sources for line in lines if (found := _parse(origin, line))]
+        parsed = [found for origin, lines in sources for line in lines if (found := _parse(origin, line, is_gits))]
         self._rules = [rule for rule, _ in reversed(parsed)]
         self._any_name = re.compile("|".join([regex for _, regex in parsed]) or "(?!)").match
 
-    def deciding(self, path: str, name: str, is_folder: bool) -> Rule | None:
+    def deciding(self, path: str, name: str, is_folder: bool, *, without_git: bool = False) -> Rule | None:
         spelt = _bytewise(name)
-        if self._any_name(spelt):
+        if self._rules and not (without_git and self._is_gits) and self._any_name(spelt):
             for rule in self._rules:
                 if (is_folder or not rule.folders_only) and rule.last(spelt):
                     segments = rule.segments
                     if segments is None or _matches(segments, _bytewise(path[self._prefix :]).split("/")):
                         return rule
-        return self._parent.deciding(path, name, is_folder) if self._parent else None
+        if self._parent is None:
+            return None
+        return self._parent.deciding(path, name, is_folder, without_git=without_git or self._ends_git)
 
 
-def _parse(origin: str, line: str) -> tuple[Rule, str] | None:
+def _parse(origin: str, line: str, is_gits: bool) -> tuple[Rule, str] | None:
     pattern = line.rstrip(" ")
     if pattern.endswith("\\") and pattern != line:
         pattern += " "
@@ -60,7 +75,8 @@ def _parse(origin: str, line: str) -> tuple[Rule, str] | None:
     regexes = [fnmatch.translate(_ESCAPE_OR_CLASS.sub(_as_glob, part)) for part in parts]
     segments = [None if part == "**" else _lazily(regex) for part, regex in zip(parts, regexes, strict=True)]
     anchored = tuple(segments) if "/" in body else None
-    rule = Rule(f"`{pattern}` in {origin}", not pattern.startswith("!"), folders_only, _lazily(regexes[-1]), anchored)
+    ignores = not pattern.startswith("!")
+    rule = Rule(f"`{pattern}` in {origin}", ignores, is_gits, folders_only, _lazily(regexes[-1]), anchored)
     return rule, regexes[-1]
 
 

@@ -20,7 +20,7 @@ from bearings.index.pool import JOBS_PER_WORKER
 from bearings.index.sources import Sources
 from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
 from bearings.index.upkeep import Upkeep
-from bearings.index.view import View
+from bearings.index.view import View, ignored_repositories_text
 from bearings.records import Refresh
 
 TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends on it.
@@ -62,9 +62,18 @@ class Index:
                 self._thread = threading.Thread(target=self._serve, name="index", daemon=True)
                 self._thread.start()
 
-    def current(self, wait: float | None = None, on_progress: Callable[[Progress], None] | None = None) -> View:
+    def expect_changes(self) -> None:
+        """Where no watcher works, have the next call scan the roots, even if it is not `fresh`."""
+        self._sources.scan_is_due = True
+
+    def current(
+        self, wait: float | None = None, on_progress: Callable[[Progress], None] | None = None, *, fresh: bool = True
+    ) -> View:
+        """Calls that are not `fresh` share one scan, for a request that began with `expect_changes`."""
         if os.getpid() != self._process:  # A forked child has no thread, and would take its parent's events.
             raise BearingsError("An index cannot be used across a fork. Open another one in this process.")
+        if fresh:
+            self.expect_changes()
         self.start()
         view = self._view
         if view is not None and not self._suspect and self._disk.acquire(timeout=REPORT_SECONDS):
@@ -77,8 +86,10 @@ class Index:
                 self._disk.release()
         return self._await_update(wait, on_progress)
 
-    def changes_since(self, cursor: int | None) -> tuple[int, list[str]]:
+    def changes_since(self, cursor: int | None, *, fresh: bool = True) -> tuple[int, list[str]]:
         """The absolute paths of the files created, changed or deleted since an earlier call gave `cursor`."""
+        if fresh:
+            self.expect_changes()
         with self._disk:
             sources = self._sources
             sources.catch_up()
@@ -101,6 +112,8 @@ class Index:
         notes = [self._builder.snapshots.problem, view.why_empty if view else ""]
         if view and view.unsupported:
             notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
+        if view and view.ignored_repositories:
+            notes.append(ignored_repositories_text(view))
         if why_scan and sources.trees:
             notes.append(f"Changes are found by scanning before each answer: {why_scan}.")
         counts = {tree.root: len(tree.files) for tree in sources.trees}
@@ -164,6 +177,7 @@ class Index:
     def _catch_up_with(self, path: str) -> View:
         with self._changed:
             self._suspect.add(path)
+        self.expect_changes()
         view = self._await_update(None, None)
         return dataclasses.replace(view, is_retry=True, texts=self._builder.extraction.recent_texts)
 
@@ -215,6 +229,7 @@ class Index:
             wanted = Wanted(dict(sources.files), changed, sources.roots, sources.macros)
             cursor, workspace = sources.cursor, sources.workspace
             problems, unsupported = sources.problems, sources.unsupported
+            others, secrets, children = dict(sources.others), sources.secrets, sources.ignored_repositories
             why_empty = "" if sources.files else sources.why_empty()
         if view is None and not builder.circumstances.stamps:
             self._report("loading the saved graph", 0, 0)
@@ -231,6 +246,9 @@ class Index:
             self._catch_up_with,
             cursor=cursor,
             problems=problems,
+            others=others,
+            secrets=secrets,
+            ignored_repositories=children,
             unlinked=builder.circumstances.unlinked,
             affected=builder.affected,
             why_empty=why_empty,

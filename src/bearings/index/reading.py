@@ -9,6 +9,7 @@ from bearings.platform.files import open_unfollowed
 
 MEGABYTE = 1 << 20
 HARD_LIMIT = 48 * MEGABYTE
+RECENT_NS = 2_100_000_000  # The coarsest file clocks tick every two seconds.
 
 
 class UnreadableError(Exception):

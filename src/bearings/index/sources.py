@@ -1,4 +1,4 @@
-"""The source files of all roots as they are on disk now, and a journal of which ones changed. Not thread-safe."""
+"""The files of all roots as they are on disk now, and a journal of which ones changed. Not thread-safe."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from bearings.errors import InputError
+from bearings.index.git.children import IgnoredRepositories
 from bearings.index.settings import IndexSettings, read_settings
 from bearings.index.tree import Found, Tree, differs, too_many_files
 from bearings.platform.paths import identity_of
 from bearings.platform.watcher import Watcher
 from bearings.workspace import settings
-from bearings.workspace.model import Root, Workspace
+from bearings.workspace.model import Root, Workspace, is_within
 from bearings.workspace.store import load_workspace
 
 MAX_NAMED = 5
@@ -28,37 +29,61 @@ class Sources:
         self.roots: list[str] = []
         self.macros: list[str] = []
         self.files: dict[str, Found] = {}
+        """The source files."""
+        self.others: dict[str, Found] = {}
+        self.secrets: frozenset[str] = frozenset()
+        self.ignored_repositories: tuple[str, ...] = ()
         self.trees: list[Tree] = []
         self.watcher = Watcher("not started")
         self.problems: dict[str, str] = {}
         self.unsupported = ""
         """Counts the source files of other languages, in words."""
         self.cursor = 0
-        """Grows with every change that the graph has to follow."""
+        """Grows with every change that a view has to follow."""
+        self.scan_is_due = True
+        """Without a watcher, only a catch-up that finds this set looks at the disk. Any thread may set it."""
+        self._children = IgnoredRepositories()
         self._watch = watch
         self._journal: dict[str, int] = {}
         self._layout: object = None
 
     def catch_up(self) -> None:
         """Take account of every write that has finished."""
+        if self.watcher.why_not and not self.scan_is_due and self._layout is not None:
+            return
+        self.scan_is_due = False
         workspace = self.workspace = load_workspace(self.workspace.main.path)
         if not os.path.isdir(workspace.main.path):
             self._layout = None
             raise InputError(f"The main root {workspace.main.path} no longer exists.")
         roots = [root.path for root in (workspace.main, *workspace.dirs) if not root.missing]
-        layout = [(root, _identity(root), _settings_stamps(root)) for root in roots], _stamp(settings.user_file())
+        layout = (
+            [(root, _identity(root), _stamp(f"{root}/{settings.PROJECT_FILE}")) for root in roots],
+            _stamp(settings.user_file()),
+        )
         known, self._layout = self._layout, None  # If anything fails, the next call starts afresh.
         if layout != known:
             self._start_afresh(roots)
         else:
             self._follow_changes()
+        children = tuple(showable(workspace.shown(folder)) for folder in self._children.find(roots))
+        if children != self.ignored_repositories:
+            self.ignored_repositories = children
+            self.cursor += 1
         self._layout = layout
 
     def look_again(self, paths: Collection[str]) -> None:
         """For files that proved to have changed with no event and no new stamp, as through a memory map."""
-        for path in self.files.keys() & paths:
-            self.files[path] = replace(self.files[path], recent_digest=1)
-            self._record(path)
+        for known in (self.files, self.others):
+            for path in known.keys() & paths:
+                known[path] = replace(known[path], recent_digest=1)
+                self._record(path)
+
+    def may_stay_cached(self, path: str) -> bool:
+        """Of a file that is no longer indexed: whether git keeps it anyway, or its whole root has left."""
+        absolute = self.workspace.absolute(path)
+        trees = [tree for tree in self.trees if is_within(absolute, tree.root)]
+        return not trees or max(trees, key=lambda tree: len(tree.root)).git_keeps(absolute)
 
     def changed_since(self, cursor: int) -> list[str]:
         changed = []
@@ -85,36 +110,41 @@ class Sources:
         self.watcher = Watcher("" if watch else "watching is off")
         trees = [Tree(root, found, self.watcher, roots) for root, found in by_root.items()]
         files: dict[str, Found] = {}
+        others: dict[str, Found] = {}
         limit = by_root[roots[0]].max_files
         for tree in trees:
             tree.scan()
-            files |= {self.workspace.shown(path): tree.files[path] for path in tree.take_changes()}
+            tree.take_changes()
+            files |= {self.workspace.shown(path): found for path, found in tree.files.items()}
+            others |= {self.workspace.shown(path): found for path, found in tree.others.items()}
             if len(files) > limit:
                 raise too_many_files(tree.root, limit)
-        old, is_first = self.files, not self.cursor
-        self.trees, self.roots, self.files = trees, roots, files
+        old, new, is_first = self.files | self.others, files | others, not self.cursor
+        self.trees, self.roots, self.files, self.others = trees, roots, files, others
         self.macros = [macro for found in by_root.values() for macro in found.macros]
         self.cursor += 1
-        for path in () if is_first else old.keys() | files.keys():
-            if differs(self.workspace.absolute(path), old.get(path), files.get(path)):
+        for path in () if is_first else old.keys() | new.keys():
+            if differs(self.workspace.absolute(path), old.get(path), new.get(path)):
                 self._record(path)
         self._gather_problems()
 
     def _follow_changes(self) -> None:
         touched = self.watcher.drain()
+        has_news = touched is None or bool(touched)
         for tree in self.trees:
+            has_news |= tree.follow_git()
             if touched is None:
                 tree.scan()
             for folder, name in () if touched is None else sorted(touched.union(map(os.path.split, tree.unwatched))):
                 tree.look_at(folder, name)
             for absolute in tree.take_changes():
                 path = self.workspace.shown(absolute)
-                if found := tree.files.get(absolute):
-                    self.files[path] = found
-                else:
-                    self.files.pop(path, None)
+                self.files.pop(path, None)
+                self.others.pop(path, None)
+                if found := tree.found(absolute):
+                    (self.files if found.language else self.others)[path] = found
                 self._record(path)
-        if touched is None or touched:
+        if has_news:
             self._gather_problems()
 
     def _record(self, path: str) -> None:
@@ -126,12 +156,15 @@ class Sources:
         shown = self.workspace.shown
         problems = {showable(shown(path)): why for tree in self.trees for path, why in tree.problems.items()}
         for tree in self.trees:
+            problems |= {showable(shown(path)): why for path, why in tree.git_problems().items()}
             unindexed = [path for path, target in tree.links.items() if shown(target) not in self.files]
             problems |= {showable(shown(path)): "a symbolic link to a file that is not indexed" for path in unindexed}
         counts = Counter(suffix for tree in self.trees for suffix in tree.unsupported.values())
         unsupported = ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items()))
-        if (problems, unsupported) != (self.problems, self.unsupported):
-            self.problems, self.unsupported = problems, unsupported
+        secrets = frozenset(shown(path) for tree in self.trees for path in tree.secrets)
+        self._children.look_in(folder for tree in self.trees for folder in tree.ignored_folders)
+        if (problems, unsupported, secrets) != (self.problems, self.unsupported, self.secrets):
+            self.problems, self.unsupported, self.secrets = problems, unsupported, secrets
             self.cursor += 1
 
 
@@ -146,10 +179,6 @@ def _identity(folder: str) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return *identity_of(status), status.st_mode
-
-
-def _settings_stamps(root: str) -> tuple[object, object]:
-    return _stamp(f"{root}/{settings.PROJECT_FILE}"), _stamp(f"{root}/.git/info/exclude")
 
 
 def _stamp(path: str) -> bytes | None:

@@ -12,11 +12,13 @@ import numpy as np
 from bearings.facts.block import Header
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.index.status import FileProblem
+from bearings.index.tree import Found
 from bearings.languages.language import MANIFEST
 from bearings.store.graph import Graph
 from bearings.workspace.model import Workspace
 
 MAX_RANGES_NAMED = 3
+MAX_REPOSITORIES_NAMED = 3
 
 
 class StaleSourceError(Exception):
@@ -49,6 +51,12 @@ class View:
     cursor: int = 0
     problems: Mapping[str, str] = field(default_factory=dict)
     """The files and folders that were never read, and why."""
+    others: Mapping[str, Found] = field(default_factory=dict)
+    """Every regular file that is not source, ignored or secret. While its record is equal, so is its content."""
+    secrets: frozenset[str] = frozenset()
+    """The files that are withheld as secret."""
+    ignored_repositories: tuple[str, ...] = ()
+    """The repositories inside ignored folders, which are not indexed."""
     unlinked: Mapping[str, str] = field(default_factory=dict)
     affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     why_empty: str = ""
@@ -89,6 +97,13 @@ class View:
     @cached_property
     def _all_headers(self) -> list[Header]:
         return self.graph.symbols.headers()
+
+
+def ignored_repositories_text(view: View) -> str:
+    found = view.ignored_repositories
+    more = f" and {len(found) - MAX_REPOSITORIES_NAMED} more" if len(found) > MAX_REPOSITORIES_NAMED else ""
+    named = ", ".join(found[:MAX_REPOSITORIES_NAMED]) + more
+    return f"Repositories that git ignores here are not indexed: {named}. `bearings dirs add FOLDER` adds one."
 
 
 def unparsed_text(header: Header) -> str:

@@ -136,7 +136,9 @@ def _why_no_change(main_root: str, record: Record, path: str, writable: bool) ->
         holder_writable = record.dirs.get(holder, True)
         if holder_writable and not writable:
             raise InputError(f"{quoted(path)} cannot be read-only: it lies inside the writable root {quoted(holder)}")
-        if holder_writable == writable and path not in record.dirs:
+        # An outer root often ignores the repositories inside it, and only a root of its own gets one indexed.
+        is_repository = os.path.lexists(os.path.join(path, ".git"))
+        if holder_writable == writable and path not in record.dirs and not is_repository:
             return f"{quoted(path)} is {access_name(writable)} already, as part of {quoted(holder)}."
     for other, other_writable in record.dirs.items():
         if writable and not other_writable and other != path and is_within(other, path):

@@ -7,7 +7,7 @@ A scope is a list of steps from the global namespace inwards, each after a line 
 namespace as a definition spells it (`void Table::Open`), or starts with one of the marks below.
 """
 
-SOURCE_SUFFIXES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cu", ".ino")
+SOURCE_SUFFIXES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cu", ".ino", ".mm")
 HEADER_SUFFIXES = (
     *(".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh"),
     *(".inl", ".ipp", ".tpp", ".tcc", ".txx"),

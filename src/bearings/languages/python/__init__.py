@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class Python(Language):
     name = "python"
-    dialects: ClassVar = {".py": "python", ".pyi": "python"}
+    dialects: ClassVar = {".py": "python", ".pyi": "python", ".pyw": "python"}
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
         from bearings.languages.old import facts as old

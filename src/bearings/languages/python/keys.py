@@ -37,6 +37,8 @@ BUILTINS = frozenset(dir(builtins))
 
 
 def place_of(path: str) -> str:
+    if "." not in path.rpartition("/")[2]:
+        return path + "."  # A script with no extension, which no import can name.
     stem = path.rpartition(".")[0]
     folder, _, name = stem.rpartition("/")
     return folder if name == "__init__" else stem

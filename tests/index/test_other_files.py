@@ -1,0 +1,152 @@
+"""Files that are not source by their extension: listed, taken for scripts, or withheld as secret."""
+
+import pytest
+
+from bearings.daemon.diagnostic_methods import DiagnosticMethods
+from bearings.index import tree
+from bearings.workspace.secrets import is_secret
+
+both_modes = pytest.mark.parametrize("watch", [True, False], ids=["watching", "scanning"])
+BODY = "MIIE" * 16  # In the shape of a key, and none.
+
+
+def key(kind="RSA PRIVATE KEY", headers=""):
+    return f"-----BEGIN {kind}-----\n{headers}{BODY}\n{BODY}\n-----END {kind}-----\n"
+
+
+@both_modes
+def test_other_files_are_listed_and_followed(project, watch):
+    code = project("--- a.py\n--- .gitignore\n*.log\n--- run.log\n--- docs/guide.md\nfirst\n--- App.vue\n", watch=watch)
+    before = code.index.current()
+    cursor, _ = code.index.changes_since(None)
+    assert sorted(before.others) == [".gitignore", "App.vue", "docs/guide.md"]
+    code.replace("docs/guide.md", "first", "other")
+    code.write("Makefile", "all:\n")
+    code.write("run.log", "more")
+    code.remove("App.vue")
+    changed = [str(code.root / name) for name in ("App.vue", "Makefile", "docs/guide.md")]
+    assert sorted(code.index.changes_since(cursor)[1]) == changed
+    after = code.index.current()
+    assert (sorted(after.others), after.others["Makefile"].size) == ([".gitignore", "Makefile", "docs/guide.md"], 5)
+    assert after.others["docs/guide.md"] != before.others["docs/guide.md"]
+    assert code.work() == (1, 1)
+
+
+SECRET = """
+    .env .ENV .env.local .env.production.js prod.env .envrc .env~ .npmrc .netrc _netrc .pypirc id_rsa
+    id_ed25519_work certs/example.com.key tls.pem app.p12 terraform.tfstate terraform.tfstate.backup prod.tfvars
+    .mcp.json .cursor/mcp.json .gemini/settings.json .codex/config.toml .claude/settings.local.json
+    .git-credentials .aws/credentials .ssh/work secrets.yaml .streamlit/secrets.toml gcp-credentials.json
+""".split()  # noqa: SIM905
+PLAIN = """
+    .env.example .env.local.sample example.env .env.d.ts env.py .environment.md id_rsa.pub id_rsa.c secrets.py
+    key.rs credentials.ts main.tf .vscode/settings.json .env/notes.txt docs/secrets.md
+""".split()  # noqa: SIM905
+
+
+def test_secret_files_are_withheld_by_name(project):
+    code = project()
+    for name in SECRET:
+        code.write(f"secret/{name}", "TOKEN = 1\n")
+    for name in PLAIN:
+        code.write(f"plain/{name}", "\n")
+    view = code.index.current()
+    assert view.secrets == {f"secret/{name}" for name in SECRET}
+    assert {*code.files(), *view.others} == {f"plain/{name}" for name in PLAIN}
+    assert [name for name in SECRET if not is_secret(f"{code.root}/secret/{name}")] == []
+    assert [name for name in PLAIN if is_secret(f"{code.root}/plain/{name}")] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "secret"),
+    [
+        (key(), True),
+        ("\ufeff" + key("OPENSSH PRIVATE KEY").replace("\n", "\r\n"), True),
+        (key(headers="Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n"), True),
+        (key("PGP PRIVATE KEY BLOCK", "\n"), True),
+        ('{"private_key": "' + key("PRIVATE KEY").replace("\n", "\\n") + '"}', True),
+        (key("PUBLIC KEY"), False),
+        ("It starts with -----BEGIN PRIVATE KEY-----\n...\n", False),
+    ],
+)
+def test_a_private_key_is_withheld_under_any_name(project, content, secret):
+    code = project("--- a.py\n--- deploy.txt\n")
+    assert "deploy.txt" in code.index.current().others
+    code.write("deploy.txt", content)
+    (code.root / "link").symlink_to("deploy.txt")
+    view = code.index.current()
+    assert ("deploy.txt" in view.secrets, "deploy.txt" not in view.others) == (secret, secret)
+    assert is_secret(str(code.root / "link")) == secret
+
+
+@pytest.mark.parametrize(
+    ("first_line", "dialect"),
+    [
+        ("#!/usr/bin/env python3\n", "python"),
+        ("\ufeff#! /usr/bin/python3.12 -u\r\n", "python"),
+        ("#!/usr/bin/env -S uv run --script\n", "python"),
+        ("#!/usr/bin/env node\n", "javascript"),
+        ("#!/usr/bin/env -S deno run -A\n", "typescript"),
+        ("#!/opt/node/bin/bash\n", None),
+        ("#!/bin/sh\n# python\n", None),
+    ],
+)
+def test_a_script_is_known_by_its_first_line(project, first_line, dialect):
+    code = project("--- ledger.py\ndef close(): ...\n--- ledger.js\nexport function shut() {}\n--- bin/month-end\n")
+    code.index.current()
+    python = dialect == "python"
+    body = (
+        "from ledger import close\ndef main(): close()\n"
+        if python
+        else "import {shut} from '../ledger.js'\nfunction main() { shut() }\n"
+    )
+    code.write("bin/month-end", first_line + body)
+    assert code.linked("close" if python else "shut") == (["main"] if dialect else [])
+    assert ("bin/month-end" in code.index.current().others) == (dialect is None)
+    code.write("bin/month-end", body)
+    assert "bin/month-end" not in code.files()
+
+
+def test_a_script_does_not_hide_the_module_of_its_name(project):
+    code = project("""
+        --- ledger.py
+        def close(): ...
+        --- bin/helper.py
+        def assist(): ...
+        --- bin/ledger
+        #!/usr/bin/python3
+        import helper, ledger
+        def close(): ...
+        def main(): ledger.close(); helper.assist()
+        --- bin/other
+        #!/usr/bin/python3
+        def close(): ...
+        def run(): close()
+        --- window.pyw
+        from ledger import close
+        def click(): close()
+    """)
+    assert sorted(code.linked("ledger.py:close")) == ["click", "main"]
+    assert (code.linked("assist"), code.linked("bin/other:close")) == (["main"], ["run"])
+
+
+def test_without_a_watcher_each_request_scans_once(project, monkeypatch):
+    code = project("--- a.py\ndef first(): ...\n", watch=False)
+    code.index.current()
+    diagnostics = DiagnosticMethods(str(code.root), code.index)
+    scans, scan = [], tree.Tree.scan
+    monkeypatch.setattr(tree.Tree, "scan", lambda self: scans.append(scan(self)))
+    monkeypatch.setenv("PATH", "")  # The count does not depend on a server.
+    event = {"conversation": "one", "files": ["a.py"]}
+    try:
+        diagnostics.methods["before_edit"](event, print)
+        assert len(scans) == 1
+        code.write("a.py", "def second(): ...\n")
+        code.write("b.py", "")
+        text, _ = diagnostics.methods["delta"](event, print)
+        assert len(scans) == 2 and text
+        code.write("a.py", "def third(): ...\n")
+        assert code.record("read", node_id="third").symbol.path == "a.py"
+        assert len(scans) == 3
+    finally:
+        diagnostics.close()
