@@ -193,3 +193,17 @@ def test_an_ignored_child_repository_is_named_until_it_is_added(project):
     assert store.add_dir(str(code.root), str(code.root / "parts/billing")).startswith("Added")
     assert code.index.current().ignored_repositories == ()
     assert code.linked("stamp") == ["issue"]
+
+
+def test_a_switch_of_branches_keeps_the_facts_of_tracked_files(project):
+    code = project("--- a.py\n")
+    for words in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "first"], ["switch", "-c", "feature"]):
+        git(code.root, *words)
+    code.write("b.py", "def added(): ...\n")
+    git(code.root, "add", ".")
+    git(code.root, "commit", "-m", "second")
+    assert code.work() == (2, 2)
+    git(code.root, "switch", "main")
+    assert code.files() == ["a.py"]
+    git(code.root, "switch", "feature")
+    assert code.work() == (0, 1)

@@ -130,6 +130,37 @@ def test_a_script_does_not_hide_the_module_of_its_name(project):
     assert (code.linked("assist"), code.linked("bin/other:close")) == (["main"], ["run"])
 
 
+def test_a_fragment_is_source_while_it_is_included(project):
+    code = project("""
+        --- main.cc
+        void ping() {}
+        #include "parts/first.inc"
+        --- parts/first.inc
+        #include "second.DEF"
+        void first() { ping(); }
+        --- parts/second.DEF
+        #include "first.inc"
+        void second() { ping(); }
+        --- exports.def
+        EXPORTS ping
+        --- page.inc
+        <?php function page() { ping(); }
+    """)
+    assert sorted(code.linked("ping")) == ["first", "second"]
+    assert sorted(code.index.current().others) == ["exports.def", "page.inc"]
+    code.restart()
+    assert code.work() == (0, 0)
+    code.replace("parts/first.inc", "void first", "void renamed")
+    assert sorted(code.linked("ping")) == ["renamed", "second"]
+    code.assert_equals_fresh_build()
+    code.write("main.cc", "void ping() {}\n")
+    assert (code.files(), len(code.index.current().others)) == (["main.cc"], 4)
+    code.write("table.c", 'int table[] = {\n#include "parts/second.DEF"\n};\n')
+    assert code.files() == ["main.cc", "parts/first.inc", "parts/second.DEF", "table.c"]
+    code.remove("parts")
+    assert code.files() == ["main.cc", "table.c"]
+
+
 def test_without_a_watcher_each_request_scans_once(project, monkeypatch):
     code = project("--- a.py\ndef first(): ...\n", watch=False)
     code.index.current()

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from support import require
+from support.daemons import wait_for
 
 from bearings.index import cache, snapshot
 
@@ -59,7 +60,7 @@ def test_a_damaged_cache_is_rebuilt(project, state_home, pattern, damage):
     code = project(PROJECT)
     code.index.current()
     code.index.close()
-    damaged = [path for path in (state_home / "cache").glob(pattern) if path.is_file()]
+    damaged = [path for path in (state_home / "cache").glob(pattern) if path.is_file() and path.suffix != ".paths"]
     for path in damaged:
         content = damage(path.read_bytes())
         path.unlink()  # The closed index may still have it mapped.
@@ -102,7 +103,7 @@ def test_clearing_the_cache_leaves_a_running_index_whole(project):
 
 def test_the_cache_keeps_below_its_limit_by_dropping_the_oldest(project, state_home):
     (state_home / "config.toml").write_text("[cache]\nmax_mb = 1\n")
-    old = state_home / "cache/facts/0/old"
+    old = state_home / "cache/facts/0/0-old"
     old.parent.mkdir(parents=True)
     old.write_bytes(bytes(2**20))
     code = project(PROJECT)
@@ -132,3 +133,47 @@ def test_a_full_disk_is_reported_and_costs_no_answer(project, state_home):
     command = ["unshare", "-Urm", "sh", "-c", shell, "sh", sys.executable, "-c", script, code.root]
     printed = subprocess.check_output(command, text=True)
     assert "user b.cc:2" in printed and "No space left on device" in printed
+
+
+def cached_anywhere(state_home, word):
+    return any(word in path.read_bytes() for path in (state_home / "cache").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("running", [True, False], ids=["running", "stopped"])
+@pytest.mark.parametrize("from_the_start", [True, False], ids=["in the saved graph", "added later"])
+@pytest.mark.parametrize(
+    "withdraw",
+    [lambda code: code.remove("private.py"), lambda code: code.write(".gitignore", "private.py\n")],
+    ids=["deleted", "ignored"],
+)
+def test_every_version_of_a_withdrawn_file_leaves_the_cache(project, state_home, withdraw, from_the_start, running):
+    code = project(PROJECT)
+    if not from_the_start:
+        code.index.current()
+    for version in "12":
+        code.write("private.py", f'def sign_in(password="swordfish{version}"): ...\n')
+        code.index.current()
+    assert cached_anywhere(state_home, b"swordfish1") and cached_anywhere(state_home, b"swordfish2")
+    if not running:
+        code.restart()
+    withdraw(code)
+    code.index.current()
+    assert not cached_anywhere(state_home, b"swordfish") and not cached_anywhere(state_home, b"private.py")
+    code.restart()
+    assert code.work() == (0, 0) and not cached_anywhere(state_home, b"swordfish")
+
+
+def test_the_graph_is_saved_again_unasked_after_a_file_was_withdrawn(project, state_home):
+    code = project(PROJECT)
+    code.index.current()
+    code.remove("d.py")
+    code.index.current()
+    wait_for(lambda: list(state_home.glob("cache/graphs/*.edges")))
+    assert snapshot.Snapshots(str(code.root), save=False).load()[0].symbols.header("d.py") is None
+
+
+def test_facts_that_cannot_be_found_by_their_path_are_dropped(state_home):
+    (stray := state_home / "cache/facts/0" / ("0" * 32)).parent.mkdir(parents=True)
+    stray.touch()
+    cache.trim()
+    assert not stray.exists()

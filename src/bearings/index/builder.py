@@ -60,6 +60,8 @@ class Builder:
     def load(self) -> None:
         if loaded := self.snapshots.load():
             self.graph, self.circumstances = loaded
+        else:
+            self.snapshots.discard()
 
     def update(self, wanted: Wanted) -> None:
         """If this fails, the graph stays as it was."""

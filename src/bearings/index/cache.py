@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -41,20 +41,38 @@ def clear() -> int:
     return before - sum(size for _, size, _ in _files(folder()))
 
 
+def facts_name(path: str, key: str) -> str:
+    """Where one version's facts lie in the folder `facts`. All versions of a path start alike, for `forget`."""
+    start = _start_of(path)
+    return f"{start[0]}/{start}-{key}"
+
+
+def forget(paths: Iterable[str]) -> None:
+    """Delete the facts of every version of these files."""
+    starts = set(map(_start_of, paths))
+    for shelf in {start[0] for start in starts}:
+        with suppress(OSError):
+            for name in os.listdir(folder("facts", shelf)):
+                if name.partition("-")[0] in starts:
+                    _delete(folder("facts", shelf, name))
+
+
 def trim() -> None:
-    """Delete what a killed process left, and what was used longest ago until the cache is below its limit."""
-    for used, _, path in _files(folder("graphs")):
-        if path.endswith(PARTIAL) and used < time.time() - ABANDONED_SECONDS:
-            with suppress(OSError):
-                os.unlink(path)
-    files = sorted(_files(folder()))
+    """Delete what nothing can use, and what was used longest ago until the cache is below its limit."""
+    files = []
+    facts = folder("facts", "")
+    for used, size, path in sorted(_files(folder())):
+        is_abandoned = not path.startswith(facts) and path.endswith(PARTIAL) and used < time.time() - ABANDONED_SECONDS
+        if is_abandoned or (path.startswith(facts) and "-" not in os.path.basename(path)):  # `forget` would miss it.
+            _delete(path)
+        else:
+            files.append((used, size, path))
     size, most = sum(size for _, size, _ in files), limit()
     if size > most:
         for _, file_size, path in files:
             if size <= most * TRIM_TO:
                 break
-            with suppress(OSError):
-                os.unlink(path)
+            _delete(path)
             size -= file_size
 
 
@@ -73,6 +91,7 @@ def fingerprint() -> int:
     digest = xxh3_64()
     parts = ("facts", "store", "semantics", "search", "languages", "index")
     sources = [path for part in parts for _, _, path in _files(os.path.join(package, part))]
+    sources.append(os.path.join(package, "jsonc.py"))
     for path in sorted(source for source in sources if not source.endswith(_BUILT)):
         with open(path, "rb") as file:
             digest.update(file.read())
@@ -81,6 +100,15 @@ def fingerprint() -> int:
         installed = os.listdir(os.path.dirname(os.path.dirname(spec.origin)))
         digest.update(" ".join(sorted(name for name in installed if name.startswith("tree_sitter"))).encode())
     return digest.intdigest()
+
+
+def _start_of(path: str) -> str:
+    return xxh3_64(os.fsencode(path)).hexdigest()
+
+
+def _delete(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
 
 
 def _files(top: str) -> Iterator[tuple[float, int, str]]:

@@ -128,7 +128,7 @@ class Jobs:
         macros = {name.decode(): known[name] for name in mentioned} if known else {}
         identity = (cache.fingerprint(), job.path, job.absolute[job.root_length :], job.dialect, digest, macros)
         key = xxh3_128_hexdigest(msgspec.msgpack.encode(identity))
-        cached = os.path.join(self._facts_folder, key[0], key)
+        cached = os.path.join(self._facts_folder, cache.facts_name(job.path, key))
         loaded = self._load(cached)
         packed = loaded or msgspec.msgpack.encode(_parse(job, text, digest, macros))
         if self._save and not loaded:

@@ -14,11 +14,13 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from bearings.errors import BearingsError, InputError, NotReadyError
+from bearings.index import fragments
 from bearings.index.builder import Builder, Wanted
 from bearings.index.memory import Releaser
 from bearings.index.pool import JOBS_PER_WORKER
 from bearings.index.sources import Sources
 from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
+from bearings.index.tree import Found
 from bearings.index.upkeep import Upkeep
 from bearings.index.view import View, ignored_repositories_text
 from bearings.records import Refresh
@@ -26,6 +28,7 @@ from bearings.records import Refresh
 TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends on it.
 REPORT_SECONDS = 0.1
 MANY_FILES = 200
+MAX_FRAGMENT_ROUNDS = 8  # Each finds those that the last round's fragments include.
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +40,7 @@ class Index:
         """Without `isolate`, files are parsed in this process, and any failure is raised."""
         self._sources = Sources(main_root, watch=watch)
         self._builder = Builder(main_root, self._report, save=save, isolate=isolate)
-        self._upkeep = Upkeep(self._builder, save=save)
+        self._upkeep = Upkeep(main_root, self._builder, save=save)
         self._disk = threading.Lock()
         self._changed = threading.Condition()
         self._view: View | None = None
@@ -47,6 +50,7 @@ class Index:
         self._failure: tuple[int, Exception] | None = None
         """With the last request that it answers."""
         self._suspect: set[str] = set()
+        self._included: set[str] = set()
         self._thread: threading.Thread | None = None
         self._closed = False
         self._process = os.getpid()
@@ -230,13 +234,15 @@ class Index:
             cursor, workspace = sources.cursor, sources.workspace
             problems, unsupported = sources.problems, sources.unsupported
             others, secrets, children = dict(sources.others), sources.secrets, sources.ignored_repositories
+            includable = sources.fragments()
             why_empty = "" if sources.files else sources.why_empty()
         if view is None and not builder.circumstances.stamps:
             self._report("loading the saved graph", 0, 0)
             builder.load()
         self._upkeep.before_update()
         linked = builder.linked
-        builder.update(wanted)
+        for path in self._build(wanted, includable):
+            del others[path]
         if builder.pool:  # A worker that has done a large batch holds a lot of memory.
             builder.pool.shrink(0 if builder.linked - linked > MANY_FILES else 1)
         self._upkeep.after_update()
@@ -255,3 +261,28 @@ class Index:
             unsupported=unsupported,
             from_imports=builder.from_imports,
         )
+
+    def _build(self, wanted: Wanted, includable: dict[str, Found]) -> set[str]:
+        """Update the graph and the cache. Gives the fragments that proved to be included, and are indexed too."""
+        builder, changed = self._builder, wanted.changed
+        included = fragments.included(builder.graph, includable, wanted.files)
+        left: set[str] = set()
+        for _ in range(MAX_FRAGMENT_ROUNDS):
+            files = {**wanted.files, **included} if included else wanted.files
+            left |= self._included - included.keys()
+            if changed is not None:
+                changed = {*changed, *(self._included ^ included.keys())}
+            self._upkeep.will_index(files if changed is None else filter(files.__contains__, changed))
+            builder.update(wanted._replace(files=files, changed=changed))
+            self._included, changed = set(included), ()
+            included = fragments.included(builder.graph, includable, wanted.files)
+            if included.keys() == self._included:
+                break
+        self._upkeep.forget(
+            files, None if wanted.changed is None else left.union(wanted.changed), self._may_stay_cached
+        )
+        return self._included
+
+    def _may_stay_cached(self, path: str) -> bool:
+        with self._disk:
+            return self._sources.may_stay_cached(path)

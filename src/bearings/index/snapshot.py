@@ -46,6 +46,12 @@ class Snapshots:
     def exists(self) -> bool:
         return os.path.exists(self._stem + ".edges")
 
+    def discard(self) -> None:
+        """Whoever has the files mapped keeps them."""
+        for suffix in (".edges", ".symbols") if self._save else ():
+            with suppress(OSError):
+                os.unlink(self._stem + suffix)
+
     def load(self) -> tuple[Graph, Circumstances] | None:
         """None unless a whole graph of this very version is there."""
         try:

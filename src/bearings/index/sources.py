@@ -9,6 +9,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from bearings.errors import InputError
+from bearings.index.fragments import is_fragment
 from bearings.index.git.children import IgnoredRepositories
 from bearings.index.settings import IndexSettings, read_settings
 from bearings.index.tree import Found, Tree, differs, too_many_files
@@ -31,6 +32,7 @@ class Sources:
         self.files: dict[str, Found] = {}
         """The source files."""
         self.others: dict[str, Found] = {}
+        self._fragments: set[str] = set()
         self.secrets: frozenset[str] = frozenset()
         self.ignored_repositories: tuple[str, ...] = ()
         self.trees: list[Tree] = []
@@ -79,6 +81,10 @@ class Sources:
                 known[path] = replace(known[path], recent_digest=1)
                 self._record(path)
 
+    def fragments(self) -> dict[str, Found]:
+        """Those of the other files that are source if they are included."""
+        return {path: self.others[path] for path in self._fragments if path in self.others}
+
     def may_stay_cached(self, path: str) -> bool:
         """Of a file that is no longer indexed: whether git keeps it anyway, or its whole root has left."""
         absolute = self.workspace.absolute(path)
@@ -121,6 +127,7 @@ class Sources:
                 raise too_many_files(tree.root, limit)
         old, new, is_first = self.files | self.others, files | others, not self.cursor
         self.trees, self.roots, self.files, self.others = trees, roots, files, others
+        self._fragments = set(filter(is_fragment, others))
         self.macros = [macro for found in by_root.values() for macro in found.macros]
         self.cursor += 1
         for path in () if is_first else old.keys() | new.keys():
@@ -143,6 +150,8 @@ class Sources:
                 self.others.pop(path, None)
                 if found := tree.found(absolute):
                     (self.files if found.language else self.others)[path] = found
+                    if is_fragment(path):
+                        self._fragments.add(path)
                 self._record(path)
         if has_news:
             self._gather_problems()

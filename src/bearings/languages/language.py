@@ -37,6 +37,8 @@ class Language(ABC):
     name: ClassVar[str]
     dialects: ClassVar[Mapping[str, str]]
     """By file extension. One that is not listed as typed is tried in lower case."""
+    fragments: ClassVar[Mapping[str, str]] = {}
+    """The same for extensions that mark source only where another file includes it."""
     has_macros: ClassVar[bool] = False
 
     @abstractmethod
@@ -49,6 +51,10 @@ class Language(ABC):
     def is_manifest(self, name: str) -> bool:
         """Whether a file of this name configures look-ups."""
         return False
+
+    def fragment_key(self, name: str) -> str:
+        """The key that linking a file looks up if it includes one of this name."""
+        raise NotImplementedError
 
     def survey(self, text: bytes) -> list[str]:
         """The macro definitions in a file that may change how others parse, in any form that `classify` reads."""

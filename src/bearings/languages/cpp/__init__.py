@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from bearings.languages.cpp.keys import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from bearings.languages.cpp.keys import FILE, HEADER_SUFFIXES, SOURCE_SUFFIXES
 from bearings.languages.language import Language, SourceFile
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class Cpp(Language):
     name = "cpp"
     dialects: ClassVar = {**dict.fromkeys(SOURCE_SUFFIXES + HEADER_SUFFIXES, "cpp"), ".C": "cpp", ".c": "c"}
+    fragments: ClassVar = {".inc": "cpp", ".def": "cpp"}
     has_macros = True
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
@@ -34,6 +35,9 @@ class Cpp(Language):
         from bearings.languages.old.linker import Adapter
 
         return Adapter(table, Rules)
+
+    def fragment_key(self, name: str) -> str:
+        return FILE + name
 
     def survey(self, text: bytes) -> list[str]:
         from bearings.languages.cpp.macros import survey
