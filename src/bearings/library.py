@@ -55,7 +55,7 @@ class Codebase:
         offset: int = 0,
         budget: int | None = None,
     ) -> Trace:
-        """Give a symbol's `callers`, `callees`, `hierarchy` or `impact`, or the `path` from it `to` another."""
+        """Give a symbol's `callers`, `callees`, `uses`, `hierarchy` or `impact`, or the `path` `to` another."""
         found: Trace = self._ask(
             "trace", symbol=symbol, relation=relation, to=to, depth=depth, offset=offset, budget=budget
         )

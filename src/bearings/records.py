@@ -48,7 +48,7 @@ class Link(Struct, frozen=True, kw_only=True):
 
     symbol: Symbol
     kind: str
-    """`calls`, `may_call`, `references`, `inherits`, `overrides` or `imports`."""
+    """The kind of edge, or where there is none: `mention` in code or configuration, `prose` in comments or documents."""
     direction: str
     """`in` where `symbol` calls (inherits from, ...) `origin`, and `out` for the reverse."""
     origin: int
@@ -61,6 +61,10 @@ class Link(Struct, frozen=True, kw_only=True):
     """The base method that the call names, where it reaches `origin` by dynamic dispatch."""
     other_sites: list[Place] = []
     """Sites in other files than `path`, where a symbol has several definitions."""
+    role: str = ""
+    """`call`, `read`, `write`, `type`, `import` or `mention`. A mention is never certain. Empty for an override."""
+    texts: list[str] = []
+    """The source of the first of `lines`, as many as are shown."""
 
 
 class Exploration(Struct, frozen=True, kw_only=True):
@@ -104,6 +108,10 @@ class Trace(Struct, frozen=True, kw_only=True):
     candidates: list[Symbol]
     total_candidates: int
     notes: list[str]
+    total_mentions: int = 0
+    """The links among `total_uncertain` that rest on the text alone."""
+    total_namesakes: int = 0
+    """The lines that hold the name but certainly mean another symbol. They are not listed."""
 
 
 class Refresh(Struct, frozen=True, kw_only=True):

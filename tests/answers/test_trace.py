@@ -330,3 +330,34 @@ def test_a_small_budget_still_gives_source_and_an_overlong_line_is_noted(project
     assert "2\tvoid f() {\n… 2 more lines" in code.text("read", node_id="f", budget=1000)
     assert "2\tvoid f() {" in code.text("explore", query="f", budget=1000)
     assert "Line 3 is too long" in code.text("read", node_id="f", budget=1000, offset=1)
+
+
+def test_namesakes_in_one_scope_can_be_named_apart(project):
+    code = project("""
+        --- lamp.cc
+        struct Lamp { Lamp() {}
+                      Lamp(int watts) {} };
+        --- src/lib.rs
+        struct Rope { len: usize }
+        impl Rope { fn len(&self) -> usize { 0 } }
+        --- util.py
+        def tidy(): ...
+        --- old/util.py
+        def tidy(): ...
+    """)
+    for name, place in {
+        "Lamp::Lamp()": ("lamp.cc", 1),
+        "Lamp::Lamp(int)": ("lamp.cc", 2),
+        "Rope::len (field)": ("src/lib.rs", 1),
+        "Rope::len()": ("src/lib.rs", 2),
+        "util.py:tidy": ("util.py", 1),
+    }.items():
+        symbol = code.record("read", node_id=name).symbol
+        assert (symbol.path, symbol.line) == place
+
+
+def test_a_caller_shows_its_line_and_an_id_only_where_its_name_is_not_enough(project):
+    code = project("--- a.cc\nvoid hum() {}\nvoid tune(int) { hum(); }\nvoid tune() { hum(); }\nvoid solo() { hum(); }\n")
+    rows = code.text("trace", symbol="hum", relation="callers").splitlines()[1:]
+    assert ["id=" in row for row in rows] == [True, True, False]
+    assert rows[2] == "  solo a.cc:4: void solo() { hum(); }"

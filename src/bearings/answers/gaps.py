@@ -22,6 +22,18 @@ def gap_notes(view: View) -> list[str]:
     return notes + ([f"Missing, so not indexed: {', '.join(missing[:MAX_SHOWN_PATHS])}"] if missing else [])
 
 
+def text_gap_notes(view: View) -> list[str]:
+    """What an answer lacks that has also searched the text, which covers what the graph could not read."""
+    unsearched = sorted({*view.problems, *view.other_texts.unsearched})
+    notes = []
+    if unsearched:
+        more = f" and {len(unsearched) - MAX_SHOWN_PATHS:,} more" * (len(unsearched) > MAX_SHOWN_PATHS)
+        reasons = {**view.problems, **view.other_texts.unsearched}
+        named = ", ".join(f"{path} ({reasons[path]})" for path in unsearched[:MAX_SHOWN_PATHS])
+        notes.append(f"Not searched: {named}{more}.")
+    return notes + _absent_notes(view)
+
+
 def symbol_notes(view: View, symbol: Symbol) -> list[str]:
     """What a reader of one symbol could not tell from its record."""
     graph = view.graph

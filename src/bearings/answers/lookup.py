@@ -17,6 +17,18 @@ from bearings.store.graph import Graph
 from bearings.store.traversal import Step
 
 _ID = re.compile(r"[#\[]?(?:id[ =:]+)?([0-9]+)\]?")
+_ROLES = {
+    kinds.CALLS: "call",
+    kinds.MAY_CALL: "call",
+    kinds.INSTANTIATES: "call",
+    kinds.READS: "read",
+    kinds.WRITES: "write",
+    kinds.USES_TYPE: "type",
+    kinds.INHERITS: "type",
+    kinds.IMPORTS: "import",
+    kinds.IMPORTS_NAME: "import",
+    kinds.OVERRIDES: "",
+}
 
 
 def require_files(view: View) -> None:
@@ -69,10 +81,12 @@ def symbols_of(graph: Graph, ids: Iterable[int]) -> list[Symbol]:
 def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
     symbol = graph.symbol(step.id, step.path, step.lines[0] if inward else 0)
     assert symbol is not None
+    used = graph.symbol(step.origin) if inward else symbol
     through = graph.symbol(step.through) if step.through else None
     return Link(
         symbol=symbol,
         kind=kinds.EDGE_NAMES[step.kind],
+        role=role_of(step.kind, used.kind if used else ""),
         direction="in" if inward else "out",
         origin=step.origin,
         depth=depth,
@@ -82,6 +96,12 @@ def link_of(graph: Graph, step: Step, depth: int, *, inward: bool) -> Link:
         through=through.name if through else None,
         other_sites=[Place(path=path, line=line, end_line=line) for path, line in step.elsewhere],
     )
+
+
+def role_of(edge_kind: int, used_kind: str) -> str:
+    if edge_kind == kinds.REFERENCES:
+        return "type" if used_kind in kinds.TYPE_KINDS else "read"
+    return _ROLES[edge_kind]
 
 
 def candidates_page(graph: Graph, ids: Sequence[int], offset: int, budget: int) -> list[Symbol]:

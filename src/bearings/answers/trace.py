@@ -1,4 +1,4 @@
-"""A symbol's callers, callees, hierarchy or dependents, or the call path from it to another."""
+"""A symbol's callers, callees, uses, hierarchy or dependents, or the call path from it to another."""
 
 from __future__ import annotations
 
@@ -8,27 +8,32 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from bearings.answers import gaps, lookup, trace_notes, wording
+from bearings.answers import gaps, lookup, trace_notes, use_links, wording
+from bearings.answers.uses import MENTION, Use, unresolved_kind, uses_of
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.errors import InputError
 from bearings.facts import kinds
-from bearings.index.view import View
+from bearings.index.view import Source, View
 from bearings.records import Link, Symbol, Trace
 from bearings.search.members import members
+from bearings.store.arrays import Array
 from bearings.store.graph import Graph
 from bearings.store.traversal import Level, Route, Step, by_name, path_to, walk
 
 MAX_DEPTH = 100
-DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "hierarchy": MAX_DEPTH, "impact": MAX_DEPTH, "path": MAX_DEPTH}
+DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "uses": 1, "hierarchy": MAX_DEPTH, "impact": MAX_DEPTH, "path": MAX_DEPTH}
 MAX_MEMBERS_BY_NAME = 5000
+MAX_CALLING_LINES = 2  # Shown for one caller. The others are numbered.
+MAX_LINE_SHOWN = 160
 
-_USES = (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES)
+_CALLS = (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES)
+_NAMINGS = (kinds.READS, kinds.WRITES, kinds.USES_TYPE)
 _FAMILY = (kinds.INHERITS, kinds.OVERRIDES)
 _ROUTES = {
-    "callers": [Route(True, (*_USES, kinds.IMPORTS), dispatch=True)],
+    "callers": [Route(True, (*_CALLS, kinds.READS, kinds.WRITES, kinds.IMPORTS), dispatch=True)],
     "callees": [Route(False, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.IMPORTS))],
     "hierarchy": [Route(False, _FAMILY), Route(True, _FAMILY)],
-    "impact": [Route(True, (*_USES, *_FAMILY, kinds.IMPORTS), dispatch=True)],
+    "impact": [Route(True, (*_CALLS, *_NAMINGS, *_FAMILY, kinds.IMPORTS), dispatch=True)],
 }
 
 
@@ -69,10 +74,17 @@ def trace(
         ends.append(lookup.as_written(view, ids[0], wanted))
     notes = [note for end in ends for note in gaps.symbol_notes(view, end)]
     empty = replace(empty, symbol=ends[0], to=ends[1] if to is not None else None, notes=notes)
-    found, links = _path(view, empty, *ends) if to is not None else _reach(view, empty, ends[0])
+    if to is not None:
+        found, links = _path(view, empty, *ends)
+    elif relation == "uses" or (relation == "callers" and empty.depth == 1 and ends[0].kind not in kinds.CALLED_KINDS):
+        found, links = _uses(view, empty, ends[0])
+    else:
+        found, links = _reach(view, empty, ends[0])
     if offset and offset >= found.total:
         raise InputError(f"There are {found.total} results; offset {offset} is past them.")
-    return _paged(view.graph, replace(found, notes=found.notes + gaps.gap_notes(view)), links, budget)
+    searched_text = relation in ("uses", "callers", "impact")
+    notes = gaps.text_gap_notes(view) if searched_text else gaps.gap_notes(view)
+    return _paged(view, replace(found, notes=found.notes + notes), links, budget)
 
 
 def _check(relation: str, to: int | str | None, depth: int | None, offset: int) -> None:
@@ -82,8 +94,25 @@ def _check(relation: str, to: int | str | None, depth: int | None, offset: int) 
         raise InputError("The relation `path` needs `to`, the symbol to reach; no other relation takes it.")
     if depth is not None and not 1 <= depth <= MAX_DEPTH:
         raise InputError(f"The depth must be from 1 to {MAX_DEPTH}, not {depth}.")
+    if relation == "uses" and depth not in (None, 1):
+        raise InputError("The relation `uses` goes one step; `impact` goes further.")
     if offset < 0:
         raise InputError(f"The offset must not be negative: {offset}.")
+
+
+def _uses(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Link]]:
+    uses = uses_of(view, symbol)
+    groups = use_links.grouped(view, symbol, uses.found)
+    found = replace(
+        found,
+        total=len(groups),
+        total_uncertain=sum(group.is_guess for group in groups),
+        total_tests=sum(group.is_test for group in groups),
+        total_mentions=sum(group.is_mention for group in groups),
+        total_namesakes=uses.namesakes,
+        notes=found.notes + trace_notes.on_uses(view.graph, symbol, uses),
+    )
+    return found, (use_links.link_of(view, symbol, group) for group in groups[found.offset :])
 
 
 def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Link]]:
@@ -91,66 +120,104 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
     starts = [symbol.id]
     if relation in ("impact", "callees") and symbol.kind in kinds.CONTAINER_KINDS:
         starts += members(graph, symbol)
-    groups: list[tuple[Route, int, Level]] = []
+    steps: list[tuple[Route, int, Level]] = []
     notes = list(found.notes)
     for route in _ROUTES[relation]:
+        if relation == "callers" and symbol.kind not in kinds.CALLED_KINDS:
+            route = Route(True, (*route.edge_kinds, kinds.USES_TYPE, kinds.INHERITS), dispatch=True)
         deeper = relation == "impact"  # Only there is a reader misled by a depth that they chose themselves.
         levels = list(islice(walk(graph, starts, route), found.depth + deeper))
         if len(levels) > found.depth:
             notes.append(f"More dependents lie beyond depth {found.depth}.")
-        groups += [(route, depth, level) for depth, level in enumerate(levels[: found.depth], 1)]
-    reached = [level.ids for _, _, level in groups]
+        steps += [(route, depth, level) for depth, level in enumerate(levels[: found.depth], 1)]
+    reached = [level.ids for _, _, level in steps]
+    rest: list[use_links.Group] = []
     if relation == "callees":
         notes += trace_notes.on_callees(graph, starts, reached, found.depth)
     elif relation == "hierarchy":
         notes.append("Bases outside the project, and those that could not be resolved, are not shown.")
     else:
+        nearest = [level for _, _, level in steps[:1]]
         own = [np.array(starts)] if len(starts) > 1 else []
         if guesses := by_name(graph, _unresolved_calls(graph, starts[:MAX_MEMBERS_BY_NAME]), reached + own):
-            groups.insert(1, (_ROUTES[relation][0], 1, guesses))
-        notes += trace_notes.on_callers(graph, symbol, len(guesses.ids) if guesses else 0, len(reached), found.depth)
-    tests = [graph.are_tests(level.ids) for _, _, level in groups]
-
-    def links() -> Iterator[Link]:
-        skip = found.offset
-        for (route, depth, level), is_test in zip(groups, tests, strict=True):
-            if skip < len(level.ids):
-                for at in level.in_source_order(is_test)[skip:]:
-                    yield lookup.link_of(graph, level.step(at), depth, inward=route.inward)
-            skip = max(skip - len(level.ids), 0)
-
+            steps.insert(len(nearest), (_ROUTES[relation][0], 1, guesses))
+            nearest.append(guesses)
+        uses = uses_of(view, symbol, by_file_name=True)
+        rest = use_links.grouped(view, symbol, _unreached(uses.found, nearest, with_imports=relation == "impact"))
+        guessed = len(guesses.ids) if guesses else 0
+        notes += trace_notes.on_callers(graph, found, symbol, uses, guessed, len(reached), len(starts) > 1)
+    tests = [graph.are_tests(level.ids) for _, _, level in steps]
     found = replace(
         found,
-        total=sum(len(level.ids) for _, _, level in groups),
-        total_uncertain=sum(int((~level.certain).sum()) for _, _, level in groups),
-        total_tests=sum(int(is_test.sum()) for is_test in tests),
+        total=sum(len(level.ids) for _, _, level in steps) + len(rest),
+        total_uncertain=sum(int((~level.certain).sum()) for _, _, level in steps) + sum(each.is_guess for each in rest),
+        total_tests=sum(int(is_test.sum()) for is_test in tests) + sum(group.is_test for group in rest),
+        total_mentions=sum(group.is_mention for group in rest),
         notes=notes,
     )
     if relation == "impact" and found.total_tests:
-        test_ids = np.concatenate([level.ids[is_test] for (_, _, level), is_test in zip(groups, tests, strict=True)])
-        found.notes.insert(0, trace_notes.on_tests(graph, test_ids))
-    return found, links()
+        test_ids = [level.ids[is_test] for (_, _, level), is_test in zip(steps, tests, strict=True)]
+        mentioning = [group.path for group in rest if group.is_test]
+        found.notes.insert(0, trace_notes.on_tests(graph, test_ids, mentioning))
+    return found, _links(view, symbol, steps, tests, rest, found.offset)
+
+
+def _links(
+    view: View,
+    symbol: Symbol,
+    steps: list[tuple[Route, int, Level]],
+    tests: list[Array],
+    rest: list[use_links.Group],
+    skip: int,
+) -> Iterator[Link]:
+    """What the edges do not give comes at the end of the first step."""
+    for (route, depth, level), is_test in zip(steps, tests, strict=True):
+        if depth > 1:
+            yield from (use_links.link_of(view, symbol, group) for group in rest[skip:])
+            skip, rest = max(skip - len(rest), 0), []
+        if skip < len(level.ids):
+            for at in level.in_source_order(is_test)[skip:]:
+                yield lookup.link_of(view.graph, level.step(at), depth, inward=route.inward)
+        skip = max(skip - len(level.ids), 0)
+    yield from (use_links.link_of(view, symbol, group) for group in rest[skip:])
+
+
+def _unreached(uses: list[Use], nearest: list[Level], *, with_imports: bool) -> list[Use]:
+    """The mentions in code, and the possible calls that the first step does not show.
+
+    An import breaks with what it names, but the file's own importers do not: so it is listed, and not followed.
+    """
+    guessing = {id_ for level in nearest for id_ in level.ids[~level.certain].tolist()}
+    found = []
+    for use in uses:
+        if use.is_certain:
+            is_wanted = with_imports and use.kind == kinds.IMPORTS_NAME
+        else:
+            is_wanted = not use.is_prose if use.kind == MENTION else use.source not in guessing
+        if is_wanted:
+            found.append(use)
+    return found
 
 
 def _unresolved_calls(graph: Graph, ids: Sequence[int]) -> list[tuple[int, int, int]]:
     symbols = [symbol for symbol in lookup.symbols_of(graph, ids) if symbol.kind != "file"]
-    return [(trace_notes.unresolved_kind(symbol), graph.stand_in(symbol), symbol.id) for symbol in symbols]
+    return [(unresolved_kind(symbol), graph.stand_in(symbol), symbol.id) for symbol in symbols]
 
 
 def _path(view: View, found: Trace, start: Symbol, goal: Symbol) -> tuple[Trace, Iterator[Link]]:
     graph = view.graph
     links = _shortest(graph, start, goal, (kinds.CALLS, kinds.INSTANTIATES), found.depth)
-    links = links or _shortest(graph, start, goal, _USES, found.depth)
+    links = links or _shortest(graph, start, goal, _CALLS, found.depth)
     notes = list(found.notes)
     if not links and (guesses := by_name(graph, _unresolved_calls(graph, [goal.id]), [])):
         links = _forward(graph, [] if (at := guesses.find(start.id)) is None else [guesses.step(at)])
-    if not links and found.depth < MAX_DEPTH and (longer := _shortest(graph, start, goal, _USES, MAX_DEPTH)):
+    if not links and found.depth < MAX_DEPTH and (longer := _shortest(graph, start, goal, _CALLS, MAX_DEPTH)):
         notes.append(f"There is a path of {len(longer)} steps, beyond depth {found.depth}.")
     elif not links:
         notes.append(
             "Calls that could not be resolved, as through a callback or an unknown receiver, are not followed."
         )
-        if _shortest(graph, goal, start, _USES, found.depth):
+        if _shortest(graph, goal, start, _CALLS, found.depth):
             notes.append("There is a path in the other direction.")
     uncertain, tests = sum(not link.certain for link in links), sum(link.symbol.is_test for link in links)
     found = replace(found, total=len(links), total_uncertain=uncertain, total_tests=tests, notes=notes)
@@ -176,13 +243,30 @@ def _forward(graph: Graph, backward: Sequence[Step]) -> list[Link]:
     return links
 
 
-def _paged(graph: Graph, found: Trace, links: Iterator[Link], budget: int) -> Trace:
-    room = budget - len(trace_text(graph, found)) - 250  # For headings, and the way to continue.
+def _paged(view: View, found: Trace, links: Iterator[Link], budget: int) -> Trace:
+    room = budget - len(trace_text(view.graph, found)) - 250  # For headings, and the way to continue.
     page: list[Link] = []
+    sources: dict[str, Source] = {}
     for link in links:
-        room -= len(link_line(graph, found, link)) + 1
+        if lines := link.lines[: _lines_shown(found, link)]:
+            if link.path not in sources:
+                sources[link.path] = view.source(link.path)
+            name = view.graph.short_name(link.origin)
+            widest = min(MAX_LINE_SHOWN, budget // 25)
+            texts = [wording.around(name, sources[link.path].lines(line, line)[0], widest) for line in lines]
+            link = replace(link, texts=texts)
+        room -= len(link_line(view.graph, found, link)) + 1
         if room < 0 and page:
             break
         page.append(link)
     end = found.offset + len(page)
     return replace(found, links=page, next_offset=end if end < found.total else None)
+
+
+def _lines_shown(found: Trace, link: Link) -> int:
+    assert found.symbol is not None
+    if found.relation == "callers" and link.depth == 1:
+        return MAX_CALLING_LINES if found.symbol.kind in kinds.CALLED_KINDS else use_links.MAX_LINES
+    if found.relation == "uses":
+        return use_links.MAX_LINES
+    return 1 if link.role == "mention" else 0

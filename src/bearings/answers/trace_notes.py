@@ -6,7 +6,9 @@ from itertools import islice
 import numpy as np
 
 from bearings.facts import kinds
-from bearings.records import Symbol
+from bearings.records import Symbol, Trace
+from bearings.answers.plurals import counted
+from bearings.answers.uses import Uses
 from bearings.store.arrays import Array, distinct
 from bearings.store.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.store.graph import Graph
@@ -14,42 +16,34 @@ from bearings.store.graph import Graph
 MAX_LISTED = 12
 MAX_LOOKED_UP = 200
 MAX_TESTS_LOCATED = 5000
-_UNTRACKED_KINDS = ("field", "variable", "enumerator", "alias", "macro", "property", "namespace")
+_NOT_CALLS = (kinds.USES_TYPE, kinds.INHERITS, kinds.IMPORTS_NAME)
 
 
-def unresolved_kind(symbol: Symbol) -> int:
-    """The form of call that could mean a symbol."""
-    return kinds.UNRESOLVED_MEMBER if symbol.kind in ("method", "field", "property") else kinds.UNRESOLVED_NAME
-
-
-def on_callers(graph: Graph, symbol: Symbol, guessed: int, depth_reached: int, depth: int) -> list[str]:
+def on_uses(graph: Graph, symbol: Symbol, uses: Uses) -> list[str]:
     notes = []
-    if guessed:
-        onward = " Their own callers are not followed." * (depth > 1)
-        notes.append(f"{guessed:,} of these are listed only because an unresolved call bears the name.{onward}")
-    if symbol.kind != "file":
-        name, unresolved = graph.short_name(symbol.id), kinds_of(graph.edges.at(TARGET, graph.stand_in(symbol)))
-        is_foreign = unresolved == kinds.FOREIGN_MEMBER
-        if foreign := int(is_foreign.sum()) * (symbol.kind == "method"):
-            notes.append(f"{foreign:,} call(s) of `{name}` on classes that were not found are not listed.")
-        if others := int((unresolved[~is_foreign] != unresolved_kind(symbol)).sum()):
-            form = "with" if unresolved_kind(symbol) == kinds.UNRESOLVED_NAME else "without"
-            notes.append(
-                f"{others:,} unresolved call(s) of `{name}` {form} a receiver are not listed; search the text."
-            )
-        elif not depth_reached and not guessed and not foreign:
-            notes.append(
-                f"No unresolved call is named `{name}` either. Calls by reflection or generated code are not seen."
-            )
-    if depth_reached and depth > 1:
-        notes.append("Past the first step, calls that could not be resolved are not followed.")
+    if uses.namesakes:
+        notes.append(f"Not listed: {counted(uses.namesakes, 'line')} on which `{uses.name}` is another symbol.")
     if overrides := len(_overridden(graph, np.array([symbol.id]))):
-        notes.append(f"Calls that name one of its {overrides:,} override(s) are not listed; `hierarchy` gives those.")
-    if symbol.kind in _UNTRACKED_KINDS or symbol.kind in kinds.TYPE_KINDS:
-        unseen = (
-            "Its uses as a type" if symbol.kind in kinds.TYPE_KINDS else f"Uses of a {symbol.kind} that are not calls"
-        )
-        notes.append(f"{unseen} are not in the graph; search the text for those.")
+        notes.append(f"It has {counted(overrides, 'override')}, whose uses are not listed; `hierarchy` gives those.")
+    return notes
+
+
+def on_callers(
+    graph: Graph, found: Trace, symbol: Symbol, uses: Uses, guessed: int, depth_reached: int, with_members: bool
+) -> list[str]:
+    notes = []
+    if guessed and found.depth > 1:
+        notes.append(f"{guessed:,} of these rest on an unresolved call's name. Their own callers are not followed.")
+    if with_members or (depth_reached and found.depth > 1):
+        where = "the first step" if not with_members else f"the name `{uses.name}`"
+        notes.append(f"Past {where}, mentions and calls that could not be resolved are not followed.")
+    if overrides := len(_overridden(graph, np.array([symbol.id]))):
+        notes.append(f"It has {counted(overrides, 'override')}, whose callers are not listed; `hierarchy` gives those.")
+    left_out = {"in comments or prose": sum(use.is_prose for use in uses.found)}
+    if found.relation == "callers":
+        left_out["with its type or an import"] = sum(use.kind in _NOT_CALLS for use in uses.found)
+    if parts := [f"{counted(count, 'line')} {where}" for where, count in left_out.items() if count]:
+        notes.append(f"`uses` also gives {' and '.join(parts)}.")
     return notes
 
 
@@ -69,9 +63,10 @@ def on_callees(graph: Graph, starts: Sequence[int], reached: list[Array], depth:
     return notes
 
 
-def on_tests(graph: Graph, nearest_first: Array) -> str:
+def on_tests(graph: Graph, by_depth: list[Array], mentioning: list[str]) -> str:
+    nearest_first = np.concatenate([np.empty(0, np.int64), *by_depth])
     located = nearest_first[:MAX_TESTS_LOCATED].tolist()
-    paths = list(dict.fromkeys(row.path for id_ in located for row in graph.rows(id_, 1)[:1]))
+    paths = list(dict.fromkeys([row.path for id_ in located for row in graph.rows(id_, 1)[:1]] + mentioning))
     beyond = f" Only the nearest {MAX_TESTS_LOCATED:,} tests are counted here." * (len(nearest_first) > len(located))
     return f"Test files affected, nearest first: {_listed(paths)}.{beyond}"
 

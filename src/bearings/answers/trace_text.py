@@ -2,11 +2,18 @@
 
 from bearings.answers import wording
 from bearings.records import Link, Trace
+from bearings.search.names import needs_id
 from bearings.store.graph import Graph
 
 MAX_LINES_LISTED = 8
 MAX_OTHER_SITES = 4
-_TITLES = {"callers": "Callers of", "callees": "Callees of", "hierarchy": "Hierarchy of", "impact": "Dependents of"}
+_TITLES = {
+    "callers": "Callers of",
+    "callees": "Callees of",
+    "uses": "Uses of",
+    "hierarchy": "Hierarchy of",
+    "impact": "Dependents of",
+}
 _LABELS = {
     "may_call": "possible call",
     "references": "used as a value",
@@ -14,6 +21,12 @@ _LABELS = {
     "inherits": "inherits",
     "overrides": "overrides",
     "imports": "imports",
+    "imports_name": "imports",
+    "reads": "read",
+    "writes": "write",
+    "uses_type": "type",
+    "mention": "mention",
+    "prose": "comment or prose",
 }
 
 
@@ -49,7 +62,9 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
         own_file = found.symbol is not None and link.path == found.symbol.path and link.depth == 1
         where = f"{symbol.path}:{symbol.line}, from {'line ' if own_file else link.path + ':'}{sites}"
     remarks = [_LABELS[link.kind]] if link.kind in _LABELS and found.relation != "hierarchy" else []
-    if not link.certain and link.kind != "may_call":
+    if found.relation == "uses" and link.kind == "calls":
+        remarks.append("call")
+    if not link.certain and link.kind != "may_call" and link.role != "mention":
         remarks.append("past a possible call")
     if link.through:
         remarks.append(f"through {link.through}")
@@ -62,13 +77,20 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
     if found.to is None and found.symbol and link.origin != found.symbol.id and (origin := graph.symbol(link.origin)):
         remarks.append(f"depth {link.depth}, via {wording.name_of(origin)}")
     remark = f" [{'; '.join(remarks)}]" if remarks else ""
-    return f"{'→' if found.to else ' '} {wording.name_of(symbol)} {where} id={symbol.id}{remark}"
+    name = "" if symbol.kind == "file" and symbol.path == link.path else f" {wording.name_of(symbol)}"
+    id_ = f" id={symbol.id}" if needs_id(graph, symbol) else ""
+    row = f"{'→' if found.to else ' '}{name} {where}{id_}{remark}"
+    if len(link.lines) == len(link.texts) == 1:
+        return f"{row}: {link.texts[0]}"
+    return "\n".join([row, *[f"    {line}\t{text}" for line, text in zip(link.lines, link.texts, strict=False)]])
 
 
 def _totals(found: Trace) -> str:
     if not found.total:
         return "none found"
-    parts = [f"{found.total_uncertain:,} only possible"] * bool(found.total_uncertain)
+    possible = found.total_uncertain - found.total_mentions
+    parts = [f"{possible:,} only possible"] * bool(possible)
+    parts += [f"{found.total_mentions:,} only in the text"] * bool(found.total_mentions)
     parts += [f"{found.total_tests:,} in tests"] * bool(found.total_tests)
     shown = f", from number {found.offset + 1}" if found.offset else ""
     among = f" ({', '.join(parts)})" if parts else ""

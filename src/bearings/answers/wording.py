@@ -59,6 +59,15 @@ def numbered_size(excerpt: Excerpt) -> int:
     return len(excerpt.text) + (excerpt.end_line - excerpt.line + 1) * (len(str(excerpt.end_line)) + 1)
 
 
+def around(word: str, line: str, widest: int) -> str:
+    """A line without its indentation, cut so that a word stays in view."""
+    line = line.strip()
+    if len(line) <= widest:
+        return line
+    start = max(min(line.find(word) - widest // 3, len(line) - widest), 0)
+    return "…" * (start > 0) + line[start : start + widest] + "…" * (start + widest < len(line))
+
+
 def name_of(symbol: Symbol) -> str:
     return symbol.name if len(symbol.name) <= MAX_SHOWN_NAME else "…" + symbol.name[-MAX_SHOWN_NAME:]
 

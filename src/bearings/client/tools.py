@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-RELATIONS = ("callers", "callees", "hierarchy", "impact", "path")
+RELATIONS = ("callers", "callees", "uses", "hierarchy", "impact", "path")
 
 # Some hosts show a model only the first 250 characters, so those must stand alone.
 INSTRUCTIONS = (
@@ -82,6 +82,7 @@ TOOLS = {
             {
                 "symbol": _symbol("An id from another reply, or a name."),
                 "relation": _text(
+                    "uses: every line that reads, writes, calls, imports or mentions it, in any file; use it in place of grep. "
                     "hierarchy: bases and subclasses. impact: all that depends on it, with the tests to run. "
                     "path: the calls that lead from it to `to`.",
                     *RELATIONS,

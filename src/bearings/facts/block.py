@@ -36,6 +36,7 @@ class Block(Struct, array_like=True, gc=False):
     entries: bytes = b""
     body: bytes = b""
     survey: bytes = b""
+    word_filter: bytes = b""
 
 
 class Words(Struct, gc=False):

@@ -30,7 +30,7 @@ def flags_of_path(path_in_root: str) -> int:
     return flags | kinds.VENDORED if _VENDORED_PATH.search(path_in_root) else flags
 
 
-def pack(header: Header, facts: Facts, words: Words, survey: Sequence[str], file_flags: int) -> Block:
+def pack(header: Header, facts: Facts, words: Words, survey: Sequence[str], file_flags: int, word_filter: bytes) -> Block:
     definitions = facts.definitions
     spans: list[int] = []
     classes: list[int] = []
@@ -66,6 +66,7 @@ def pack(header: Header, facts: Facts, words: Words, survey: Sequence[str], file
         entries=b"".join(entries),
         body=_encode(Body(facts.shared.items, facts.sites.numbers)) if facts.sites.numbers else b"",
         survey=pack_survey(survey),
+        word_filter=word_filter,
     )
 
 

@@ -9,7 +9,8 @@ import msgspec
 
 from bearings.facts.block import Block
 from bearings.facts.packing import unpack_survey
-from bearings.index.jobs import Extract, Extracted, Jobs, Macros, Survey, identifiers, skipped
+from bearings.index.jobs import Extract, Extracted, Jobs, Macros, Survey, skipped
+from bearings.index.macro_names import MacroNames
 from bearings.index.pool import AnyJob, Failure, Pool, Preparation
 from bearings.index.reading import MEGABYTE, UnreadableError, file_digest, read_text
 from bearings.index.tree import Found
@@ -18,7 +19,6 @@ from bearings.languages.registry import LANGUAGES
 from bearings.store.layers import SymbolLayers
 
 SURVEY_FIRST_FROM = 20  # Files. With fewer, parsing them twice when a macro changed costs less than a survey.
-MAX_NAMES_SEARCHED = 20  # For more, splitting a file into identifiers is quicker than searching it for each.
 MAX_RECENT_TEXTS = 16
 MAX_ROUNDS = 5  # A second is needed when a macro changed, and more only if files keep changing meanwhile.
 
@@ -123,18 +123,13 @@ class Extraction:
         """The other files that name a macro whose treatment changed."""
         found = set()
         for language, after in new.items():
-            names = {name.encode() for name, _ in old.get(language, {}).items() ^ after.items()}
-            for path in [path for path in files if files[path].language == language] if names else ():
+            changed = dict(old.get(language, {}).items() ^ after.items())
+            names = MacroNames(changed)
+            for path in [path for path in files if files[path].language == language] if changed else ():
                 with suppress(UnreadableError):
-                    if path not in known and _mentions(read_text(self.absolute(path)), names):
+                    if path not in known and names.any_in(read_text(self.absolute(path))):
                         found.add(path)
         return found
-
-
-def _mentions(text: bytes, names: set[bytes]) -> bool:
-    if len(names) <= MAX_NAMES_SEARCHED and not any(name in text for name in names):
-        return False
-    return not names.isdisjoint(identifiers(text))
 
 
 def _survey(symbols: SymbolLayers, path: str) -> bytes:

@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 from bearings.facts import kinds
+from bearings.facts.word_filter import filter_of, words_of
+from bearings.index.macro_names import MacroNames
 from bearings.facts.block import Block, Header, Links
 from bearings.facts.depth import TooDeepError
 from bearings.facts.file_facts import Facts
@@ -32,7 +34,6 @@ BINARY_PROBE = 8000  # As far as git looks for a NUL.
 MAX_LINKER_MEMORY = 600_000  # Cached look-ups, about 300 MB; after that a linker starts afresh.
 RECURSION_LIMIT = 3000  # The same wherever a job runs, so that deeply nested code gives the same graph.
 _CHECKSUM_BYTES = 8
-_NOT_IDENTIFIER = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else 32 for byte in range(256))
 
 Macros = dict[str, dict[str, str]]
 """For each language, how to treat each macro."""
@@ -71,7 +72,7 @@ class Jobs:
     """Gives each job's result in its packed form."""
 
     def __init__(self) -> None:
-        self._macros: dict[str, dict[bytes, str]] = {}
+        self._macros: dict[str, MacroNames] = {}
         self._save = False
         self._facts_folder = cache.folder("facts")
         self._table: LayeredTable | None = None
@@ -80,10 +81,7 @@ class Jobs:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def prepare_extraction(self, macros: Macros, save: bool) -> None:
-        self._macros = {
-            language: {name.encode(): treatment for name, treatment in treatments.items()}
-            for language, treatments in macros.items()
-        }
+        self._macros = {language: MacroNames(treatments) for language, treatments in macros.items() if treatments}
         self._save = save
 
     def prepare_linking(self, table: LayeredTable | None, roots: Sequence[str], *, same_entries: bool = False) -> None:
@@ -124,13 +122,13 @@ class Jobs:
             return Extracted(msgspec.Raw(msgspec.msgpack.encode(skipped(job, 0, str(error)))), parsed=False)
         digest = digest_of(text)
         known = self._macros.get(job.language)
-        mentioned = sorted(known.keys() & identifiers(text)) if known else []
-        macros = {name.decode(): known[name] for name in mentioned} if known else {}
+        in_text = words_of(text) if known else None
+        macros = known.named_in(text, in_text) if known and in_text is not None else {}
         identity = (cache.fingerprint(), job.path, job.absolute[job.root_length :], job.dialect, digest, macros)
         key = xxh3_128_hexdigest(msgspec.msgpack.encode(identity))
         cached = os.path.join(self._facts_folder, cache.facts_name(job.path, key))
         loaded = self._load(cached)
-        packed = loaded or msgspec.msgpack.encode(_parse(job, text, digest, macros))
+        packed = loaded or msgspec.msgpack.encode(_parse(job, text, digest, macros, in_text or words_of(text)))
         if self._save and not loaded:
             self._store(cached, packed)
         return Extracted(msgspec.Raw(packed), parsed=not loaded, text=text if job.return_text else b"")
@@ -153,15 +151,11 @@ class Jobs:
                 file.write(xxh3_64_digest(packed) + packed)
 
 
-def identifiers(text: bytes) -> list[bytes]:
-    return text.translate(_NOT_IDENTIFIER).split()
-
-
 def skipped(job: Extract, digest: int, reason: str) -> Block:
     return Block(Header(job.path, job.language, job.dialect, digest, reason))
 
 
-def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str]) -> Block:
+def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str], in_text: set[bytes]) -> Block:
     if b"\0" in text[:BINARY_PROBE]:
         return skipped(job, digest, "binary, or text in UTF-16 (save it as UTF-8)")
     language, seed = LANGUAGES[job.language], language_seed(job.language)
@@ -178,7 +172,7 @@ def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str]) ->
     flags = flags_of_path(path_in_root)
     words = symbol_words(facts.definitions, path_in_root, in_tests=bool(flags & kinds.TEST))
     try:
-        return pack(header, facts, words, survey, flags)
+        return pack(header, facts, words, survey, flags, filter_of(in_text))
     except RecursionError:  # One expression is too deep to store. The symbols are still worth having.
         facts.sites.drop(0)
-        return pack(replace(header, unparsed=((1, line_count),)), facts, words, survey, flags)
+        return pack(replace(header, unparsed=((1, line_count),)), facts, words, survey, flags, filter_of(in_text))

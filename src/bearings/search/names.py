@@ -2,12 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from bearings.facts import kinds
 from bearings.facts.hashing import name_hash
+from bearings.records import Symbol
 from bearings.search.postings import PRIORS
 from bearings.search.ranking import search
 from bearings.store.arrays import contains
@@ -22,9 +23,11 @@ _SEPARATOR = re.compile(r"::|->|[./#:]")
 _NOT_A_SCOPE = re.compile(r"::|->|[./#:\\]")
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _CALLED = re.compile(r"([^()]*[^()\s])\s*\((.*)\)(\s*const)?", re.DOTALL)
+_WITH_KIND = re.compile(r"(.+) \((\w+)\)")
+_NO_PARAMETERS = re.compile(r"\s*(void|cls|(&\s*)?(mut )?self)?\s*")
 _PLACE = re.compile(r"(.+\.\w+):(\d{1,9})(?:[-:]\d+)?")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz_0123456789"
-_FOLDERS_OWN_FILES = ("__init__", "index", "mod")
+FOLDERS_OWN_FILES = ("__init__", "index", "mod")
 _PRIORS = PRIORS.tolist()
 
 
@@ -32,17 +35,22 @@ def find(graph: Graph, text: str, *, any_case: bool = False) -> list[int]:
     """The likeliest first.
 
     Takes `name`, `Class::name` or `Class.name`, with any of the file's path in front (`db/table.cc:name`,
-    `package.module.name`) and parameters behind (`name(int)`); `::name` for one in no scope; and `path:line`.
+    `package.module.name`) and parameters behind (`name(int)`); `::name` for one in no scope; a kind behind (`name (field)`);
+    and `path:line`.
     """
     if place := _PLACE.fullmatch(text):
         return [found for file in find(graph, place[1]) if (found := _at_line(graph, file, int(place[2])))]
     if found_ids := _find_name(graph, text, any_case):
-        return found_ids
+        return _in_exact_file(graph, text, found_ids) or found_ids
+    if (kind := _WITH_KIND.fullmatch(text)) and kind[2] in kinds.SYMBOL_KIND_CODES:
+        return _of_kinds(graph, find(graph, kind[1], any_case=any_case), {kind[2]})
     if "<" in text and (bare := _TYPE_ARGUMENTS.sub("", text)) != text:
         return find(graph, bare, any_case=any_case)
     if called := _CALLED.fullmatch(text):
         found_ids = _find_name(graph, called[1], any_case)
-        return [id_ for id_ in found_ids if _has_parameters(graph, id_, called[2])] if called[2].strip() else found_ids
+        found_ids = _of_kinds(graph, found_ids, kinds.FUNCTION_KINDS) or found_ids
+        fitting = [id_ for id_ in found_ids if _has_parameters(graph, id_, called[2].strip())]
+        return fitting if fitting or called[2].strip() else found_ids
     return _modules(graph, text)
 
 
@@ -69,13 +77,42 @@ def suggest(graph: Graph, text: str) -> list[int]:
     return [id_ for score, id_ in best if score >= 0.8 * best[0][0]]
 
 
+def needs_id(graph: Graph, symbol: Symbol) -> bool:
+    """Whether `path:Name` may mean another symbol too."""
+    located = graph.symbols.file(symbol.path)
+    if located is None or symbol.kind == "file":
+        return False
+    segment, number = located
+    hashed = name_hash(graph.short_name(symbol.id))
+    rows = (np.frombuffer(segment.field(number, "name_hashes"), np.uint32) == hashed).nonzero()[0]
+    for row in (rows + segment.rows_of_file(number).start).tolist():
+        other = graph.symbol(segment.id_of(row))
+        if other and other.id != symbol.id and other.name.endswith(symbol.name):
+            return True
+    return False
+
+
+def _in_exact_file(graph: Graph, text: str, ids: list[int]) -> list[int]:
+    """A whole path means that file, and not one whose path ends so; a whole name likewise."""
+    path, _, name = text.partition(":")
+    if len(ids) < 2 or graph.symbols.file(path) is None:
+        return []
+    inside = [id_ for id_ in ids if any(row.path == path for row in graph.rows(id_, 100))]
+    is_qualified = bool(_SEPARATOR.search(name))
+    return [id_ for id_ in inside if is_qualified and (symbol := graph.symbol(id_)) and symbol.name == name] or inside
+
+
+def _of_kinds(graph: Graph, ids: list[int], wanted: Collection[str]) -> list[int]:
+    return [id_ for id_ in ids if (symbol := graph.symbol(id_)) and symbol.kind in wanted]
+
+
 def _modules(graph: Graph, text: str) -> list[int]:
     """The files whose path, less its extension, a dotted name spells; or the folder's own file, such as `__init__`."""
     if not text.replace(".", "").replace("::", "").isidentifier():
         return []
     parts = _scopes(text)
     found = []
-    for stem, folders in ((parts[-1], parts[:-1]), *[(own, parts) for own in _FOLDERS_OWN_FILES]):
+    for stem, folders in ((parts[-1], parts[:-1]), *[(own, parts) for own in FOLDERS_OWN_FILES]):
         for name in [stem + suffix for suffix in graph.suffixes]:
             found += _find_name(graph, "/".join([*folders, name]), any_case=False)
     return found
@@ -149,6 +186,8 @@ def _is_within(segment: SymbolSegment, row: int, wanted: list[str], qualifier: s
 def _has_parameters(graph: Graph, id_: int, written: str) -> bool:
     symbol = graph.symbol(id_)
     parameters = symbol.signature.partition("(")[2].rpartition(")")[0] if symbol else ""
+    if not written:
+        return bool(_NO_PARAMETERS.fullmatch(parameters))
     tokens = iter(re.findall(r"\w+|\S", parameters))
     return parameters.count(",") == written.count(",") and all(
         part in tokens for part in re.findall(r"\w+|\S", written)

@@ -116,7 +116,9 @@ def walk(graph: Graph, starts: Sequence[int], route: Route, *, widest: int | Non
         targets = graph.aliases.canonicals(edges[:, TARGET])
         origins = targets if route.inward else edges[:, SOURCE]
         if route.dispatch:
-            edges, origins = _with_dispatch(graph, frontier, edges, origins)
+            calls, overriders = dispatched_calls(graph, frontier)
+            if len(calls):
+                edges, origins = np.concatenate([edges, calls]), np.concatenate([origins, overriders])
         ids = edges[:, SOURCE] if route.inward else targets
         certain = _FACTS.take(kinds_of(edges))
         if not sure.all():
@@ -157,8 +159,10 @@ def path_to(levels: Sequence[Level], id_: int) -> list[Step]:
     return steps[::-1]
 
 
-def _with_dispatch(graph: Graph, frontier: Array, edges: Array, origins: Array) -> tuple[Array, Array]:
-    methods = overriders = frontier
+def dispatched_calls(graph: Graph, methods: Array) -> tuple[Array, Array]:
+    """The calls that name a method which one of these overrides, and for each the overrider that it may reach."""
+    overriders = methods
+    edges, origins = NO_EDGES, methods[:0]
     for _ in range(MAX_OVERRIDE_DEPTH):
         overrides = graph.edges.at_any(SOURCE, methods)
         overrides = overrides[kinds_of(overrides) == kinds.OVERRIDES]
