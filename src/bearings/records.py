@@ -48,7 +48,7 @@ class Link(Struct, frozen=True, kw_only=True):
 
     symbol: Symbol
     kind: str
-    """The kind of edge, or where there is none: `mention` in code or configuration, `prose` in comments or documents."""
+    """The kind of edge; or with none, `mention` in code or configuration, `prose` in comments or documents."""
     direction: str
     """`in` where `symbol` calls (inherits from, ...) `origin`, and `out` for the reverse."""
     origin: int

@@ -58,7 +58,7 @@ def test_callers_include_references_constructions_and_recursion(project):
     assert code.linked("countdown") == ["countdown"]
 
 
-def test_calls_on_a_class_that_was_not_found_are_counted(project):
+def test_calls_on_a_class_that_was_not_found_are_mentions(project):
     code = project(
         """
         --- a.cc
@@ -68,22 +68,19 @@ def test_calls_on_a_class_that_was_not_found_are_counted(project):
         int count(Banding& banding, std::ifstream& file) { return banding.occupied() + file.occupied(); }
         """
     )
-    text = code.text("trace", symbol="occupied", relation="callers")
-    assert "none found" in text and "1 call(s) of `occupied` on classes that were not found" in text
-    assert "No unresolved call" not in text
+    assert [(link.kind, link.lines) for link in links(code, "occupied", "callers").values()] == [("mention", [4])]
     assert "none found" in code.text("trace", symbol="count", relation="callees")
 
 
-def test_no_callers_says_what_was_not_resolved(project):
+def test_none_found_is_said_only_where_no_line_holds_the_name(project):
     code = project("--- a.cc\nvoid flush() {}\nvoid lonely() {}\ntemplate <class T> void f(T t) { t.flush(); }\n")
-    assert "1 unresolved call(s) of `flush`" in code.text("trace", symbol="flush", relation="callers")
-    text = code.text("trace", symbol="lonely", relation="callers")
-    assert "none found" in text and "No unresolved call is named `lonely`" in text
+    assert "f a.cc:3 [mention]" in code.text("trace", symbol="flush", relation="callers")
+    assert code.text("trace", symbol="lonely", relation="callers").endswith("none found")
 
 
-def test_what_the_graph_does_not_track_is_said(project):
+def test_callers_of_what_cannot_be_called_are_its_uses(project):
     code = project("--- a.cc\nint counter;\nint f() { return counter; }\n")
-    assert "not in the graph" in code.text("trace", symbol="counter", relation="impact")
+    assert code.linked("counter") == code.linked("counter", "impact") == ["f"]
 
 
 def test_callees_and_their_depth(project):
@@ -223,7 +220,8 @@ def test_a_name_never_links_across_languages(project):
         --- a.ts
         function only_script() { only_cpp(); only_python(); only_rust(); }
     """)
-    assert [code.linked(f"only_{name}") for name in ("cpp", "python", "rust", "script")] == [[]] * 4
+    for name in ("cpp", "python", "rust", "script"):
+        assert {link.role for link in links(code, f"only_{name}", "callers").values()} == {"mention"}
 
 
 def test_a_guess_does_not_hide_a_real_chain(project):
@@ -264,7 +262,7 @@ def test_a_call_of_the_base_itself_reaches_no_override(project, source):
     code = project(source)
     assert code.linked("A.run") == ["any_of"]
     assert len(code.linked("Base.run")) == 3
-    assert "2 override(s)" in code.text("trace", symbol="Base.run", relation="callers")
+    assert "2 overrides" in code.text("trace", symbol="Base.run", relation="callers")
     assert "An override may run instead of: run." in code.text("trace", symbol="any_of", relation="callees")
 
 
@@ -299,7 +297,7 @@ def test_a_type_holds_the_methods_written_apart_from_it(project):
         impl crate::Store { pub fn far(&self) {} }
     """)
     assert code.linked("Store", "callees") == ["help"]
-    assert code.linked("Store", "impact") == ["user"]
+    assert set(code.linked("Store", "impact")) == {"user"}
 
 
 def test_names_as_programmers_write_them(project):
@@ -357,7 +355,9 @@ def test_namesakes_in_one_scope_can_be_named_apart(project):
 
 
 def test_a_caller_shows_its_line_and_an_id_only_where_its_name_is_not_enough(project):
-    code = project("--- a.cc\nvoid hum() {}\nvoid tune(int) { hum(); }\nvoid tune() { hum(); }\nvoid solo() { hum(); }\n")
+    code = project(
+        "--- a.cc\nvoid hum() {}\nvoid tune(int) { hum(); }\nvoid tune() { hum(); }\nvoid solo() { hum(); }\n"
+    )
     rows = code.text("trace", symbol="hum", relation="callers").splitlines()[1:]
     assert ["id=" in row for row in rows] == [True, True, False]
     assert rows[2] == "  solo a.cc:4: void solo() { hum(); }"

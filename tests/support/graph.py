@@ -1,6 +1,6 @@
 """Checks a graph against the answers marked in a project's own source.
 
-A comment `@calls NAME` (or `@may_call`, `@references`, `@instantiates`, `@inherits`, `@overrides`, `@imports`) says
+A comment `@calls NAME` (or any other kind of edge, such as `@may_call`, `@inherits`, `@reads` or `@uses_type`) says
 that its line has such an edge. Several names are separated by commas, and `none` stands for no edge. For each kind that
 a line marks, the marks must be all its edges. A name matches the end of a qualified name; `NAME#TAG` also asks that
 the target's first line, or its declaration's, holds `#TAG`, which tells overloads and namesakes apart.
@@ -11,10 +11,11 @@ import re
 from pathlib import Path
 
 from bearings.answers.export import export_lines
+from bearings.facts.kinds import EDGE_NAMES
 from bearings.index.live import Index
 from support import write_project
 
-MARK = re.compile(r"@(calls|may_call|references|instantiates|inherits|overrides|imports) ([^@\n]+)")
+MARK = re.compile(rf"@({'|'.join(EDGE_NAMES.values())}) ([^@\n]+)")
 
 
 def export(root):
@@ -27,7 +28,7 @@ def export(root):
 
 
 def rows_of(view):
-    return [json.loads(line) for chunk in export_lines(view) for line in chunk.splitlines()]
+    return [json.loads(line) for chunk in export_lines(view, with_uses=True) for line in chunk.splitlines()]
 
 
 def symbols(root, project):

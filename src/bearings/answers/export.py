@@ -15,7 +15,7 @@ MAX_NAMESAKES = 3  # An unresolved call whose name has more candidates says too 
 _encode = msgspec.json.Encoder().encode
 
 
-def export_lines(view: View) -> Iterator[bytes]:
+def export_lines(view: View, *, with_uses: bool = False) -> Iterator[bytes]:
     """Gives one file's rows at a time."""
     graph = view.graph
     namesakes = lru_cache(10_000)(lambda kind, stand_in: graph.namesakes(kind, stand_in, MAX_NAMESAKES)[1])
@@ -24,7 +24,7 @@ def export_lines(view: View) -> Iterator[bytes]:
         columns = (lines_of(edges), kinds_of(edges), edges[:, SOURCE], edges[:, TARGET])
         rows = set()
         for line, kind, source, target in zip(*[column.tolist() for column in columns], strict=True):
-            if kind == kinds.DEFINES or kind in kinds.USES:
+            if kind == kinds.DEFINES or (kind in kinds.USES and not with_uses):
                 continue
             targets = namesakes(kind, target) if kind in kinds.BY_NAME else [target]
             caller = graph.symbol(source, path, line)

@@ -16,8 +16,11 @@ def gap_notes(view: View) -> list[str]:
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
     if view.unsupported:
         notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
-    if view.ignored_repositories:
-        notes.append(ignored_repositories_text(view))
+    return notes + _absent_notes(view)
+
+
+def _absent_notes(view: View) -> list[str]:
+    notes = [ignored_repositories_text(view)] if view.ignored_repositories else []
     missing = [root.path for root in view.workspace.dirs if root.missing]
     return notes + ([f"Missing, so not indexed: {', '.join(missing[:MAX_SHOWN_PATHS])}"] if missing else [])
 

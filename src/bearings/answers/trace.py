@@ -9,8 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from bearings.answers import gaps, lookup, trace_notes, use_links, wording
-from bearings.answers.uses import MENTION, Use, unresolved_kind, uses_of
 from bearings.answers.trace_text import link_line, trace_text
+from bearings.answers.uses import MENTION, Use, unresolved_kind, uses_of
 from bearings.errors import InputError
 from bearings.facts import kinds
 from bearings.index.view import Source, View
@@ -143,7 +143,9 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
             steps.insert(len(nearest), (_ROUTES[relation][0], 1, guesses))
             nearest.append(guesses)
         uses = uses_of(view, symbol, by_file_name=True)
-        rest = use_links.grouped(view, symbol, _unreached(uses.found, nearest, with_imports=relation == "impact"))
+        inside = set(starts[1:])
+        outside = [use for use in uses.found if use.source not in inside]
+        rest = use_links.grouped(view, symbol, _unreached(outside, nearest, with_imports=relation == "impact"))
         guessed = len(guesses.ids) if guesses else 0
         notes += trace_notes.on_callers(graph, found, symbol, uses, guessed, len(reached), len(starts) > 1)
     tests = [graph.are_tests(level.ids) for _, _, level in steps]

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from bearings.facts import kinds
-from bearings.records import Symbol, Trace
 from bearings.answers.plurals import counted
 from bearings.answers.uses import Uses
+from bearings.facts import kinds
+from bearings.records import Symbol, Trace
 from bearings.store.arrays import Array, distinct
 from bearings.store.edge_segment import SOURCE, TARGET, kinds_of
 from bearings.store.graph import Graph

@@ -89,7 +89,8 @@ def trace(target: str | None, to: str | None, as_json: bool, **params: object) -
 @click.command()
 @context.root_argument
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
-def export(path: str | None) -> None:
+@click.option("--uses", is_flag=True, help="Also print reads, writes, uses of types and imported names.")
+def export(path: str | None, uses: bool) -> None:
     """Print the whole graph as JSON Lines."""
     parts_written = 0
 
@@ -107,7 +108,7 @@ def export(path: str | None) -> None:
 
     gateway = Gateway(context.main_root(path), short_lived=True)
     with contextlib.closing(gateway), ProgressDisplay() as display:
-        gateway.ask("export", {}, receive)
+        gateway.ask("export", {"uses": uses}, receive)
     sys.stdout.buffer.flush()
 
 

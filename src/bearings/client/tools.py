@@ -82,7 +82,7 @@ TOOLS = {
             {
                 "symbol": _symbol("An id from another reply, or a name."),
                 "relation": _text(
-                    "uses: every line that reads, writes, calls, imports or mentions it, in any file; use it in place of grep. "
+                    "uses: every line of any file that reads, writes, calls, imports or mentions it. "
                     "hierarchy: bases and subclasses. impact: all that depends on it, with the tests to run. "
                     "path: the calls that lead from it to `to`.",
                     *RELATIONS,

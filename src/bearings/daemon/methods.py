@@ -62,7 +62,8 @@ def export(service: Service, params: Params, progress: Progress) -> tuple[str, o
     """The lines go out as numbered progress reports, since a large graph's would not fit in memory."""
     from bearings.answers.export import export_lines
 
-    for part, lines in enumerate(export_lines(_current_view(service, None, progress))):
+    view = _current_view(service, None, progress)
+    for part, lines in enumerate(export_lines(view, with_uses=bool(params.get("uses")))):
         progress({"part": part, "lines": lines.decode()})
     return "", None
 

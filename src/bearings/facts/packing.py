@@ -30,7 +30,9 @@ def flags_of_path(path_in_root: str) -> int:
     return flags | kinds.VENDORED if _VENDORED_PATH.search(path_in_root) else flags
 
 
-def pack(header: Header, facts: Facts, words: Words, survey: Sequence[str], file_flags: int, word_filter: bytes) -> Block:
+def pack(
+    header: Header, facts: Facts, words: Words, survey: Sequence[str], file_flags: int, word_filter: bytes
+) -> Block:
     definitions = facts.definitions
     spans: list[int] = []
     classes: list[int] = []

@@ -13,14 +13,14 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 from bearings.facts import kinds
-from bearings.facts.word_filter import filter_of, words_of
-from bearings.index.macro_names import MacroNames
 from bearings.facts.block import Block, Header, Links
 from bearings.facts.depth import TooDeepError
 from bearings.facts.file_facts import Facts
 from bearings.facts.hashing import language_seed
 from bearings.facts.packing import flags_of_path, pack, pack_links, pack_survey, unpack_body
+from bearings.facts.word_filter import filter_of, words_of
 from bearings.index import cache
+from bearings.index.macro_names import MacroNames
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.languages.language import SkipFileError, SourceFile
 from bearings.languages.registry import LANGUAGES

@@ -20,6 +20,7 @@ from bearings.index.memory import Releaser
 from bearings.index.pool import JOBS_PER_WORKER
 from bearings.index.sources import Sources
 from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
+from bearings.index.texts import TextCache
 from bearings.index.tree import Found
 from bearings.index.upkeep import Upkeep
 from bearings.index.view import View, ignored_repositories_text
@@ -41,6 +42,7 @@ class Index:
         self._sources = Sources(main_root, watch=watch)
         self._builder = Builder(main_root, self._report, save=save, isolate=isolate)
         self._upkeep = Upkeep(main_root, self._builder, save=save)
+        self._text_cache = TextCache()
         self._disk = threading.Lock()
         self._changed = threading.Condition()
         self._view: View | None = None
@@ -260,6 +262,7 @@ class Index:
             why_empty=why_empty,
             unsupported=unsupported,
             from_imports=builder.from_imports,
+            text_cache=self._text_cache,
         )
 
     def _build(self, wanted: Wanted, includable: dict[str, Found]) -> set[str]:

@@ -12,10 +12,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bearings.facts.word_filter import filter_of, words_of
-from bearings.index.reading import MEGABYTE, UnreadableError, read_text
 from bearings.index.jobs import BINARY_PROBE
-from bearings.platform.files import open_unfollowed
+from bearings.index.reading import MEGABYTE, UnreadableError, read_text
 from bearings.index.tree import Found
+from bearings.platform.files import open_unfollowed
 from bearings.search.filters import may_hold
 from bearings.store.arrays import starts_of
 

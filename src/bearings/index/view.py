@@ -12,8 +12,10 @@ import numpy as np
 from bearings.facts.block import Header
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.index.status import FileProblem
+from bearings.index.texts import OtherTexts, TextCache
 from bearings.index.tree import Found
 from bearings.languages.language import MANIFEST
+from bearings.search.filters import sources_that_may_hold
 from bearings.store.graph import Graph
 from bearings.workspace.model import Workspace
 
@@ -67,16 +69,31 @@ class View:
     """Source as it was indexed, by digest. Only a retry has any."""
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
+    text_cache: TextCache = field(default_factory=TextCache)
 
     def source(self, path: str) -> Source:
+        return Source(self.text(path))
+
+    def text(self, path: str) -> bytes:
+        """Of any searched file. That of a source file is sure to match the graph."""
         header = self.graph.symbols.header(path)
         if header is not None and header.digest in self.texts:
-            return Source(self.texts[header.digest])
+            return self.texts[header.digest]
         with suppress(UnreadableError):
-            text = read_text(self.workspace.absolute(path))
-            if header is not None and digest_of(text) == header.digest:
-                return Source(text)
+            if header is not None or path in self.others:
+                text = read_text(self.workspace.absolute(path))
+                if header is None or not header.digest or digest_of(text) == header.digest:
+                    return text
         raise StaleSourceError(path)
+
+    def files_that_may_hold(self, words: set[bytes]) -> list[str]:
+        """The searched files, in order, less nearly all that lack one of these words of `facts.word_filter`."""
+        return sorted(sources_that_may_hold(self.graph.symbols, words) + self.other_texts.that_may_hold(words))
+
+    @cached_property
+    def other_texts(self) -> OtherTexts:
+        skipped = {header.path: header.digest for header in self._all_headers if header.skipped}
+        return self.text_cache.texts({**self.others, **skipped}, self.workspace.absolute)
 
     @cached_property
     def headers(self) -> list[Header]:

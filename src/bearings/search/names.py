@@ -35,8 +35,8 @@ def find(graph: Graph, text: str, *, any_case: bool = False) -> list[int]:
     """The likeliest first.
 
     Takes `name`, `Class::name` or `Class.name`, with any of the file's path in front (`db/table.cc:name`,
-    `package.module.name`) and parameters behind (`name(int)`); `::name` for one in no scope; a kind behind (`name (field)`);
-    and `path:line`.
+    `package.module.name`) and parameters behind (`name(int)`); `::name` for one in no scope;
+    a kind behind (`name (field)`); and `path:line`.
     """
     if place := _PLACE.fullmatch(text):
         return [found for file in find(graph, place[1]) if (found := _at_line(graph, file, int(place[2])))]
