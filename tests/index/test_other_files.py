@@ -161,6 +161,40 @@ def test_a_fragment_is_source_while_it_is_included(project):
     assert code.files() == ["main.cc", "table.c"]
 
 
+def test_objective_cpp_keeps_its_calls_on_their_lines(project):
+    code = project("""
+        --- widget.h
+        int shared(int);
+        struct Widget { void Draw(); };
+        --- view.mm
+        #import "widget.h"
+        @interface View : NSObject <Drawing>
+        @property (nonatomic) int size;
+        - (void)run:(int)a with:(NSString *)b;
+        @end
+        static int helper(int a) { return shared(a); }
+        @implementation View { int _count; }
+        - (void)run:(int)a
+               with:(Widget *)b {
+          [[View alloc] initWith:helper(a) name:@"[a b]" other:a ? table[helper(1)] : 0];
+          b->Draw();
+        }
+        + (int)two { @autoreleasepool { return helper(2); } }
+        @end
+        void Widget::Draw() { dispatch_async(queue, ^{ helper(4); }); }
+        int last() { return helper(5); }
+    """)
+    links = code.record("trace", symbol="helper", relation="callers").links
+    assert {link.symbol.name: link.lines[0] for link in links} == {
+        "View::run": 10,
+        "View::two": 13,
+        "Widget::Draw": 15,
+        "last": 16,
+    }
+    assert code.linked("Widget::Draw") == ["View::run"]
+    assert code.index.current().partly_parsed == []
+
+
 def test_without_a_watcher_each_request_scans_once(project, monkeypatch):
     code = project("--- a.py\ndef first(): ...\n", watch=False)
     code.index.current()

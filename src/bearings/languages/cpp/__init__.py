@@ -28,6 +28,10 @@ class Cpp(Language):
         from bearings.languages.cpp.extract import extract
         from bearings.languages.old import facts as old
 
+        if file.path.lower().endswith(".mm"):
+            from bearings.languages.cpp.objective import as_cpp
+
+            file = SourceFile(file.path, as_cpp(file.text), file.dialect, file.macros)
         extract(file, old.Facts(facts))
 
     def linker(self, table: Lookups) -> Linker:
