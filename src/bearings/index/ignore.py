@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 _ESCAPE_OR_CLASS = re.compile(r"\\(.)|\[[\^!]?\]?(?:\[:\w+:\]|[^\]]){0,200}\]")
+_WILDCARD = re.compile(r"[*?[\\]")
 _POSIX_CLASSES = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z", "space": " "}
 
 Matcher = Callable[[str], object]
@@ -25,6 +26,8 @@ class Rule(NamedTuple):
     """Matches the entry's own name."""
     segments: tuple[Matcher | None, ...] | None
     """Match its path below the rule's folder, with None for `**`. None if the rule holds at any depth."""
+    start: str
+    """What every path that it matches starts with, which rules most out at once."""
 
 
 class Rules:
@@ -49,12 +52,12 @@ class Rules:
         self._any_name = re.compile("|".join([regex for _, regex in parsed]) or "(?!)").match
 
     def deciding(self, path: str, name: str, is_folder: bool, *, without_git: bool = False) -> Rule | None:
-        spelt = _bytewise(name)
-        if self._rules and not (without_git and self._is_gits) and self._any_name(spelt):
+        if self._rules and not (without_git and self._is_gits) and self._any_name(spelt := _bytewise(name)):
+            below = _bytewise(path[self._prefix :])
             for rule in self._rules:
-                if (is_folder or not rule.folders_only) and rule.last(spelt):
+                if below.startswith(rule.start) and (is_folder or not rule.folders_only) and rule.last(spelt):
                     segments = rule.segments
-                    if segments is None or _matches(segments, _bytewise(path[self._prefix :]).split("/")):
+                    if segments is None or _matches(segments, below.split("/")):
                         return rule
         if self._parent is None:
             return None
@@ -76,7 +79,8 @@ def _parse(origin: str, line: str, is_gits: bool) -> tuple[Rule, str] | None:
     segments = [None if part == "**" else _lazily(regex) for part, regex in zip(parts, regexes, strict=True)]
     anchored = tuple(segments) if "/" in body else None
     ignores = not pattern.startswith("!")
-    rule = Rule(f"`{pattern}` in {origin}", ignores, is_gits, folders_only, _lazily(regexes[-1]), anchored)
+    start = _WILDCARD.split("/".join(parts), 1)[0] if anchored else ""
+    rule = Rule(f"`{pattern}` in {origin}", ignores, is_gits, folders_only, _lazily(regexes[-1]), anchored, start)
     return rule, regexes[-1]
 
 
@@ -87,7 +91,14 @@ def _bytewise(text: str) -> str:
 
 def _lazily(regex: str) -> Matcher:
     """Most rules never come near a match, and compiling a long ignore file would delay every start."""
-    return lambda name: re.match(regex, name)
+    compiled: Matcher | None = None
+
+    def match(name: str) -> object:
+        nonlocal compiled
+        compiled = compiled or re.compile(regex).match
+        return compiled(name)
+
+    return match
 
 
 def _as_glob(match: re.Match[str]) -> str:
