@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from bearings.platform import UNSUPPORTED
+from bearings.platform import why_unsupported
 
 # These need the daemon whatever their options, so it can start while the rest of the command loads.
 TAKE_A_ROOT = ("index", "export")
@@ -13,8 +13,8 @@ ASK_THE_GRAPH = ("explore", "read", "trace")
 
 
 def main() -> int:
-    if UNSUPPORTED:
-        print(f"bearings: {UNSUPPORTED}", file=sys.stderr)
+    if reason := why_unsupported():
+        print(f"bearings: {reason}", file=sys.stderr)
         return 2
     words = sys.argv[1:]
     directory = None

@@ -88,11 +88,11 @@ def test_an_empty_index_names_unsupported_languages(project):
 
 def test_source_of_other_languages_is_counted_in_answers(project):
     code = project("--- a.ts\nexport function fmt() {}\n--- App.vue\n--- .gitignore\ngen/\n--- gen/b.ts\n")
-    assert "not supported: 1 .vue." in code.text("trace", symbol="fmt", relation="callers")
+    assert "not supported: 1 .vue." in code.text("explore", query="fmt")
     with pytest.raises(InputError, match="Nothing in gen is indexed"):
         code.text("explore", query="fmt", path="gen")
     code.remove("App.vue")
-    assert "not supported" not in code.text("trace", symbol="fmt", relation="callers")
+    assert "not supported" not in code.text("explore", query="fmt")
 
 
 def test_paths_in_any_script_and_case(project):
@@ -165,7 +165,8 @@ def test_what_cannot_be_indexed_is_counted_and_named(project, tmp_path):
     assert skipped.keys() == wanted.keys()
     assert all(reason in skipped[path] for path, reason in wanted.items())
     assert code.files() == ["good.cc"]
-    assert "11 skipped files" in code.text("trace", symbol="good", relation="callers")
+    assert "11 skipped files" in code.text("explore", query="good")
+    assert "Not searched" in code.text("trace", symbol="good", relation="callers")
 
 
 def test_a_file_replaced_by_an_outward_link_is_not_served(project, tmp_path):

@@ -105,10 +105,10 @@ def test_tracked_files_are_indexed_whatever_git_ignores(project, watch):
         """,
         watch=watch,
     )
-    assert code.linked("target") == []
+    assert code.resolved_callers("target") == []
     git(code.root, "init")
     git(code.root, "add", "-f", "src/build/deep/steps.py", "src/build/deep/notes.txt", "api.gen.py")
-    assert code.linked("target") == ["step"]
+    assert code.resolved_callers("target") == ["step"]
     code.write("src/build/deep/later.py", "")
     assert listed(code) == listed_by_git(code.root)
     git(code.root, "add", "-fN", "src/build/deep/later.py")
@@ -192,7 +192,7 @@ def test_an_ignored_child_repository_is_named_until_it_is_added(project):
         code.text("read", node_id="issue")
     assert store.add_dir(str(code.root), str(code.root / "parts/billing")).startswith("Added")
     assert code.index.current().ignored_repositories == ()
-    assert code.linked("stamp") == ["issue"]
+    assert code.resolved_callers("stamp") == ["issue"]
 
 
 def test_a_switch_of_branches_keeps_the_facts_of_tracked_files(project):

@@ -101,7 +101,7 @@ def test_a_script_is_known_by_its_first_line(project, first_line, dialect):
         else "import {shut} from '../ledger.js'\nfunction main() { shut() }\n"
     )
     code.write("bin/month-end", first_line + body)
-    assert code.linked("close" if python else "shut") == (["main"] if dialect else [])
+    assert code.resolved_callers("close" if python else "shut") == (["main"] if dialect else [])
     assert ("bin/month-end" in code.index.current().others) == (dialect is None)
     code.write("bin/month-end", body)
     assert "bin/month-end" not in code.files()
@@ -126,8 +126,8 @@ def test_a_script_does_not_hide_the_module_of_its_name(project):
         from ledger import close
         def click(): close()
     """)
-    assert sorted(code.linked("ledger.py:close")) == ["click", "main"]
-    assert (code.linked("assist"), code.linked("bin/other:close")) == (["main"], ["run"])
+    assert sorted(code.resolved_callers("ledger.py:close")) == ["click", "main"]
+    assert (code.resolved_callers("assist"), code.resolved_callers("bin/other:close")) == (["main"], ["run"])
 
 
 def test_a_fragment_is_source_while_it_is_included(project):
@@ -146,12 +146,12 @@ def test_a_fragment_is_source_while_it_is_included(project):
         --- page.inc
         <?php function page() { ping(); }
     """)
-    assert sorted(code.linked("ping")) == ["first", "second"]
+    assert sorted(code.resolved_callers("ping")) == ["first", "second"]
     assert sorted(code.index.current().others) == ["exports.def", "page.inc"]
     code.restart()
     assert code.work() == (0, 0)
     code.replace("parts/first.inc", "void first", "void renamed")
-    assert sorted(code.linked("ping")) == ["renamed", "second"]
+    assert sorted(code.resolved_callers("ping")) == ["renamed", "second"]
     code.assert_equals_fresh_build()
     code.write("main.cc", "void ping() {}\n")
     assert (code.files(), len(code.index.current().others)) == (["main.cc"], 4)
@@ -191,7 +191,7 @@ def test_objective_cpp_keeps_its_calls_on_their_lines(project):
         "Widget::Draw": 15,
         "last": 16,
     }
-    assert code.linked("Widget::Draw") == ["View::run"]
+    assert code.resolved_callers("Widget::Draw") == ["View::run"]
     assert code.index.current().partly_parsed == []
 
 

@@ -43,6 +43,10 @@ class Project:
     def linked(self, symbol, relation="callers", **parameters):
         return [link.symbol.name for link in self.record("trace", symbol=symbol, relation=relation, **parameters).links]
 
+    def resolved_callers(self, symbol):
+        links = self.record("trace", symbol=symbol, relation="callers").links
+        return [link.symbol.name for link in links if link.role != "mention"]
+
     def files(self):
         return sorted(header.path for header in self.index.current().headers)
 

@@ -5,7 +5,9 @@ Hooks load `files`, `lock`, `paths` and `transport`, so those import little.
 
 import sys
 
-UNSUPPORTED = (
-    "native Windows is not supported yet. Install and run Bearings inside WSL2." if sys.platform == "win32" else ""
-)
-"""Why Bearings cannot run on this system, if it cannot."""
+
+def why_unsupported() -> str:
+    """Empty if Bearings can run on this system."""
+    if sys.platform == "win32":
+        return "native Windows is not supported yet. Install and run Bearings inside WSL2."
+    return ""
