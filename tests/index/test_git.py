@@ -64,6 +64,14 @@ def test_the_global_ignore_file_is_found_as_git_finds_it(project, home, settings
     assert listed(code) == listed_by_git(code.root) == ["app.py", "keep/.gitignore", "keep/notes.txt"]
 
 
+def test_a_carriage_return_in_a_rule_is_part_of_the_name(project):
+    code = project("--- Icon/view.ts\n")
+    code.write("Icon\r", "")
+    code.write(".gitignore", "Icon\r\r\n")
+    git(code.root, "init")
+    assert (listed(code), code.skipped()) == (listed_by_git(code.root), {})
+
+
 def test_a_linked_worktree_obeys_the_shared_exclude_file(project):
     main = project("--- app.py\n--- forced.py\n", name="main")
     for words in (["init"], ["add", "."], ["commit", "-m", "first"], ["worktree", "add", "../linked"]):

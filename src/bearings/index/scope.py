@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from bearings.index.git.polled import Polled
+from bearings.index.git.polled import Polled, as_text
 from bearings.index.git.repository import Repository
 from bearings.index.ignore import Rule, Rules
-from bearings.index.reading import MEGABYTE, UnreadableError, read_text
+from bearings.index.reading import MEGABYTE
+from bearings.platform.files import open_unfollowed
 from bearings.workspace.paths import user_home
 
 IGNORE_FILES = (".gitignore", ".ignore")
@@ -97,7 +100,8 @@ def _folders_from_repository(root: str, above: Polled) -> list[str]:
 
 
 def _lines(path: str) -> list[str]:
-    try:
-        return os.fsdecode(read_text(path, MAX_IGNORE_BYTES)).split("\n")
-    except UnreadableError:
-        return []
+    with suppress(OSError), open_unfollowed(path) as file:
+        status = os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_IGNORE_BYTES:
+            return as_text(file.readall()).split("\n")
+    return []

@@ -35,7 +35,7 @@ class Polled:
         return content
 
     def text(self, path: str) -> str:
-        return os.fsdecode(self.read(path)).removeprefix("\ufeff").replace("\r\n", "\n")
+        return as_text(self.read(path))
 
     def exists(self, path: str) -> bool:
         self.read(path)
@@ -59,6 +59,12 @@ class Polled:
             if stat.S_ISREG(status.st_mode) and status.st_size <= self._max_bytes:
                 return file.readall()
         return b""
+
+
+def as_text(content: bytes) -> str:
+    """Among line feeds, a lone carriage return is part of a name: the usual rule for macOS's `Icon` file has one."""
+    text = os.fsdecode(content).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def _stamp(path: str) -> Stamp | None:
