@@ -67,6 +67,8 @@ class Entry(Struct, array_like=True, eq=False, gc=False, omit_defaults=True):
     """What its type parameters must satisfy."""
     defaults: tuple[Expr, ...] = ()
     """The arguments of type parameters that are given none."""
+    decorated: Expr = None
+    """What a function's decorators make of it."""
     manifest: bytes = b""
     """What a manifest says, packed from a `Struct` of the language's own."""
     data: Any = None

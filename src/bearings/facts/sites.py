@@ -111,6 +111,14 @@ class Sites:
         numbers[count - 2] += new_kind - old_kind
         return True
 
+    def redirect_last(self, expression: int, other: int) -> bool:
+        """Give the last site another expression, if it has this one: an item that was read proves to be stored."""
+        numbers = self.numbers
+        if not numbers or numbers[-1] != expression:
+            return False
+        numbers[-1] = other
+        return True
+
     def drop_last(self, expression: int, kind: int) -> bool:
         """Remove the last site, if it is as described: a name that was read proves to be called."""
         numbers = self.numbers

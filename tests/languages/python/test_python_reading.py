@@ -1,7 +1,7 @@
 import ast
 import inspect
 import random
-import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -54,9 +54,7 @@ def facts_of(text, path="module.py"):
 
 
 def call_lines(facts):
-    return {
-        line for kind, line in zip(facts.sites.numbers[::4], facts.sites.numbers[2::4], strict=True) if kind == CALLS
-    }
+    return {site.line for site in facts.sites.take(0) if site.kind == CALLS}
 
 
 @pytest.mark.parametrize(
@@ -198,25 +196,93 @@ def test_long_chains_are_ordinary_code(tmp_path):
     check(tmp_path, "--- long.py\n" + "\n".join(lines) + "\n")
 
 
-def test_nesting_past_the_stack_loses_one_line():
-    depth = sys.getrecursionlimit()
-    facts = facts_of(f"x = {'(' * depth}{')' * depth}\ndef after(): ...\n")
-    assert (facts.unparsed, facts.definitions[-1].name) == ([(1, 1)], "after")
+DEEP = 5000
 
 
-def test_mutated_source_never_fails(tmp_path):
+@pytest.mark.parametrize(
+    "line",
+    [
+        *[f"x = {opening * DEEP}1{closing * DEEP}" for opening, closing in [("(", ")"), ("f(", ")"), ("a[", "]")]],
+        *[f"x = {prefix * DEEP}1" for prefix in ["-", "not ", "lambda: ", "await ", "*"]],
+        f"x = {'[a for a in ' * DEEP}b{']' * DEEP}",
+        f"x = {'[a for a in b if isinstance(a, ' * DEEP}b{')]' * DEEP}",
+        f"x = {'a.' * DEEP}b",
+        f"x: {'list[' * DEEP}int{']' * DEEP}",
+        f"x: '{'(' * DEEP}int{')' * DEEP}'",
+        f"for {'(' * DEEP}a{',)' * DEEP} in b: pass",
+        f"match a:\n case {'[' * DEEP}{']' * DEEP}: pass",
+    ],
+    ids=lambda line: line[:12],
+)
+def test_nesting_past_the_limit_loses_one_line(line):
+    facts = facts_of(f"{line}\ndef after(): ...\n")
+    last = line.count("\n") + 1
+    assert (facts.unparsed, facts.definitions[-1].name) == ([(last, last)], "after")
+
+
+@pytest.mark.parametrize("header", ["if a:", "def f():", "class C:", "for a in b:"])
+def test_blocks_nest_as_deep_as_python_allows_and_then_are_refused(header):
+    def nested(depth):
+        return facts_of("".join(f"{' ' * level}{header}\n" for level in range(depth)) + " " * depth + "g()\nh()\n")
+
+    allowed, refused = nested(99), nested(1200)
+    assert (allowed.unparsed, call_lines(allowed)) == ([], {100, 101})
+    assert refused.unparsed
+    assert 1202 in call_lines(refused)
+
+
+BEFORE_DAMAGE = """
+def first(): ...
+class Early:
+    def method(self):
+        return first()
+"""
+AFTER_DAMAGE = """
+def last():
+    Early().method()
+class Late(Early):
+    def method(self):
+        last()
+"""
+
+
+def test_mutated_source_spares_the_code_around_it(tmp_path):
     generator = random.Random(0)
-    words = SYNTAX.replace("(", " ( ").replace(")", " ) ").split(" ")
-    for number in range(300):
+    # An unclosed triple quote is the one mistake that reaches beyond its statement.
+    words = SYNTAX.replace("'''", "'").replace("(", " ( ").replace(")", " ) ").split(" ")
+    for number in range(200):
         mutated = list(words)
         for _ in range(generator.randint(1, 12)):
             at = generator.randrange(len(mutated))
             mutated[at : at + generator.randint(0, 2)] = generator.choices(words, k=generator.randint(0, 2))
-        text = " ".join(mutated)
-        assert all(1 <= found.line <= found.end_line <= text.count("\n") + 1 for found in facts_of(text).definitions)
-        if number % 5 == 0:
-            (tmp_path / f"m{number}.py").write_text(text)
-    assert sum(row.get("type") == "file" for row in export(tmp_path)) == 60
+        (tmp_path / f"m{number}.py").write_text(f"{BEFORE_DAMAGE}{' '.join(mutated)}\n{AFTER_DAMAGE}")
+    (tmp_path / "clean.py").write_text(BEFORE_DAMAGE + AFTER_DAMAGE)
+    graphs = defaultdict(set)
+    for row in export(tmp_path):
+        if "target" in row:
+            graphs[row["path"]].add((row["source"]["name"], row["kind"], row["target"]["name"]))
+        elif row["type"] != "file":
+            graphs[row["path"]].add((row["name"], row["type"], row["end_line"] - row["line"]))
+    clean = graphs.pop("clean.py")
+    assert (len(clean), len(graphs)) == (12, 200)
+    assert {path: clean - graph for path, graph in graphs.items() if not clean <= graph} == {}
+
+
+def test_each_target_of_del_is_deleted(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.py
+        class Table:
+            def __getitem__(self, key): ...
+            def __delitem__(self, key): ...
+            @property
+            def key(self): ...
+        def use(table: Table, unknown):
+            del table[1], table[2]  # @calls Table.__delitem__
+            del unknown[table.key]  # @calls Table.key
+        """,
+    )
 
 
 def test_editing_a_body_changes_no_entry():

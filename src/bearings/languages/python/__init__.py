@@ -17,20 +17,17 @@ class Python(Language):
     dialects: ClassVar = {".py": "python", ".pyi": "python", ".pyw": "python"}
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
-        from bearings.languages.old import facts as old
-
         if file.dialect == MANIFEST:
-            from bearings.languages.python.manifests import extract
+            from bearings.languages.python.extract.manifests import extract
         else:
-            from bearings.languages.python.extract import extract
+            from bearings.languages.python.extract.files import extract
 
-        extract(file, old.Facts(facts))
+        extract(file, facts)
 
     def linker(self, table: Lookups) -> Linker:
-        from bearings.languages.old.linker import Adapter
-        from bearings.languages.python.rules import Rules
+        from bearings.languages.python.link.rules import Edges, Rules
 
-        return Adapter(table, Rules)
+        return Edges(Rules(table))
 
     def is_manifest(self, name: str) -> bool:
         return name in {"pyproject.toml", "setup.cfg"}

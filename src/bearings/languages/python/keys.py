@@ -5,35 +5,36 @@ Its members are under `place:name`, and theirs under `place:Class.name`.
 """
 
 import builtins
+from typing import Final
 
-MODULE = "module "
+MODULE: Final = "module "
 """Followed by a place."""
-IMPORTABLE = "importable "
-"""Followed by any dotted ending of a place. The entry's data is the folder from which that name imports it."""
-PROJECT = "project "
-"""Followed by a folder that holds a manifest. The entry's data lists the source folders that it names."""
-SETTABLE = "settable "
+IMPORTABLE: Final = "importable "
+"""Followed by any dotted ending of a place. The entry's origin is the folder from which that name imports it."""
+PROJECT: Final = "project "
+"""Followed by a folder that holds a manifest. The entry's names are the source folders that it gives."""
+SETTABLE: Final = "settable "
 """Followed by the name of any property that has a setter, which saves searching the bases for most assignments."""
 
 # Members that no identifier can collide with.
-STAR_IMPORTS = "*"
-EXPORTS = "<all>"
-METACLASS = "<metaclass>"
-REPLACED = "#replaced"
+STAR_IMPORTS: Final = "*"
+EXPORTS: Final = "<all>"
+METACLASS: Final = "<metaclass>"
+REPLACED: Final = "#replaced"
 """Follows the key of a class that a later definition has taken the name of."""
-SETTER = ".setter"
+SETTER: Final = ".setter"
 
 # An entry's flags.
-DECLARED = 1
+DECLARED: Final = 1
 """Its type was written, not inferred."""
-OVERLOAD = 2
-STATIC_METHOD = 4
-CLASS_METHOD = 8
-CLASS_LEVEL = 16
+OVERLOAD: Final = 2
+STATIC_METHOD: Final = 4
+CLASS_METHOD: Final = 8
+CLASS_LEVEL: Final = 16
 """A field assigned in the class's body, where it may be a descriptor."""
-FIXTURE = 32
+FIXTURE: Final = 32
 
-BUILTINS = frozenset(dir(builtins))
+BUILTINS: Final = frozenset(dir(builtins))
 
 
 def place_of(path: str) -> str:

@@ -1,0 +1,1 @@
+"""Python's tokens, and a position among them."""
