@@ -42,12 +42,15 @@ class Resolver:
         self._values: list[Value] = []
         self._callees: list[Value] = []
         self._resolutions: list[Resolution | None] = []
+        self._learned: list[int] = []
+        """The indexes in those lists that were filled, in order. A callee's is inverted."""
 
     def begin_file(self, path: str, shared: list[Expr]) -> None:
         self.path, self.shared = path, shared
         self._values = [_UNSEEN] * len(shared)
         self._callees = [_UNSEEN] * len(shared)
         self._resolutions = [None] * len(shared)
+        self._learned = []
 
     # The rules of a language.
 
@@ -243,6 +246,7 @@ class Resolver:
                 self.depth.level -= 1
                 self._resolutions[expression] = found
                 self._values[expression] = found.value
+                self._learned.append(expression)
             return found
         if type(expression) is Name:
             return self.resolve_name(expression.scope, expression.text)
@@ -286,6 +290,7 @@ class Resolver:
         depth.level -= 1
         if index >= 0:
             self._values[index] = value
+            self._learned.append(index)
             if found is not None:
                 self._resolutions[index] = found
         return value
@@ -294,7 +299,20 @@ class Resolver:
         callee = self._callees[index]
         if callee is _UNSEEN:
             callee = self._callees[index] = self.callee_of(call)
+            self._learned.append(~index)
         return callee
+
+    def mark(self) -> int:
+        return len(self._learned)
+
+    def forget_since(self, mark: int) -> None:
+        """Have shared expressions evaluated anew, since they rested on a value that was not final."""
+        while len(self._learned) > mark:
+            index = self._learned.pop()
+            if index < 0:
+                self._callees[~index] = _UNSEEN
+            else:
+                self._values[index], self._resolutions[index] = _UNSEEN, None
 
     def assume(self, index: int, value: Value) -> None:
         """Give a shared expression a value, for while it is worked out in terms of itself."""
