@@ -17,22 +17,20 @@ class Rust(Language):
     dialects: ClassVar = {".rs": "rust"}
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
-        from bearings.languages.old import facts as old
-
         if file.dialect == MANIFEST:
-            from bearings.languages.rust.manifest import extract_manifest
+            from bearings.languages.rust.extract.manifest import extract_manifest
 
-            extract_manifest(file, old.Facts(facts))
+            extract_manifest(file, facts)
         else:
-            from bearings.languages.rust.extract.items import ItemReader
+            from bearings.languages.rust.extract.files import extract_file
 
-            ItemReader(old.Facts(facts)).read(file.text)
+            extract_file(file, facts)
 
     def linker(self, table: Lookups) -> Linker:
-        from bearings.languages.old.linker import Adapter
+        from bearings.languages.rust.link.edges import RustLinker
         from bearings.languages.rust.link.rules import Rules
 
-        return Adapter(table, Rules)
+        return RustLinker(Rules(table))
 
     def is_manifest(self, name: str) -> bool:
         return name == "Cargo.toml"

@@ -3,44 +3,49 @@
 A scope names a place within a file: empty for the file itself, then `name::` for each inline module or enum and
 `name/` for each block that holds items.
 
-An entry's `data` is the `cfg` condition under which it exists, if any. In that, `name!` stands for the condition that a
-macro puts on the items that it wraps, which is the `type` of the macro's entry.
+An owner is an impl, a trait or a generic item, known by an identity that is unique in its file. An entry's `origin` is
+where it was written: the owner of a function, constant or type, and the scope of an import, a `mod` or a macro.
+
+An entry's `condition` is the `cfg` under which it exists. In that, `name!` stands for the condition that a macro puts
+on the items that it wraps, which is the `type` of the macro's entry.
 """
 
+from typing import Final
+
 # An entry's flags.
-PUBLIC = 1
-BY_VALUE = 2
+PUBLIC: Final = 1
+BY_VALUE: Final = 2
 """A method that takes `self`."""
-BY_REFERENCE = 4
+BY_REFERENCE: Final = 4
 """A method that takes `&self` or `&mut self`."""
-BOXED = 8
+BOXED: Final = 8
 """A method that takes `self: Pin<&mut Self>` or the like."""
-HAS_SELF = BY_VALUE | BY_REFERENCE | BOXED
-UNIT = 16
+HAS_SELF: Final = BY_VALUE | BY_REFERENCE | BOXED
+UNIT: Final = 16
 """A struct or variant whose name is a value."""
-BRACED = 32
+BRACED: Final = 32
 """A struct whose name is a type and nothing else."""
-UNWRAPS = 64
+UNWRAPS: Final = 64
 """A macro that gives the content of its argument, as `?` does."""
-EXPLICIT_PATH = 128
+EXPLICIT_PATH: Final = 128
 """A module declaration with `#[path]`."""
-BESIDE = 256
+BESIDE: Final = 256
 """A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
-GENERATES = 512
-"""A macro that defines a type of a given name; or such a type, which exists only if the macro in `members` does."""
-FORWARDS = 1024
+GENERATES: Final = 512
+"""A macro that defines a type of a given name; or such a type, which exists only if the macro in `names` does."""
+FORWARDS: Final = 1024
 """A trait's method that calls `self.` its own name, which shows that the type has an inherent one."""
 
-GLOB = "*"
+GLOB: Final = "*"
 """The name under which a scope's glob imports are published."""
-RENAMED_IMPORT = "_"
+RENAMED_IMPORT: Final = "_"
 """The name under which a scope also publishes what it imports under another name, as that may be a trait."""
-ANY_TYPE = "*"
+ANY_TYPE: Final = "*"
 """Stands for the type's name in the keys of a blanket impl."""
-MACRO_TYPE = "$"
+MACRO_TYPE: Final = "$"
 """The same for the impls that some macro writes, for types that are not known."""
 
-OPERATOR_METHODS = {
+_ARITHMETIC: Final = {
     "+": "add",
     "-": "sub",
     "*": "mul",
@@ -52,9 +57,10 @@ OPERATOR_METHODS = {
     "<<": "shl",
     ">>": "shr",
 }
-OPERATOR_METHODS |= {f"{operator}=": f"{method}_assign" for operator, method in OPERATOR_METHODS.items()}
-OPERATOR_METHODS |= {"==": "eq", "!=": "eq"} | dict.fromkeys(("<", ">", "<=", ">="), "partial_cmp")
-OVERLOADABLE = frozenset({*OPERATOR_METHODS.values(), "neg", "not", "index"})
+_ASSIGNMENTS: Final = {f"{operator}=": f"{method}_assign" for operator, method in _ARITHMETIC.items()}
+_COMPARISONS: Final = {"==": "eq", "!=": "eq"} | dict.fromkeys(("<", ">", "<=", ">="), "partial_cmp")
+OPERATOR_METHODS: Final = _ARITHMETIC | _ASSIGNMENTS | _COMPARISONS
+OVERLOADABLE: Final = frozenset(OPERATOR_METHODS.values()) | {"neg", "not", "index"}
 
 
 def item(path: str, scope: str, name: str) -> str:
@@ -85,7 +91,7 @@ def impls(trait_name: str, type_name: str) -> str:
 
 
 def derives(type_name: str) -> str:
-    """Its entries list the traits' names in `members`."""
+    """Its entries list the traits in `names`."""
     return f"derive {type_name}"
 
 

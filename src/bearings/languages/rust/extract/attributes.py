@@ -3,39 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from typing import Final
 
-from msgspec import Struct
 from tree_sitter import Node
 
-from bearings.languages.rust.extract.grammar import source_of
+from bearings.languages.rust.syntax.grammar import source_of
 
-PREAMBLE_NODES = frozenset({"attribute_item", "line_comment", "block_comment"})
-
-_ATTRIBUTE = re.compile(r"#\s*!?\s*\[\s*([\w:]+)\s*(.*?)\s*\]$", re.DOTALL)
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_DERIVE = re.compile(r"\bderive\s*\(([^)]*)\)")
-_CONDITIONAL_PATH = re.compile(r'\((.*),\s*path\s*=\s*"([^"]*)"', re.DOTALL)
-_ONLY_IN_TESTS = re.compile(r"^test$|^all\((?:[^()]*,)?test[,)]")
-_TEST_ATTRIBUTES = frozenset({"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"})
-
-
-class Preamble(Struct, gc=False):
-    doc: str = ""
-    first: Node | None = None
-    """The first attribute after the doc comment, where the item's span starts."""
-    condition: str = ""
-    derives: tuple[str, ...] = ()
-    paths: tuple[tuple[str, str], ...] = ()
-    """Each `#[path]`, with its condition."""
-    is_test: bool = False
-    is_exported: bool = False
+_ATTRIBUTE: Final = re.compile(r"#\s*!?\s*\[\s*([\w:]+)\s*(.*?)\s*\]$", re.DOTALL)
+_STRING: Final = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
+_DERIVE: Final = re.compile(r"\bderive\s*\(([^)]*)\)")
+_CONDITIONAL_PATH: Final = re.compile(r'\((.*),\s*path\s*=\s*"([^"]*)"', re.DOTALL)
+_PATH: Final = re.compile(r"[\w:]+")
+_ONLY_IN_TESTS: Final = re.compile(r"^test$|^all\((?:[^()]*,)?test[,)]")
+_TEST_ATTRIBUTES: Final = frozenset(
+    {"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"}
+)
 
 
-NO_PREAMBLE = Preamble()
+class Preamble:
+    def __init__(self) -> None:
+        self.doc = ""
+        self.first: Node | None = None
+        """The first attribute after the doc comment, where the item's span starts."""
+        self.condition = ""
+        self.derives: list[str] = []
+        self.paths: list[tuple[str, str]] = []
+        """Each `#[path]`, with its condition."""
+        self.is_test = False
+        self.is_exported = False
 
 
-def read_preamble(nodes: Sequence[Node]) -> Preamble:
+NO_PREAMBLE: Final = Preamble()
+
+
+def read_preamble(nodes: list[Node]) -> Preamble:
     if not nodes:
         return NO_PREAMBLE
     preamble = Preamble()
@@ -60,7 +61,7 @@ def read_preamble(nodes: Sequence[Node]) -> Preamble:
     return preamble
 
 
-def inner_preamble(children: Sequence[Node]) -> Preamble:
+def inner_preamble(children: list[Node]) -> Preamble:
     """What `//!` and `#![...]` say of the file or module that they open."""
     preamble = Preamble()
     docs: list[str] = []
@@ -92,11 +93,11 @@ def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -
         preamble.condition = both(preamble.condition, "".join(rest[1:-1].split()))
     elif name in ("derive", "cfg_attr"):
         for names in _DERIVE.findall(name + rest):
-            preamble.derives += tuple(re.findall(r"[\w:]+", names))
+            preamble.derives += _PATH.findall(names)
         if found := _CONDITIONAL_PATH.match(rest):
-            preamble.paths += ((found[2], "".join(found[1].split())),)
+            preamble.paths.append((found[2], "".join(found[1].split())))
     elif name == "path" and (found := _STRING.search(rest)):
-        preamble.paths += ((found[1], ""),)
+        preamble.paths.append((found[1], ""))
     elif name == "doc" and rest.startswith("=") and (found := _STRING.match(rest[1:].lstrip())):
         docs.append(found[1].strip())
     elif name == "macro_export":
@@ -106,4 +107,4 @@ def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -
 
 
 def _block_text(comment: str) -> str:
-    return "\n".join(line.strip().removeprefix("*").strip() for line in comment[3:-2].split("\n"))
+    return "\n".join([line.strip().removeprefix("*").strip() for line in comment[3:-2].split("\n")])

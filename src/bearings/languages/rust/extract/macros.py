@@ -3,140 +3,69 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Final
 
 from tree_sitter import Node
 
+from bearings.facts.expressions import Call, Expr, Op
 from bearings.facts.kinds import CALLS
-from bearings.languages.old.expressions import Call, Expr, Op, outside
-from bearings.languages.old.facts import Facts
-from bearings.languages.rust.extract import grammar
-from bearings.languages.rust.extract.bodies import BodyReader
-from bearings.languages.rust.extract.grammar import source_of, squeezed
-
-MAX_MACRO_DEPTH = 16  # Each level parses its text again; people nest fewer than ten.
+from bearings.facts.operations import outside
+from bearings.languages.rust import operations
+from bearings.languages.rust.extract.reader import MAX_MACRO_DEPTH, Reader, new_locals
+from bearings.languages.rust.syntax.grammar import first_of, source_of, squeezed
 
 # Their arguments are not code that runs here.
-QUOTING_MACROS = frozenset(
+QUOTING_MACROS: Final = frozenset(
     {"quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "cfg", "Token", "include_str"}
 )
 # Their result has the type of an argument, or is made of it.
-TRANSPARENT_MACROS = frozenset({"vec", "dbg", "pin", "try", "ready"})
-SEPARATORS = frozenset({",", ";", "=>", ":", "=", "%", "#", "@", "->"})
-GROUPS = frozenset({"token_tree", "token_repetition"})
+TRANSPARENT_MACROS: Final = frozenset({"vec", "dbg", "pin", "try", "ready"})
+SEPARATORS: Final = frozenset({",", ";", "=>", ":", "=", "%", "#", "@", "->"})
+GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 
-_STRINGS = re.compile(rb'"(?:[^"\\]|\\.)*+"', re.DOTALL)
-_REPETITION = re.compile(rb"\$\(((?:[^()]|\([^()]*+\))*+)\)[,;]?[*+?]")
-_MAY_CALL = re.compile(rb"[\w>]\s*\(|\w!|::[a-z]|\w\s*\{")
+_STRINGS: Final = re.compile(rb'"(?:[^"\\]|\\.)*+"', re.DOTALL)
+_REPETITION: Final = re.compile(rb"\$\(((?:[^()]|\([^()]*+\))*+)\)[,;]?[*+?]")
+_MAY_CALL: Final = re.compile(rb"[\w>]\s*\(|\w!|::[a-z]|\w\s*\{")
 
 
-class MacroReader(BodyReader):
-    def __init__(self, facts: Facts) -> None:
-        super().__init__(facts)
-        self.parser = grammar.new_parser()
-        self.in_template = False
-        self.depth = 0
-        self.readers["macro_invocation"] = self.invocation
-
-    def invocation(self, node: Node) -> Expr:
-        children = node.children
-        path, tokens = squeezed(children[0]).replace("$crate", "crate"), children[-1]
-        name = path.rpartition(":")[2]
-        callee = self.macro_site(node, path)
-        if name in QUOTING_MACROS:
-            return None
-        inner = source_of(tokens)[1:-1]
-        first = self.locals.get(inner)
-        if name in TRANSPARENT_MACROS or may_call(inner):
-            first = self._matches(tokens) if name == "matches" else self.read_tokens(tokens, inner)
-        if name == "vec":
-            return self.share(outside("Vec", first)) if inner.strip() else self.opened(outside("Vec", None))
-        if name == "format":
-            return self.share(outside("String"))
-        if name in TRANSPARENT_MACROS:
-            return first if name in ("dbg", "pin") else self.share(Op("?", (first,)))
-        return None if first is None else self.share(Op("expansion", (callee, first)))
-
-    def macro_site(self, node: Node, path: str) -> int:
-        callee = self.share(Op("macro", (self.context.scope, path)))
-        self.site(CALLS, node, Call(callee))
-        return callee
-
-    def read_tokens(self, tokens: Node, inner: bytes) -> Expr:
-        """Read a group of tokens as a list of expressions, as statements, or piece by piece. Gives the first value."""
-        forms = [(b"[", b"];"), (b"{", b"}")]
-        # The likelier one goes first, since the parser is slow on mistakes.
-        for opening, closing in reversed(forms) if b";\n" in inner else forms:
-            with self.parsed(tokens, opening + inner + closing) as root:
-                if root is None:
-                    return None
-                if not root.has_error:
-                    code = root.children[0].children[0]
-                    values = self.values(code) if code.type == "array_expression" else [self.value(code)]
-                    return values[0] if values else None
-        self._read_pieces(tokens)
+def invocation(reader: Reader, node: Node) -> Expr:
+    children, shared = node.children, reader.shared
+    path, tokens = squeezed(children[0]).replace("$crate", "crate"), children[-1]
+    name = path.rpartition(":")[2]
+    callee = macro_site(reader, node, path)
+    if name in QUOTING_MACROS:
         return None
+    inner = source_of(tokens)[1:-1]
+    first: Expr = None
+    if name not in TRANSPARENT_MACROS and not may_call(inner):
+        first = reader.locals.names.get(inner.decode("utf-8", "replace"))
+    elif name == "matches":
+        _matches(reader, tokens)
+    else:
+        first = _read_tokens(reader, tokens, inner)
+    if name == "vec":
+        vector = outside("Vec", (first,))
+        return shared.share(vector) if inner.strip() else reader.inference.opened(vector)
+    if name == "format":
+        return shared.share(outside("String"))
+    if name in TRANSPARENT_MACROS:
+        return first if name in ("dbg", "pin") else shared.share(Op(operations.TRY, (first,)))
+    return None if first is None else shared.share(Op(operations.EXPANSION, (callee, first)))
 
-    def read_template(self, tokens: Node, inner: bytes) -> None:
-        """Read what a macro expands to, for its calls. The items in it exist only where it is used."""
-        outer = self.locals, self.shadowed, self.context, self.in_template
-        self.locals, self.shadowed, self.in_template = {}, [], True
-        self.context = self.context.changed(self_type=None)
-        self.read_tokens(tokens, without_repetitions(inner))
-        self.locals, self.shadowed, self.context, self.in_template = outer
 
-    @contextmanager
-    def parsed(self, start: Node, text: bytes) -> Iterator[Node | None]:
-        """The tree of a text that starts on the line of a node. None where macros nest too deeply."""
-        outer = self.first_line
-        self.first_line += start.start_point[0]
-        self.depth += 1
-        try:
-            if self.depth > MAX_MACRO_DEPTH:
-                self.facts.unparsed.append((self.first_line, self.first_line + text.count(b"\n")))
-                yield None
-            else:
-                yield self.parser.parse(text).root_node
-        finally:
-            self.first_line = outer
-            self.depth -= 1
+def macro_site(reader: Reader, node: Node, path: str) -> int:
+    callee = reader.shared.share(Op(operations.MACRO, (reader.context.scope, path)))
+    reader.site(CALLS, node, Call(callee))
+    return callee
 
-    def _matches(self, tokens: Node) -> Expr:
-        """The second argument of `matches!` is a pattern, in which `Some(x)` is no call."""
-        comma = next((token for token in tokens.children if token.type == ","), None)
-        if comma is not None:
-            text, split = source_of(tokens), comma.start_byte - tokens.start_byte
-            subject, pattern = text[1:split], text[split + 1 : -1].rstrip().removesuffix(b",")
-            with self.parsed(tokens, b"match (%b) {%b\n=> ()}" % (subject, pattern)) as root:
-                self.value(root)
-        return None
 
-    def _read_pieces(self, group: Node) -> None:
-        """For a macro with a syntax of its own: each run of tokens between separators may be an expression."""
-        text, offset = source_of(group), group.start_byte
-        children = group.children
-        runs: list[list[Node]] = [[]]
-        for token in children[1:-1] if group.type == "token_tree" else children[2:-2]:
-            if token.type in SEPARATORS:
-                runs.append([])
-            elif runs[-1] or token.type not in ("?", ")", "let", "mut"):
-                runs[-1].append(token)
-        for run in filter(None, runs):
-            piece = text[run[0].start_byte - offset : run[-1].end_byte - offset]
-            if not may_call(piece):
-                continue
-            with self.parsed(run[0], b"{%b\n}" % piece) as root:
-                if root is None:
-                    continue
-                if not root.has_error:
-                    self.value(root)
-                    continue
-            self.depth += 1
-            for token in run:
-                if token.type in GROUPS:
-                    self._read_pieces(token)
-            self.depth -= 1
+def read_template(reader: Reader, tokens: Node, inner: bytes) -> None:
+    """Read what a macro expands to, for its calls. The items in it exist only where it is used."""
+    outer_locals, context, in_template = reader.locals, reader.context, reader.in_template
+    reader.locals, reader.context, reader.in_template = new_locals(), context.copy(), True
+    reader.context.self_type = None
+    _read_tokens(reader, tokens, without_repetitions(inner))
+    reader.locals, reader.context, reader.in_template = outer_locals, context, in_template
 
 
 def without_repetitions(template: bytes) -> bytes:
@@ -151,3 +80,72 @@ def may_call(code: bytes) -> bool:
     if b'"' not in code or b"'\"" in code or b"\"'" in code or b'r"' in code or b'#"' in code:
         return True
     return _MAY_CALL.search(_STRINGS.sub(b"", code)) is not None
+
+
+def _read_tokens(reader: Reader, tokens: Node, inner: bytes) -> Expr:
+    """Read a group of tokens as a list of expressions, as statements, or piece by piece. Gives the first value."""
+    as_list, as_block = b"[" + inner + b"];", b"{" + inner + b"}"
+    # The likelier one goes first, since the parser is slow on mistakes.
+    for text in [as_block, as_list] if b";\n" in inner else [as_list, as_block]:
+        root = reader.enter_text(tokens, text)
+        if root is None or not root.has_error:
+            first = None if root is None else _first_value(reader, first_of(first_of(root)))
+            reader.leave_text()
+            return first
+        reader.leave_text()
+    _read_pieces(reader, tokens, 0)
+    return None
+
+
+def _first_value(reader: Reader, code: Node) -> Expr:
+    values = reader.values(code) if code.type == "array_expression" else [reader.value(code)]
+    return values[0] if values else None
+
+
+def _matches(reader: Reader, tokens: Node) -> None:
+    """The second argument of `matches!` is a pattern, in which `Some(x)` is no call."""
+    commas = [token for token in tokens.children if token.type == ","]
+    if commas:
+        text, split = source_of(tokens), commas[0].start_byte - tokens.start_byte
+        subject, pattern = text[1:split], text[split + 1 : -1].rstrip().removesuffix(b",")
+        reader.value(reader.enter_text(tokens, b"match (" + subject + b") {" + pattern + b"\n=> ()}"))
+        reader.leave_text()
+
+
+def _read_pieces(reader: Reader, group: Node, level: int) -> None:
+    """For a macro with a syntax of its own: each run of tokens between separators may be an expression."""
+    if level >= MAX_MACRO_DEPTH:
+        reader.give_up(group)
+        return
+    if not reader.descend(group):
+        return
+    text, offset = source_of(group), group.start_byte
+    for run in _runs(group):
+        piece = text[run[0].start_byte - offset : run[-1].end_byte - offset]
+        if may_call(piece) and not _read_piece(reader, run[0], piece):
+            for token in run:
+                if token.type in GROUPS:
+                    _read_pieces(reader, token, level + 1)
+    reader.depth.leave()
+
+
+def _read_piece(reader: Reader, start: Node, piece: bytes) -> bool:
+    """False if it does not parse."""
+    root = reader.enter_text(start, b"{" + piece + b"\n}")
+    is_code = root is None or not root.has_error
+    if is_code:
+        reader.value(root)
+    reader.leave_text()
+    return is_code
+
+
+def _runs(group: Node) -> list[list[Node]]:
+    runs: list[list[Node]] = [[]]
+    children = group.children
+    for token in children[1:-1] if group.type == "token_tree" else children[2:-2]:
+        kind = token.type
+        if kind in SEPARATORS:
+            runs.append([])
+        elif runs[-1] or kind not in ("?", ")", "let", "mut"):
+            runs[-1].append(token)
+    return [run for run in runs if run]

@@ -7,19 +7,20 @@ first argument, and of the trait in its second), and, among a bound's arguments,
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from typing import Final
 
-from bearings.languages.old.facts import Entry
-from bearings.semantics.values import Instance, Value, Variable
+from bearings.facts.entries import Entry
+from bearings.semantics.values import Instance, Outside, Value, Variable
 
-MUTABLE = 1
+MUTABLE: Final = 1
 """The mark of `&mut`."""
-ARRAY = 1
+ARRAY: Final = 1
 """The mark that tells an array from a slice."""
-MAX_TYPE_SIZE = 64  # Larger than any type worth following; nested tuples would else double with each `let`.
+MAX_TYPE_SIZE: Final = 64  # Larger than any type worth following; nested tuples would else double with each `let`.
 
-INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))
-LITERALS = {"{integer}": INTEGERS, "{float}": frozenset({"f32", "f64"})}
+INTEGERS: Final = frozenset([f"{sign}{size}" for sign in "iu" for size in ("8", "16", "32", "64", "128", "size")])
+LITERALS: Final = {"{integer}": INTEGERS, "{float}": frozenset({"f32", "f64"})}
+NO_EDGE: Final = Outside("")
 
 Bindings = dict[str, Value]
 
@@ -29,11 +30,41 @@ def is_a(value: Value, name: str) -> bool:
 
 
 def is_range(value: Value) -> bool:
-    return type(value) is Instance and value.type in ("Range", "RangeInclusive", "RangeFrom")
+    return outside_name(value) in ("Range", "RangeInclusive", "RangeFrom")
+
+
+def outside_name(value: Value) -> str:
+    """Empty for anything but a type from outside the project."""
+    if type(value) is Instance:
+        type_ = value.type
+        if isinstance(type_, str):
+            return type_
+    return ""
+
+
+def project_type(value: Value) -> Entry | None:
+    if type(value) is Instance:
+        type_ = value.type
+        if not isinstance(type_, str):
+            return type_
+    return None
 
 
 def argument(value: Value, position: int = 0) -> Value:
-    return value.arguments[position] if type(value) is Instance and position < len(value.arguments) else None
+    if type(value) is Instance:
+        arguments = value.arguments
+        if position < len(arguments):
+            return arguments[position]
+    return None
+
+
+def arguments_of(value: Value) -> tuple[Value, ...]:
+    return value.arguments if type(value) is Instance else ()
+
+
+def seen_as(type_: Value, holder: Value) -> Instance:
+    """`<type as holder>`: the owner of a project's function, and the receiver of an outside one."""
+    return Instance("as", (type_, holder))
 
 
 def borrowed(value: Value, marks: int = 0) -> Value:
@@ -49,37 +80,52 @@ def referent(value: Value) -> Value:
 
 
 def name_of(type_: Entry | str) -> str:
-    """The name under which a type or trait was defined."""
-    return type_ if isinstance(type_, str) else type_.key[max(map(type_.key.rfind, "#:/.")) + 1 :]
+    """The name under which a type, trait or function was defined."""
+    if isinstance(type_, str):
+        return type_
+    key = type_.key
+    return key[max(key.rfind("#"), key.rfind(":"), key.rfind("/"), key.rfind(".")) + 1 :]
 
 
 def is_projection(value: Value) -> bool:
-    return type(value) is Instance and type(value.type) is str and value.type.startswith("::")
+    return outside_name(value).startswith("::")
 
 
 def is_opaque(value: Value) -> bool:
     """Whether all that is known of a type is its bounds."""
-    while is_projection(value):
+    name = outside_name(value)
+    while name.startswith("::"):
         value = argument(value)
-    return type(value) is Variable or is_a(value, "dyn")
+        name = outside_name(value)
+    return name == "dyn" or type(value) is Variable
 
 
 def spelling(value: Value) -> str:
     """`T` or `T::Item`: what tells the subjects of bounds apart. Empty for any other type."""
-    if isinstance(value, Variable):
+    if type(value) is Variable:
         return value.name
-    if isinstance(value, Instance) and is_projection(value) and (base := spelling(value.arguments[0])):
-        return f"{base}{value.type}"
-    return ""
+    base = spelling(argument(value)) if is_projection(value) else ""
+    return base + outside_name(value) if base else ""
 
 
-def associated_bindings(bound: Instance) -> Iterator[tuple[str, Value]]:
+def associated_bindings(bound: Instance) -> list[tuple[str, Value]]:
+    """Each `Name = Type` among a bound's arguments."""
+    found: list[tuple[str, Value]] = []
     for part in bound.arguments:
-        if type(part) is Instance and type(part.type) is str and part.type.startswith("="):
-            yield part.type[1:], argument(part)
+        name = outside_name(part)
+        if name.startswith("="):
+            found.append((name[1:], argument(part)))
+    return found
 
 
-def substitute(value: Value, bindings: Mapping[str, Value]) -> Value:
+def bindings_for(generics: tuple[str, ...], arguments: tuple[Value, ...]) -> Bindings:
+    bindings: Bindings = {}
+    for position in range(min(len(generics), len(arguments))):
+        bindings[generics[position]] = arguments[position]
+    return bindings
+
+
+def substitute(value: Value, bindings: Bindings) -> Value:
     """Put type arguments in the place of type parameters. One that has none becomes unknown."""
     if type(value) is Variable:
         return bindings.get(value.name)
@@ -89,27 +135,40 @@ def substitute(value: Value, bindings: Mapping[str, Value]) -> Value:
 
 
 def has_variables(value: Value) -> bool:
-    return any(map(has_variables, value.arguments)) if type(value) is Instance else type(value) is Variable
+    if type(value) is not Instance:
+        return type(value) is Variable
+    for part in value.arguments:
+        if has_variables(part):
+            return True
+    return False
 
 
 def is_complete(value: Value) -> bool:
-    if type(value) is Instance and is_projection(value):
+    if type(value) is not Instance:
+        return value is not None
+    if is_projection(value):
         return is_complete(value.arguments[0])
-    return all(map(is_complete, value.arguments)) if type(value) is Instance else value is not None
+    for part in value.arguments:
+        if not is_complete(part):
+            return False
+    return True
 
 
 def mentions_project(value: Value) -> bool:
-    if type(value) is Instance:
-        return type(value.type) is not str or any(map(mentions_project, value.arguments))
+    """Also where it is unknown."""
+    if type(value) is Instance and isinstance(value.type, str):
+        return any(mentions_project(part) for part in value.arguments)
     return True
 
 
 def limited(value: Value) -> Value:
     pending, size = [value], 0
     while pending:
-        if type(part := pending.pop()) is Instance:
-            pending += part.arguments
-            if (size := size + 1) > MAX_TYPE_SIZE:
+        part = pending.pop()
+        if type(part) is Instance:
+            pending.extend(part.arguments)
+            size += 1
+            if size > MAX_TYPE_SIZE:
                 return None
     return value
 
@@ -121,14 +180,10 @@ def merged(first: Value, second: Value) -> Value:
     if type(first) is not Instance or type(second) is not Instance:
         return first
     if first.type != second.type:
-        return second if second.type in LITERALS.get(name_of(first.type), ()) else first
-    if len(first.arguments) < len(second.arguments):
-        return Instance(first.type, tuple(map(merged, padded(first, second), second.arguments)), first.marks)
-    return Instance(first.type, tuple(map(merged, first.arguments, padded(second, first))), first.marks)
-
-
-def padded(short: Instance, long: Instance) -> tuple[Value, ...]:
-    return short.arguments + (None,) * (len(long.arguments) - len(short.arguments))
+        return second if _may_become(first, second) else first
+    count = max(len(first.arguments), len(second.arguments))
+    parts = [merged(argument(first, position), argument(second, position)) for position in range(count)]
+    return Instance(first.type, tuple(parts), first.marks)
 
 
 def matches(pattern: Value, given: Value, bindings: Bindings) -> bool:
@@ -138,27 +193,35 @@ def matches(pattern: Value, given: Value, bindings: Bindings) -> bool:
     if type(pattern) is Variable:
         known = bindings.get(pattern.name)
         bindings[pattern.name] = merged(known, given)
-        return may_equal(known, given)
-    if is_projection(pattern):
+        return _may_equal(known, given)
+    name = outside_name(pattern)
+    if name.startswith("::"):
         return True
     if type(pattern) is not Instance or type(given) is not Instance:
         return False
     if pattern.type != given.type:
-        return pattern.type in LITERALS.get(name_of(given.type), ())
-    if pattern.type == "dyn":
+        return _may_become(given, pattern)
+    if name == "dyn":
         return matches(argument(pattern), argument(given), bindings)
-    if pattern.type == "()" and len(pattern.arguments) != len(given.arguments):
+    wanted, actual = pattern.arguments, given.arguments
+    if (name == "()" and len(wanted) != len(actual)) or (name == "[]" and pattern.marks != given.marks):
         return False
-    if pattern.type == "[]" and pattern.marks != given.marks:
-        return False
-    return all(matches(left, right, bindings) for left, right in zip(pattern.arguments, given.arguments, strict=False))
+    for position in range(min(len(wanted), len(actual))):
+        if not matches(wanted[position], actual[position], bindings):
+            return False
+    return True
 
 
-def may_equal(first: Value, second: Value) -> bool:
+def _may_become(literal: Value, type_: Value) -> bool:
+    options = LITERALS.get(outside_name(literal))
+    return options is not None and outside_name(type_) in options
+
+
+def _may_equal(first: Value, second: Value) -> bool:
     if first is None or second is None or is_projection(first) or is_projection(second):
         return True
     if type(first) is Instance and type(second) is Instance:
         if first.type != second.type:
-            return name_of(first.type) in LITERALS or name_of(second.type) in LITERALS
-        return all(map(may_equal, first.arguments, second.arguments))
+            return outside_name(first) in LITERALS or outside_name(second) in LITERALS
+        return all(_may_equal(left, right) for left, right in zip(first.arguments, second.arguments, strict=False))
     return spelling(first) == spelling(second)

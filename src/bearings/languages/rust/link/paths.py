@@ -2,150 +2,181 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from bearings.languages.old.expressions import Expr, Op
-from bearings.languages.old.facts import Entry
-from bearings.languages.old.lookups import Table
-from bearings.languages.rust import keys
-from bearings.languages.rust.link import standard
-from bearings.languages.rust.link.calls import Calls
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Op
+from bearings.facts.operations import text_at
+from bearings.languages.rust import keys, operations
+from bearings.languages.rust.link import calls, candidates, macros, methods, names, projections, signatures, standard
 from bearings.languages.rust.link.generics import (
+    NO_EDGE,
     argument,
+    arguments_of,
+    bindings_for,
+    is_a,
     limited,
+    outside_name,
+    project_type,
+    seen_as,
     substitute,
 )
-from bearings.languages.rust.link.methods import Place
-from bearings.languages.rust.link.names import TYPES, VALUES, Found
-from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
+from bearings.semantics.values import UNKNOWN, Functions, Instance, Outside, Resolution, Static, Value, Variable
 
-NO_EDGE = Outside("")
+if TYPE_CHECKING:
+    from bearings.languages.rust.link.rules import Rules
 
 
-class Paths(Calls):
-    def __init__(self, table: Table, seed: int, roots: Sequence[str]) -> None:
-        super().__init__(table, seed, roots)
-        evaluate = self.evaluate
-        self.operations |= {
-            "outside": lambda name, *parts: limited(Instance(name, self.values(parts))) if parts else Instance(name),
-            "variable": self._variable,
-            "type": self._type,
-            "apply": lambda generic, *parts: self.apply(evaluate(generic), self.values(parts)),
-            "associated": self._associated,
-            "constructor": lambda type_: self._constructor(evaluate(type_)),
-            "method": lambda receiver, name, place: self.method(evaluate(receiver), name, self._place(place)),
-            "returning": lambda callee, _: evaluate(callee),
-            "macro": self._macro,
-        }
+def outside_type(rules: Rules, operation: Op) -> Value:
+    name, operands = text_at(operation, 0), operation.operands
+    return limited(Instance(name, tuple(rules.values(operands[1:])))) if len(operands) > 1 else Instance(name)
 
-    def values(self, expressions: Sequence[Expr]) -> tuple[Value, ...]:
-        return tuple(map(self.evaluate, expressions))
 
-    def resolve_name(self, scope: str, text: str) -> Value:
-        module = self.path, scope
-        return self._value(self.resolve(module, text, VALUES) or self.resolve(module, text, TYPES))
+def variable(rules: Rules, operation: Op) -> Value:
+    """Its one bound stands for the item whose `where` clauses apply."""
+    owners = rules.table.lookup(keys.owner(rules.path, text_at(operation, 1)))
+    return Variable(text_at(operation, 0), (Static(owners[0]),) if owners else ())
 
-    def apply(self, generic: Value, arguments: tuple[Value, ...]) -> Value:
-        if isinstance(generic, Instance):
-            return Instance(generic.type, arguments)
-        return super().apply(generic, arguments)
 
-    def _place(self, index: int) -> Place:
-        place = self.shared[index]
-        assert isinstance(place, Op)
-        return self.path, str(place.operands[0]), str(place.operands[1])
+def named_type(rules: Rules, operation: Op) -> Value:
+    path = text_at(operation, 1)
+    if not path:
+        return Instance("")
+    found = names.resolve(rules, (rules.path, text_at(operation, 0)), path, names.TYPES)
+    if not found:
+        return None
+    arguments = tuple(rules.values(operation.operands[2:]))
+    if not isinstance(found, str):
+        return _instance(rules, found[0], arguments)
+    if found == "SmallVec":
+        return Instance("Vec", (argument(arguments[0]) if arguments else None,))
+    return Instance(found, arguments)
 
-    def _variable(self, name: str, owner: str) -> Value:
-        """Its one bound stands for the item whose `where` clauses apply."""
-        return Variable(name, tuple([Static(entry) for entry in self.lookup(keys.owner(self.path, owner))[:1]]))
 
-    def _type(self, scope: str, path: str, *written: Expr) -> Value:
-        if not path:
-            return Instance("")
-        found = self.resolve((self.path, scope), path, TYPES)
-        if not found:
-            return None
-        arguments = self.values(written)
-        if isinstance(found, str):
-            if found == "SmallVec":
-                return Instance("Vec", (argument(arguments[0]) if arguments else None,))
-            return Instance(found, arguments)
-        return self._instance(found[0], arguments)
+def applied(rules: Rules, operation: Op) -> Value:
+    generic, arguments = rules.evaluate(operation.operands[0]), tuple(rules.values(operation.operands[1:]))
+    return Instance(generic.type, arguments) if isinstance(generic, Instance) else rules.apply(generic, arguments)
 
-    def _instance(self, entry: Entry, arguments: tuple[Value, ...]) -> Value:
-        if entry.kind in ("file", "module", "enumerator"):
-            return Static(entry)
-        if entry.kind != "trait" and len(arguments) < len(entry.generics):
-            defaults = (self.remember(self._defaults, entry) or ()) if arguments or entry.kind == "type" else ()
-            given = dict(zip(entry.generics, arguments, strict=False))
-            arguments += tuple([substitute(default, given) for default in defaults[len(arguments) :]])
-            arguments += (None,) * (len(entry.generics) - len(arguments))
-        if entry.kind == "type":
-            return limited(substitute(self.type_of(entry), dict(zip(entry.generics, arguments, strict=False))))
-        return Instance(entry, arguments)
 
-    def _defaults(self, entry: Entry) -> tuple[Value, ...]:
-        return tuple([self.evaluate_in(entry.path, default) for default in entry.bases])
+def resolve_name(rules: Rules, scope: str, path: str) -> Resolution:
+    module = rules.path, scope
+    found = names.resolve(rules, module, path, names.VALUES) or names.resolve(rules, module, path, names.TYPES)
+    return _resolution(rules, found, ())
 
-    def _value(self, found: Found, arguments: tuple[Value, ...] = ()) -> Value:
-        if not found:
-            return None
-        if isinstance(found, str):
-            return Instance("Option", (None,)) if found == "None" else Outside(found)
-        entry = found[0]
-        if entry.kind == "function":
-            return Functions(tuple([other for other in found if other.kind == "function"]))
-        if entry.kind == "variable":
-            return self.type_of(entry)
-        if entry.kind == "type":
-            return self._constructor(self._instance(entry, ()))
-        if entry.flags & keys.UNIT:
-            return substitute(self.type_of(entry), dict(zip(entry.generics, arguments, strict=False)))
-        return Static(entry, arguments)
 
-    def _constructor(self, type_: Value) -> Value:
-        if isinstance(type_, Instance) and isinstance(type_.type, Entry):
-            return self._value((type_.type,), type_.arguments)
-        return NO_EDGE if isinstance(type_, Instance) else None
+def constructor(rules: Rules, operation: Op) -> Value:
+    return _constructor(rules, rules.evaluate(operation.operands[0]))
 
-    def _associated(self, base: Expr, name: str, place: int, written_trait: Expr) -> Value:
-        holder = self.concrete(self.evaluate(base))
-        if isinstance(holder, Static) and isinstance(base, Op) and base.name == "type":
-            # The whole path is resolved anew, since `cfg` may offer several such modules.
-            return self.resolve_name(str(base.operands[0]), f"{base.operands[1]}::{name}")
-        trait = self.evaluate(written_trait)
-        if isinstance(holder, Instance):
-            type_ = holder.type
-            if type_ == "":
-                return self._value(self.resolve((self.path, ""), f"::{name}", VALUES))
-            if isinstance(type_, Entry) and type_.kind == "enum" and (found := self.variant(type_, name)):
-                return self._value(found, holder.arguments)
-            if type_ in standard.TRAITS or (isinstance(type_, Entry) and type_.kind == "trait"):
-                holder, trait = None, holder
-        found_member = (
-            self._trait_function(trait, name)
-            if holder is None
-            else self.associated(holder, name, self._place(place), trait)
-        )
-        if isinstance(found_member, Functions) and found_member.entries[0].kind == "variable":
-            signature = self.signature(found_member)
-            return self.normalised(substitute(signature.result, signature.bindings)) if signature else None
-        if isinstance(found_member, Outside) and (name.isupper() or name == "None"):
-            return self.invoked(found_member, ())
-        return found_member
 
-    def _trait_function(self, trait: Value, name: str) -> Value:
-        """`Trait::name`, whose `Self` is left for the call to tell."""
-        if not isinstance(trait, Instance):
-            return None
-        if isinstance(trait.type, str):
-            return Outside(f"::{name}", Instance("as", (trait, Instance("trait"))))
-        found = self.candidates(Instance("dyn", (trait,)), name)
-        if not found:
-            return None
-        self_type = None if found[0].trait else found[0].self_type
-        return Functions((found[0].entry,), None, Instance("as", (self_type, found[0].trait)))
+def method(rules: Rules, operation: Op) -> Value:
+    operands = operation.operands
+    return methods.method(rules, rules.evaluate(operands[0]), text_at(operation, 1), _place(rules, operands[2]))
 
-    def _macro(self, scope: str, path: str) -> Value:
-        entry = self.remember(self.find_macro, (self.path, scope), path)
-        return Static(entry) if entry else NO_EDGE
+
+def returning(rules: Rules, operation: Op) -> Value:
+    return rules.evaluate(operation.operands[0])
+
+
+def macro(rules: Rules, operation: Op) -> Value:
+    entry = macros.find(rules, (rules.path, text_at(operation, 0)), text_at(operation, 1))
+    return NO_EDGE if entry is None else Static(entry)
+
+
+def associated(rules: Rules, operation: Op) -> Value:
+    return resolve_associated(rules, operation).value
+
+
+def resolve_associated(rules: Rules, operation: Op) -> Resolution:
+    base, name = operation.operands[0], text_at(operation, 1)
+    holder = projections.concrete(rules, rules.evaluate(base))
+    if isinstance(holder, Static) and isinstance(base, Op) and base.code == operations.TYPE:
+        # The whole path is resolved anew, since `cfg` may offer several such modules.
+        return resolve_name(rules, text_at(base, 0), f"{text_at(base, 1)}::{name}")
+    if is_a(holder, ""):
+        return _resolution(rules, names.resolve(rules, (rules.path, ""), f"::{name}", names.VALUES), ())
+    own = project_type(holder)
+    variants = names.variant(rules, own, name) if own is not None and own.kind == "enum" else ()
+    if variants:
+        return _resolution(rules, variants, arguments_of(holder))
+    trait = rules.evaluate(operation.operands[3])
+    if outside_name(holder) in standard.TRAITS or (own is not None and own.kind == "trait"):
+        member = _trait_function(rules, holder, name)
+    elif holder is None:
+        member = _trait_function(rules, trait, name)
+    else:
+        member = methods.associated(rules, holder, name, _place(rules, operation.operands[2]), trait)
+    if isinstance(member, Functions):
+        if member.entries[0].kind != "variable":
+            return Resolution(member.entries, member)
+        signature = signatures.of_function(rules, member, member.entries[0])
+        return Resolution(member.entries, projections.instantiated(rules, signature.result, signature.bindings))
+    is_constant = isinstance(member, Outside) and (name.isupper() or name == "None")
+    return Resolution((), calls.invoked(rules, member, []) if is_constant else member)
+
+
+def _place(rules: Rules, shared: Expr) -> candidates.Place:
+    place = rules.written(shared)
+    assert isinstance(place, Op)
+    return rules.path, text_at(place, 0), text_at(place, 1)
+
+
+def _instance(rules: Rules, entry: Entry, arguments: tuple[Value, ...]) -> Value:
+    kind, generics = entry.kind, entry.generics
+    if kind in ("file", "module", "enumerator"):
+        return Static(entry)
+    if kind != "trait" and len(arguments) < len(generics):
+        padded = list(arguments)
+        if entry.defaults and (arguments or kind == "type"):
+            given = bindings_for(generics, arguments)
+            defaults = rules.table.remember(_defaults, rules, entry) or []
+            padded += [substitute(default, given) for default in defaults[len(arguments) :]]
+        while len(padded) < len(generics):
+            padded.append(None)
+        arguments = tuple(padded)
+    if kind == "type":
+        return limited(substitute(rules.type_of(entry), bindings_for(generics, arguments)))
+    return Instance(entry, arguments)
+
+
+def _defaults(rules: Rules, entry: Entry) -> list[Value]:
+    return [limited(rules.evaluate_in(entry.path, default)) for default in entry.defaults]
+
+
+def _resolution(rules: Rules, found: names.Found, arguments: tuple[Value, ...]) -> Resolution:
+    if not found:
+        return UNKNOWN
+    if isinstance(found, str):
+        return Resolution((), Instance("Option", (None,)) if found == "None" else Outside(found))
+    if found[0].kind == "function":
+        functions = tuple([entry for entry in found if entry.kind == "function"])
+        return Resolution(functions, Functions(functions))
+    return Resolution(found, _value(rules, found[0], arguments))
+
+
+def _value(rules: Rules, entry: Entry, arguments: tuple[Value, ...]) -> Value:
+    if entry.kind == "variable":
+        return rules.type_of(entry)
+    if entry.kind == "type":
+        return _constructor(rules, _instance(rules, entry, ()))
+    if entry.flags & keys.UNIT:
+        return substitute(rules.type_of(entry), bindings_for(entry.generics, arguments))
+    return Static(entry, arguments)
+
+
+def _constructor(rules: Rules, type_: Value) -> Value:
+    if not isinstance(type_, Instance):
+        return None
+    return NO_EDGE if isinstance(type_.type, str) else _value(rules, type_.type, type_.arguments)
+
+
+def _trait_function(rules: Rules, trait: Value, name: str) -> Value:
+    """`Trait::name`, whose `Self` is left for the call to tell."""
+    if not isinstance(trait, Instance):
+        return None
+    if isinstance(trait.type, str):
+        return Outside(f"::{name}", seen_as(trait, Instance("trait")))
+    found = candidates.of(rules, Instance("dyn", (trait,)), name)
+    if not found:
+        return None
+    first = found[0]
+    return Functions((first.entry,), None, seen_as(first.self_type if first.trait is None else None, first.trait))

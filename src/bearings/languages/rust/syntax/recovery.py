@@ -7,15 +7,16 @@ where the function ends.
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from tree_sitter import Parser
 
-_FUNCTION_BODY = re.compile(
+_FUNCTION_BODY: Final = re.compile(
     rb"""^([ \t]*+)(?:[\w()"]++\ ){0,5}?fn\ (?:[^{;]|;\ ){0,2000}+
     (\{[^\n}]*+\n (?:\1[ \t][^\n]*+\n|[ \t]*+\n|//[^\n]*+\n)*+ \1\})""",
     re.MULTILINE | re.VERBOSE,
 )
-_NOT_A_LINE_END = re.compile(rb"[^\n]")
+_NOT_A_LINE_END: Final = re.compile(rb"[^\n]")
 
 
 def without_broken_bodies(parser: Parser, text: bytes) -> tuple[bytes, dict[int, bytes]]:

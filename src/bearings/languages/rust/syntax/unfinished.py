@@ -6,18 +6,18 @@ Indentation shows where each item ends. One that only lacks its closing brace ge
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from typing import Final
 
-MAX_DEPTH = 8  # Each level counts its brackets again. Items nest three or four deep.
+MAX_DEPTH: Final = 8  # Each level counts its brackets again. Items nest three or four deep.
 
-_NOT_CODE = re.compile(
+_NOT_CODE: Final = re.compile(
     rb"""//[^\n]*+ | /\*.*?(?:\*/|\Z) | \b[bc]?r(\#*+)".*?(?:"\1|\Z) | "(?:[^"\\]++|\\.)*"? | '(?:\\.|[^\\\n])'""",
     re.DOTALL | re.VERBOSE,
 )
-_LINE = re.compile(rb"^([ \t]*+)\S(?:[^\n]*\S)?", re.MULTILINE)
-_CONTINUATION = re.compile(rb"[)\]}>{.+=|&:?-]|(?:where|for|else)\b")
-_ITEM = re.compile(rb"(?:pub|use|fn|impl|struct|enum|trait|mod|type|const|static|async|unsafe)\b")
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_LINE: Final = re.compile(rb"^([ \t]*+)\S(?:[^\n]*\S)?", re.MULTILINE)
+_CONTINUATION: Final = re.compile(rb"[)\]}>{.+=|&:?-]|(?:where|for|else)\b")
+_ITEM: Final = re.compile(rb"(?:pub|use|fn|impl|struct|enum|trait|mod|type|const|static|async|unsafe)\b")
+_BLANKS: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 Line = tuple[int, int, int]
 """Its indentation, and the offsets at which its code starts and ends."""
@@ -36,8 +36,13 @@ class Unfinished:
         self._repair([(len(line[1]), line.end(1), line.end()) for line in _LINE.finditer(self._code)], 0)
 
     def repaired(self) -> bytes:
-        starts, ends = [0, *self.closed], [*self.closed, len(self._text)]
-        return b"}".join([self._text[start:end] for start, end in zip(starts, ends, strict=True)])
+        text, start = bytes(self._text), 0
+        pieces: list[bytes] = []
+        for end in self.closed:
+            pieces.append(text[start:end])
+            start = end
+        pieces.append(text[start:])
+        return b"}".join(pieces)
 
     def _repair(self, lines: list[Line], depth: int) -> None:
         for part in self._parts(lines):
@@ -45,11 +50,11 @@ class Unfinished:
             is_balanced = self._surplus(start, end) == (0, 0, 0)
             if self._is_balanced and not is_balanced:
                 return  # The code is not indented as it nests.
-            opening = next((at for at, line in enumerate(part) if self._code[line[2] - 1] == ord("{")), None)
+            opening = self._opening_line(part)
             if opening is not None and depth < MAX_DEPTH and self._surplus(start, part[opening][2]) == (0, 0, 1):
                 is_closed = len(part) > opening + 1 and last_indent == indent and self._code[last_start] == ord("}")
                 if not is_balanced or self._holds_items(start, part[opening][2]):
-                    self._repair(part[opening + 1 : len(part) - is_closed], depth + 1)
+                    self._repair(part[opening + 1 : -1] if is_closed else part[opening + 1 :], depth + 1)
                 if not is_closed and not is_balanced:
                     self.closed.append(end)
                     self.lines.append((self._line_of(end), self._line_of(end)))
@@ -59,22 +64,34 @@ class Unfinished:
                 self._text[start:end] = self._text[start:end].translate(_BLANKS)
                 self.lines.append((self._line_of(start), self._line_of(end)))
 
+    def _opening_line(self, part: list[Line]) -> int | None:
+        for at, (_, _, end) in enumerate(part):
+            if self._code[end - 1] == ord("{"):
+                return at
+        return None
+
     def _holds_items(self, start: int, end: int) -> bool:
         return not {b"impl", b"trait", b"mod"}.isdisjoint(re.findall(rb"\w+", self._code[start:end])[:2])
 
-    def _parts(self, lines: list[Line]) -> Iterator[list[Line]]:
+    def _parts(self, lines: list[Line]) -> list[list[Line]]:
+        """The lines, split where an item or statement starts."""
+        parts: list[list[Line]] = []
         first = 0
         for at, (indent, start, _) in enumerate(lines):
             if at and indent <= lines[first][0] and not _CONTINUATION.match(self._code, start):
-                yield lines[first:at]
+                parts.append(lines[first:at])
                 first = at
         if lines:
-            yield lines[first:]
+            parts.append(lines[first:])
+        return parts
 
-    def _surplus(self, start: int, end: int) -> tuple[int, ...]:
-        count = self._code.count
-        return tuple(
-            [count(opener, start, end) - count(closer, start, end) for opener, closer in (b"()", b"[]", b"{}")]
+    def _surplus(self, start: int, end: int) -> tuple[int, int, int]:
+        """How many more round, square and curly brackets are opened than closed."""
+        code = self._code[start:end]
+        return (
+            code.count(b"(") - code.count(b")"),
+            code.count(b"[") - code.count(b"]"),
+            code.count(b"{") - code.count(b"}"),
         )
 
     def _line_of(self, offset: int) -> int:
@@ -87,8 +104,6 @@ class Unfinished:
 def _masked(match: re.Match[bytes]) -> bytes:
     """A comment becomes white space. A literal becomes one word, with its later lines as continuations."""
     text = match[0]
-    return (
-        text.translate(_BLANKS)
-        if text.startswith(b"/")
-        else b"\n".join([b"." * len(line) for line in text.split(b"\n")])
-    )
+    if text.startswith(b"/"):
+        return text.translate(_BLANKS)
+    return b"\n".join([b"." * len(line) for line in text.split(b"\n")])

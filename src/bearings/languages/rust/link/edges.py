@@ -1,0 +1,131 @@
+"""The edges that a Rust file's sites give."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from bearings.facts import kinds
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Call, Expr, Member, Op
+from bearings.facts.operations import APPLY, text_at
+from bearings.languages.rust import keys, operations
+from bearings.languages.rust.link import crates, names, traits
+from bearings.languages.rust.link.generics import name_of, project_type, referent
+from bearings.semantics.linker import NO_TARGETS, Linker, Targets
+from bearings.semantics.values import Functions, Static, Value
+
+if TYPE_CHECKING:
+    from bearings.languages.rust.link.rules import Rules
+
+MAX_POSSIBLE_TARGETS: Final = 16  # Beyond this, the call is kept by its name alone, which says as much with one edge.
+
+
+class RustLinker(Linker):
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.rules = rules
+
+    def callee_targets(self, callee: Value) -> Targets:
+        if type(callee) is Functions:
+            return _function_targets(self.rules, callee)
+        if type(callee) is Static and callee.entry.kind in ("struct", "enumerator", "macro") and callee.entry.id:
+            return [(kinds.CALLS, callee.entry.id)]
+        return NO_TARGETS
+
+    def site_targets(self, kind: int, index: int) -> Targets:
+        rules = self.rules
+        site = rules.shared[index]
+        if kind == kinds.REFERENCES or kind == kinds.INSTANTIATES:
+            targets = _named(rules.evaluate(index))
+        elif not isinstance(site, Op):
+            return NO_TARGETS
+        elif kind == kinds.IMPORTS:
+            targets = _imported_files(rules, site)
+        elif kind == kinds.OVERRIDES:
+            targets = _declarations(rules, traits.header(rules, rules.path, text_at(site, 0)), text_at(site, 1))
+        elif site.code == operations.IMPL:
+            self.source, targets = _implemented(rules, text_at(site, 0))
+        else:
+            targets = _as_trait(rules.evaluate(index))
+        return [(kind, entry.id) for entry in targets if entry.id]
+
+    def unresolved(self, call: Expr) -> Targets:
+        return super().unresolved(Call(_plain_callee(self.rules, call)))
+
+
+def _function_targets(rules: Rules, callee: Functions) -> Targets:
+    first = callee.entries[0].id
+    others = [(kinds.MAY_CALL, entry.id) for entry in callee.entries[1:] if entry.id != first]
+    if callee.certain:
+        return [(kinds.CALLS, first), *others]
+    targets = _shared_declaration(rules, callee.entries)
+    if len(callee.entries) <= MAX_POSSIBLE_TARGETS:
+        targets.append((kinds.MAY_CALL, first))
+        targets += others
+    return targets
+
+
+def _shared_declaration(rules: Rules, functions: tuple[Entry, ...]) -> Targets:
+    """Where the impl is in doubt and the trait is not, the trait's function is certainly called."""
+    found = {tuple(_declarations(rules, traits.holder_of(rules, entry), name_of(entry))) for entry in functions}
+    return [(kinds.CALLS, entry.id) for entry in found.pop()[:1]] if len(found) == 1 else []
+
+
+def _declarations(rules: Rules, impl: traits.Header | None, name: str) -> list[Entry]:
+    """What the trait of an impl declares under a name."""
+    trait = None if impl is None else project_type(impl.trait)
+    found: list[Entry] = []
+    if trait is not None:
+        for entry in rules.table.lookup(keys.trait_member(name)):
+            holder = traits.holder_of(rules, entry)
+            if holder is not None and holder.entry.id == trait.id:
+                found.append(entry)
+    return found
+
+
+def _implemented(rules: Rules, owner: str) -> tuple[int, list[Entry]]:
+    """An impl's edge starts at its type, which only linking knows, and leads to its trait."""
+    impl = traits.header(rules, rules.path, owner)
+    type_ = None if impl is None else project_type(referent(impl.type))
+    if impl is None or type_ is None or not type_.id:
+        return 0, []
+    return type_.id, _as_trait(impl.trait)
+
+
+def _as_trait(value: Value) -> list[Entry]:
+    entry = project_type(value)
+    return [entry] if entry is not None and entry.kind == "trait" else []
+
+
+def _named(value: Value) -> list[Entry]:
+    """The functions and types that a path names, when it is not called."""
+    if isinstance(value, Functions):
+        return list(value.entries)
+    named = value.entry if isinstance(value, Static) else project_type(value)
+    return [named] if named is not None and named.kind in ("struct", "union", "enum", "enumerator") else []
+
+
+def _imported_files(rules: Rules, site: Op) -> list[Entry]:
+    files: list[Entry | None] = []
+    if site.code == operations.INCLUDED_FILE:
+        files.append(crates.file_entry(rules, text_at(site, 0)))
+    elif site.code == operations.CRATE_FILE:
+        found = names.resolve(rules, (rules.path, text_at(site, 0)), text_at(site, 1), names.TYPES)
+        files.extend(found if isinstance(found, tuple) else ())
+    else:
+        for entry in rules.table.lookup(keys.item(rules.path, text_at(site, 0), text_at(site, 1))):
+            if site.code == operations.MODULE_FILE and entry.kind == "mod":
+                files.append(crates.module_file(rules, entry))
+            elif site.code == operations.USED_FILE and entry.kind == "alias" and entry.type == site.operands[2]:
+                files.append(names.imported_file(rules, entry))
+    return [file for file in dict.fromkeys(files) if file is not None and file.path != rules.path]
+
+
+def _plain_callee(rules: Rules, call: Expr) -> Expr:
+    """A `Member` or a `Name`, if the callee has a name."""
+    callee = rules.written(call.callee) if isinstance(call, Call) else None
+    while isinstance(callee, Op) and callee.code in (APPLY, operations.RETURNING):
+        callee = rules.written(callee.operands[0])
+    if isinstance(callee, Op) and callee.code in (operations.METHOD, operations.ASSOCIATED):
+        return Member(None, text_at(callee, 1))
+    return callee

@@ -1,0 +1,1 @@
+"""Parses Rust into trees, also where it is still being typed."""

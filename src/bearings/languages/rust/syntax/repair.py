@@ -1,0 +1,57 @@
+"""Parses a file so that a mistake costs only the body or item that holds it."""
+
+from __future__ import annotations
+
+from bisect import bisect
+
+from tree_sitter import Node, Parser
+
+from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
+from bearings.languages.rust.syntax.recovery import without_broken_bodies
+from bearings.languages.rust.syntax.unfinished import Unfinished
+
+
+class ParsedFile:
+    def __init__(self, root: Node) -> None:
+        self.root = root
+        self.broken_bodies: dict[int, bytes] = {}
+        """The bodies of functions that the tree has empty, by their offsets in it."""
+        self.unparsed: list[tuple[int, int]] = []
+
+
+def parse_file(parser: Parser, text: bytes) -> ParsedFile:
+    parsed = ParsedFile(parser.parse(text).root_node)
+    if not parsed.root.has_error:
+        return parsed
+    repaired, parsed.broken_bodies = without_broken_bodies(parser, text)
+    if parsed.broken_bodies:
+        parsed.root = parser.parse(repaired).root_node
+    counted, above = 0, 0
+    for start, body in parsed.broken_bodies.items():
+        above += text.count(b"\n", counted, start)
+        counted = start
+        for first, last in unparsed_ranges(parser.parse(body).root_node):
+            parsed.unparsed.append((above + first, above + last))
+    if parsed.root.has_error:
+        _drop_unfinished_items(parser, repaired, parsed)
+    parsed.unparsed += unparsed_ranges(parsed.root)
+    parsed.unparsed.sort()
+    return parsed
+
+
+def _drop_unfinished_items(parser: Parser, text: bytes, parsed: ParsedFile) -> None:
+    unfinished = Unfinished(text)
+    if not unfinished.lines:
+        return
+    root = parser.parse(unfinished.repaired()).root_node
+    lost = _line_count(unfinished.lines + unparsed_ranges(root))
+    # The parser understates its losses: an unclosed bracket is one missing token to it.
+    if lost > max(text.count(b"\n") // 2, _line_count(unparsed_ranges(parsed.root))):
+        return
+    parsed.root = root
+    parsed.unparsed += unfinished.lines[:MAX_UNPARSED_RANGES]
+    parsed.broken_bodies = {at + bisect(unfinished.closed, at): body for at, body in parsed.broken_bodies.items()}
+
+
+def _line_count(ranges: list[tuple[int, int]]) -> int:
+    return sum([last - first + 1 for first, last in ranges])
