@@ -61,6 +61,8 @@ class Entry(Struct, array_like=True, eq=False, gc=False, omit_defaults=True):
     """What the build must enable for it to exist."""
     origin: str = ""
     """The module, namespace or folder that it comes from, as written."""
+    name: str = ""
+    """Its own name, where its key does not tell it."""
     names: tuple[str, ...] = ()
     """The names that it lists, in order: a record's fields, a module's exports, a file's includes."""
     bounds: tuple[Expr, ...] = ()

@@ -102,6 +102,19 @@ class Sites:
     def put_back(self, site: Site) -> None:
         self.add(site.kind, site.source, site.line, site.column, site.expression)
 
+    def adopt(self, mark: int, former: int, source: int) -> None:
+        """Give one symbol's sites to another: those in a declaration are made before its symbol is."""
+        numbers = self.numbers
+        for at in range(mark, len(numbers), WIDTH):
+            if numbers[at] == former:
+                numbers[at] = source
+
+    def put_first(self, mark: int) -> None:
+        """Move the last site before the others, as a definition must be."""
+        numbers = self.numbers
+        if len(numbers) > mark + WIDTH:
+            numbers[mark:] = numbers[-WIDTH:] + numbers[mark:-WIDTH]
+
     def change_last(self, mark: int, expression: int, old_kind: int, new_kind: int) -> bool:
         """Give the last site another kind, if it is since the mark and as described: a read proves to be a write."""
         numbers = self.numbers

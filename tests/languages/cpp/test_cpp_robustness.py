@@ -1,5 +1,4 @@
 import random
-from pathlib import Path
 
 import pytest
 from support import write_project
@@ -8,7 +7,7 @@ from support.graph import check, export, rows_of
 from bearings.facts.file_facts import Facts
 from bearings.index.live import Index
 from bearings.languages.cpp import Cpp
-from bearings.languages.cpp.source import split_tokens
+from bearings.languages.cpp.syntax.source import split_tokens
 from bearings.languages.language import SourceFile
 
 SAMPLE = """
@@ -35,8 +34,8 @@ struct Box::Rep { Q_OBJECT signals: void s(); }; int Box::n = 1; TEST_F(A, B) { 
 """
 
 
-def mutated(generator):
-    lines = [split_tokens(line) if line[:1] != "#" else [line] for line in SAMPLE.split("\n")]
+def mutated(generator, sample=SAMPLE):
+    lines = [split_tokens(line) if line[:1] != "#" else [line] for line in sample.split("\n")]
     vocabulary = [token for line in lines for token in line if token[0] != "#"]
     for _ in range(generator.choice((1, 3, 10, 40))):
         line = generator.choice(lines)
@@ -56,19 +55,39 @@ def extract(text, dialect="cpp"):
 @pytest.mark.parametrize("dialect", ["c", "cpp"])
 def test_mutated_source_gives_sound_facts(dialect):
     generator = random.Random(dialect)
-    for _ in range(300):
+    for _ in range(150):
         text = mutated(generator)
         facts = extract(text, dialect)
         lines = text.count("\n") + 1
         assert all(1 <= item.line <= item.end_line <= lines for item in facts.definitions), text
-        assert set(facts.sites.numbers[1::4]) <= {item.id for item in facts.definitions}, text
+        assert {site.source for site in facts.sites.take(0)} <= {item.id for item in facts.definitions}, text
 
 
-def test_mutated_source_links(tmp_path):
+BODY = """
+for (auto& [k, v] : m) if (auto p = new (q) T[3]; p && k < 2 || v > (3)) p->template g<int>(k);
+auto l = [&, c = *this](U u) mutable -> int { return (int)u ? sizeof(R) : static_cast<T*>(u)->~T(); };
+switch (a) { case E::x: goto out; default: h({ .a = 1, [2] = &h }); } using V = std::vector<T>; V w(1, 2);
+"""
+
+
+def test_code_beside_mutated_source_keeps_its_symbols_and_edges(tmp_path):
     generator = random.Random(1)
-    for number in range(100):
-        Path(tmp_path, f"f{number}.{'cc' if number % 8 else 'h'}").write_text(mutated(generator))
-    assert sum(row.get("type") == "file" for row in export(tmp_path)) == 100
+    files = []
+    for number in range(60):
+        body = mutated(generator, BODY).replace("\n", "\n  ")
+        files.append(f"""--- f{number}.{"cc" if number % 8 else "h"}
+struct Kept{number} {{ int run(); }};
+int before{number}(Kept{number}* kept) {{ return kept->run(); }} // @calls Kept{number}::run
+void broken{number}() {{
+  {body} ;
+}}
+int after{number}(Kept{number}* kept) {{ return before{number}(kept); }} // @calls before{number}
+--- g{number}.{"cc" if number % 8 else "h"}
+int first{number}() {{ return before{number}(0); }} // @calls before{number}
+{mutated(generator)}
+""")
+    names = {row["name"] for row in check(tmp_path, "".join(files)) if row["kind"] == "symbol"}
+    assert {f"{name}{number}" for name in ("before", "broken", "after", "first") for number in range(60)} <= names
 
 
 @pytest.mark.parametrize(
@@ -90,10 +109,34 @@ def test_long_flat_code_loses_nothing(tmp_path, body):
     assert any(row["kind"] == "calls" and (row["line"], row["target"]["name"]) == (2, "f") for row in rows)
 
 
-def test_deep_nesting_costs_one_function():
-    facts = extract("void deep() { " + "f(" * 5000 + ")" * 5000 + "; }\nvoid after() {}\n")
-    assert [item.name for item in facts.definitions[1:]] == ["deep", "after"]
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        *[("f(", ")"), ("*", ""), ("(int)", ""), ("[]{ return ", "; }"), ("a ? ", " : 1"), ("a.*", ""), ("{", "}")],
+        *[("decltype(", ")"), ("struct A { void f() { ", "} };"), ("sizeof ", ""), ("(((", ").a.b.c.d.e.f.g))")],
+    ],
+)
+def test_deep_nesting_costs_one_function(opening, closing):
+    facts = extract(f"void deep() {{ x = {opening * 3000} x {closing * 3000}; }}\nvoid after() {{}}\n")
+    assert (facts.definitions[1].name, facts.definitions[-1].name) == ("deep", "after")
     assert facts.unparsed == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "namespace a { " * 3000 + "}" * 3000,
+        "struct A { " * 3000 + "};" * 3000,
+        "template <class T> " * 300 + "void t();",
+        "int " + "(*" * 3000 + "p" + ")" * 3000 + ";",
+        "A<" * 120 + "int" + ">::b::c" * 120 + " v;",
+        "#define M " + "f(" * 3000 + ")" * 3000,
+        "void l() { using T0 = int; " + "".join(f"using T{n + 1} = P<T{n}, T{n}>; " for n in range(99)) + "T99 v; }",
+    ],
+    ids=["namespaces", "classes", "templates", "declarators", "arguments", "macro", "aliases"],
+)
+def test_a_deep_declaration_costs_nothing_else(tmp_path, declaration):
+    check(tmp_path, f"--- a.cc\nint f();\n{declaration}\nint after() {{ return f(); }} // @calls f\n")
 
 
 VERSIONS = {

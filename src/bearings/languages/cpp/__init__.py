@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from bearings.languages.cpp.keys import FILE, HEADER_SUFFIXES, SOURCE_SUFFIXES
+from bearings.languages.cpp.keys import FILE, HEADER_SUFFIXES, MODULE_SUFFIXES, SOURCE_SUFFIXES
 from bearings.languages.language import Language, SourceFile
 
 if TYPE_CHECKING:
@@ -20,35 +20,33 @@ if TYPE_CHECKING:
 
 class Cpp(Language):
     name = "cpp"
-    dialects: ClassVar = {**dict.fromkeys(SOURCE_SUFFIXES + HEADER_SUFFIXES, "cpp"), ".C": "cpp", ".c": "c"}
+    dialects: ClassVar = {
+        **dict.fromkeys(SOURCE_SUFFIXES + HEADER_SUFFIXES + MODULE_SUFFIXES, "cpp"),
+        ".C": "cpp",
+        ".c": "c",
+    }
     fragments: ClassVar = {".inc": "cpp", ".def": "cpp"}
     has_macros = True
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
-        from bearings.languages.cpp.extract import extract
-        from bearings.languages.old import facts as old
+        from bearings.languages.cpp.extract.file import extract
 
-        if file.path.lower().endswith(".mm"):
-            from bearings.languages.cpp.objective import as_cpp
-
-            file = SourceFile(file.path, as_cpp(file.text), file.dialect, file.macros)
-        extract(file, old.Facts(facts))
+        extract(file, facts)
 
     def linker(self, table: Lookups) -> Linker:
-        from bearings.languages.cpp.rules import Rules
-        from bearings.languages.old.linker import Adapter
+        from bearings.languages.cpp.link.linker import CppLinker
 
-        return Adapter(table, Rules)
+        return CppLinker(table)
 
     def fragment_key(self, name: str) -> str:
         return FILE + name
 
     def survey(self, text: bytes) -> list[str]:
-        from bearings.languages.cpp.macros import survey
+        from bearings.languages.cpp.syntax.macros import survey
 
         return survey(text)
 
     def classify(self, definitions: Iterable[str], configured: Sequence[str]) -> dict[str, str]:
-        from bearings.languages.cpp.macros import classify
+        from bearings.languages.cpp.syntax.macros import classify
 
         return classify(definitions, configured)

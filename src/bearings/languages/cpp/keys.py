@@ -7,58 +7,58 @@ A scope is a list of steps from the global namespace inwards, each after a line 
 namespace as a definition spells it (`void Table::Open`), or starts with one of the marks below.
 """
 
-SOURCE_SUFFIXES = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cu", ".ino", ".mm")
-HEADER_SUFFIXES = (
-    *(".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh"),
-    *(".inl", ".ipp", ".tpp", ".tcc", ".txx"),
-    *(".cppm", ".ccm", ".cxxm", ".c++m", ".ixx"),  # Other files see into a module's interface as into a header.
-)
+from typing import Final
+
+SOURCE_SUFFIXES: Final = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cu", ".ino", ".mm")
+HEADER_SUFFIXES: Final = (".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
+MODULE_SUFFIXES: Final = (".cppm", ".ccm", ".cxxm", ".c++m", ".ixx")
+"""Other files see into a module's interface as into a header."""
 
 # The steps of a scope.
-IN_NAMESPACE = "+"
-USING_NAMESPACE = "~"
-IN_CLASS = "="
-IN_LOCAL_CLASS = "@"
-IN_FIXTURE = "?"
-IN_CONST_METHOD = "!"
+IN_NAMESPACE: Final = "+"
+USING_NAMESPACE: Final = "~"
+IN_CLASS: Final = "="
+IN_LOCAL_CLASS: Final = "@"
+IN_FIXTURE: Final = "?"
+IN_CONST_METHOD: Final = "!"
 
 # The prefixes of keys.
-FILE = "file "
+FILE: Final = "file "
 """Before a file's base name."""
-INCLUDES = "includes "
-"""Before a path. The data is what each `#include` names, after its `"` or `<`."""
-LOCALS = "locals "
-"""Before a path. The data is the qualified names that are local to that file."""
-NESTED = "nested "
+INCLUDES: Final = "includes "
+"""Before a path. Its names are what each `#include` names, after its `"` or `<`."""
+LOCALS: Final = "locals "
+"""Before a path. It lists the qualified names that are local to that file."""
+NESTED: Final = "nested "
 """Before `Outer::Inner`, for a class that is defined outside the one that declares it."""
-OPAQUE = "opaque "
+OPAQUE: Final = "opaque "
 """Before the name of a class that a source file defines, and that its headers may have declared."""
-NAMESPACE_ALIAS = "namespace "
-USING = "using "
+NAMESPACE_ALIAS: Final = "namespace "
+USING: Final = "using "
 """Before a namespace, for the using-directives that headers put in it."""
 
 # The names of special members.
-CONSTRUCTOR = "()"
-CONVERSION = "operator"
-SPECIALISATIONS = "<>"
+CONSTRUCTOR: Final = "()"
+CONVERSION: Final = "operator"
+SPECIALISATIONS: Final = "<>"
 
 # The flags of an entry.
-CONST = 1
-STATIC = 2
-VIRTUAL = 4
-EXPLICIT = 8
-DEFINITION = 16
+CONST: Final = 1
+STATIC: Final = 2
+VIRTUAL: Final = 4
+EXPLICIT: Final = 8
+DEFINITION: Final = 16
 """Of a function outside a class: a declaration elsewhere may be the same symbol."""
-RVALUE_ONLY = 32
-DELETED = 64
-SCOPED = 128
-UNLIKELY = 256
+RVALUE_ONLY: Final = 32
+DELETED: Final = 64
+SCOPED: Final = 128
+UNLIKELY: Final = 256
 """In an `#if` branch that an ordinary build skips."""
-CONSTRAINED = 1024
+CONSTRAINED: Final = 1024
 """Of a template that may refuse arguments which its parameters would take."""
-WANTS_CLASS = 2048
+WANTS_CLASS: Final = 2048
 """Of one whose constraint speaks of no built-in type."""
-TAKES_ARGUMENTS = 512
+TAKES_ARGUMENTS: Final = 512
 """Of a macro."""
 
 

@@ -10,30 +10,33 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress, count
-from operator import not_
+from typing import Final
 
 from bearings.errors import InputError
-from bearings.languages.cpp.source import directive_rows
-from bearings.languages.cpp.words import ACCESS, ATTRIBUTES, CLOSERS, OPENERS, ROLES, SPECIFIERS, is_name
+from bearings.languages.cpp.syntax.source import directive_rows
+from bearings.languages.cpp.syntax.words import ACCESS, ATTRIBUTES, CLOSERS, OPENERS, ROLES, SPECIFIERS, is_name
 
-DECORATION, STATIC_DECORATION, DECORATION_WITH_ARGUMENTS = "-", "-static", "-()"
+DECORATION: Final = "-"
+STATIC_DECORATION: Final = "-static"
+DECORATION_WITH_ARGUMENTS: Final = "-()"
 
-MAX_DEFINITION = 400  # Bytes. What opens a namespace or wraps an attribute is far shorter.
-MAX_NESTING = 6  # Of macros in macros. Portability headers reach four.
-MAX_REPLACEMENT = 200  # Tokens, so that macros that double each other stay small.
-MAX_ARGUMENT_ROWS = 50  # A wrapped list of parameters fits; an unclosed bracket does not cost a scan of the file.
+MAX_DEFINITION: Final = 400  # Bytes. What opens a namespace or wraps an attribute is far shorter.
+MAX_NESTING: Final = 6  # Of macros in macros. Portability headers reach four.
+MAX_REPLACEMENT: Final = 200  # Tokens, so that macros that double each other stay small.
+MAX_ARGUMENT_ROWS: Final = (
+    50  # A wrapped list of parameters fits; an unclosed bracket does not cost a scan of the file.
+)
 
 # Numbers and bracketed values are most of all definitions, and never matter.
-DEFINITION = re.compile(
+DEFINITION: Final = re.compile(
     rb"#[ \t]*+define[ \t]++([A-Za-z_]\w*+(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
 )
-NAMESPACE_NAME = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
-COMPUTES = re.compile(rb"[-+*|&<>?;=]")
-MAY_DECORATE = re.compile(rb"attribute|declspec|alignas|\[\[|namespace")
-HEAD = re.compile(r"([^\W\d]\w*)(?:\(([^()]*)\))?(.*)", re.DOTALL)
-KEYWORDS = frozenset(SPECIFIERS) | {"const", "noexcept", "override", "final"}
-TELLING_WORDS = KEYWORDS | ATTRIBUTES | {"[", "using"}
+NAMESPACE_NAME: Final = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
+COMPUTES: Final = re.compile(rb"[-+*|&<>?;=]")
+MAY_DECORATE: Final = re.compile(rb"attribute|declspec|alignas|\[\[|namespace")
+HEAD: Final = re.compile(r"([^\W\d]\w*)(?:\(([^()]*)\))?(.*)", re.DOTALL)
+KEYWORDS: Final = frozenset(SPECIFIERS) | {"const", "noexcept", "override", "final"}
+TELLING_WORDS: Final = KEYWORDS | ATTRIBUTES | {"[", "using"}
 Definition = tuple[tuple[str, ...] | None, tuple[str, ...]]
 """The parameters, if it takes any, and the body."""
 
@@ -94,8 +97,9 @@ def expand(rows: list[list[str]], macros: Mapping[str, str]) -> list[list[str]]:
     if not names:
         return rows
     rows = rows.copy()
-    for number in compress(count(), map(not_, map(names.isdisjoint, rows))):
-        rows[number] = _expand_row(rows, number, names, macros)
+    for number, row in enumerate(rows):
+        if row and not names.isdisjoint(row):
+            rows[number] = _expand_row(rows, number, names, macros)
     return rows
 
 
@@ -195,7 +199,7 @@ def _class_of(
         if set(body) - {"}", ";"} and not any(_braces(written) == braces for _, written in variants):
             return ""
         call = [name] if parameters is None else [name, "(", *" , ".join(parameters).split(), ")"]
-        return _replacement(parameters, [*call, *"{" * braces] if braces > 0 else [*"}" * -braces, ";"])
+        return _replacement(parameters, call + ["{"] * braces if braces > 0 else ["}"] * -braces + [";"])
     if body[:2] == ["using", "namespace"]:
         return _replacement(parameters, body)
     if names_namespace:

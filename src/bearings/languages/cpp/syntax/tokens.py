@@ -3,39 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, compress, count
+from typing import Final
 
-from bearings.languages.cpp.words import CLOSERS, OPENERS
+from bearings.languages.cpp.syntax.words import CLOSERS, OPENERS
 
-CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
-BRACKETS = OPENERS | CLOSERS
-PADDING = [";"] * 8  # More than any reader looks ahead.
+CLOSER_OF: Final = {"(": ")", "[": "]", "{": "}"}
+BRACKETS: Final = OPENERS | CLOSERS
+PADDING: Final = [";"] * 8  # More than any reader looks ahead.
 
 
 class Tokens:
-    def __init__(self, rows: Sequence[list[str]], first_row: int = 0) -> None:
-        self.tokens = tokens = list(chain.from_iterable(rows))
+    def __init__(self, rows: list[list[str]], first_row: int = 0) -> None:
+        tokens: list[str] = []
+        starts = [0]
+        for row in rows:
+            tokens += row
+            starts.append(len(tokens))
+        self.tokens = tokens
         self.count = len(tokens)
-        self.starts = [0, *accumulate(map(len, rows))]
-        """The index of each row's first token."""
+        self.starts = starts
+        """The index of each row's first token, and then `count`."""
         self.first_row = first_row
-        self.closers: dict[int, int] = {}
-        """By the index of each opening bracket."""
-        self.balanced = self._match()
+        self.closers = [0] * (len(tokens) + len(PADDING))
+        """The index of the bracket that closes each token, or 0."""
+        self.balanced = _match(tokens, self.closers)
         tokens += PADDING
 
-    def _match(self) -> bool:
-        tokens, closers = self.tokens, self.closers
-        stack: list[int] = []
-        for index in compress(count(), map(BRACKETS.__contains__, tokens)):
-            token = tokens[index]
-            if token in CLOSER_OF:
-                stack.append(index)
-            elif stack and CLOSER_OF[tokens[opener := stack.pop()]] == token:
-                closers[opener] = index
-            else:
-                return False
-        return not stack
+
+def _match(tokens: list[str], closers: list[int]) -> bool:
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token not in BRACKETS:
+            continue
+        if token in CLOSER_OF:
+            opened.append(index)
+            continue
+        if not opened:
+            return False
+        opener = opened.pop()
+        if CLOSER_OF[tokens[opener]] != token:
+            return False
+        closers[opener] = index
+    return not opened
 
 
 def repaired(rows: Sequence[list[str]], lines: Sequence[bytes]) -> tuple[list[list[str]], list[tuple[int, int]]]:
@@ -69,22 +78,25 @@ def repaired(rows: Sequence[list[str]], lines: Sequence[bytes]) -> tuple[list[li
                 close_unclosed(previous, last_filled)
         elif missing > 0 and own_indent == 0 and _leaves_indented_block(stack, rows, lines, last_filled, tokens):
             close_unclosed(previous, last_filled)
+        elif own_indent == 0 and rows[last_filled] == ["}"] and tokens[0].isidentifier():
+            while stack and stack[-1][0] != "}":  # A declaration starts, so no other bracket can be open.
+                close_unclosed(previous, last_filled)
         for token in tokens:
             if token in CLOSER_OF:
                 stack.append((CLOSER_OF[token], row, indent))
-                braces += token == "{"
+                braces += int(token == "{")
             elif token in CLOSERS:
                 while token == "}" and stack and stack[-1][0] != "}":
                     close_unclosed(kept, row)
                 is_extra = token == "}" and missing < 0 and (not stack or stack[-1][2] < own_indent)
                 if is_extra or not stack or stack[-1][0] != token:
                     faults.append((row, row))
-                    missing += is_extra
+                    missing += int(is_extra)
                     continue
                 stack.pop()
-                braces -= token == "}"
+                braces -= int(token == "}")
             elif token == ";":
-                while stack and stack[-1][0] != "}" and "for" not in rows[stack[-1][1]][:3] and token is tokens[-1]:
+                while stack and stack[-1][0] != "}" and "for" not in rows[stack[-1][1]][:3] and token == tokens[-1]:
                     close_unclosed(kept, row)
             kept.append(token)
         last_filled = row

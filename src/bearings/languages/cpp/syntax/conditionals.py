@@ -7,43 +7,45 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import Final
 
-from msgspec import Struct
-
-CONDITIONAL = re.compile(r"#\s*(if|elif|else|endif)(n?def)?([^/]*)")
-DEFINE = re.compile(r"#\s*define\s+(\w+)(\s+0\b)?")
-FOREIGN = re.compile(r"[^!]*(?:WIN|_MSC|APPLE|BSD)")
-ATOM = re.compile(r"[\s(]*(!?)[\s(]*(?:defined[\s(]*)?(\w*)[\s)]*(<|==\s*0\b)?")
-USUALLY_TRUE = re.compile(
+CONDITIONAL: Final = re.compile(r"#\s*(if|elif|else|endif)(n?def)?([^/]*)")
+DEFINE: Final = re.compile(r"#\s*define\s+(\w+)(\s+0\b)?")
+FOREIGN: Final = re.compile(r"[^!]*(?:WIN|_MSC|APPLE|BSD)")
+ATOM: Final = re.compile(r"[\s(]*(!?)[\s(]*(?:defined[\s(]*)?(\w*)[\s)]*(<|==\s*0\b)?")
+USUALLY_TRUE: Final = re.compile(
     r"[1-9]|CONFIG_|IS_ENABLED|HAVE_|__has_|__cpp_|__cplusplus|__STDC|__GNUC__|__GLIBC__|__KERNEL__|__x86_64__"
     r"|_POSIX|.*(?:_HAS_|_HAVE_|(?i:linux|unix|posix)_*$)"
 )
-KNOWN_CONDITIONS = {
+KNOWN_CONDITIONS: Final = {
     form.format(name): value
     for name in ("__ASSEMBLY__", "__ASSEMBLER__")
     for form, value in (("{}", "0"), ("defined({})", "0"), ("!{}", "1"), ("!defined({})", "1"))
 }
-MAX_DEPTH = 16  # Portability headers reach ten. Deeper groups are kept whole, so that the work stays linear.
-MAX_GUESSED = 64  # Branches of one group.
-STATEMENT_ENDINGS = frozenset(";{}:)")
-COMPLETE_ENDINGS = frozenset(";},:")
+MAX_DEPTH: Final = 16  # Portability headers reach ten. Deeper groups are kept whole, so that the work stays linear.
+MAX_GUESSED: Final = 64  # Branches of one group.
+STATEMENT_ENDINGS: Final = frozenset(";{}:)")
+COMPLETE_ENDINGS: Final = frozenset(";},:")
 
 
-class Branch(Struct, gc=False):
-    row: int
-    condition: str
-    is_likely: bool
+class Branch:
+    def __init__(self, row: int, condition: str, is_likely: bool) -> None:
+        self.row = row
+        self.condition = condition
+        self.is_likely = is_likely
 
 
 class Conditionals:
-    def __init__(self, directives: Sequence[tuple[int, int, str]]) -> None:
+    def __init__(self, directives: list[tuple[int, int, str]]) -> None:
         self.dead: list[range] = []
         """The rows that are ruled out."""
         self.unlikely: set[int] = set()
         """The rows that a build on Unix with no special flags would skip. Their symbols lose ties."""
         self._groups: list[list[range]] = []
         self._defined: dict[str, bool] = {}
+        self._read(directives)
+
+    def _read(self, directives: list[tuple[int, int, str]]) -> None:
         has_choices = any(text.startswith(("#el", "# ")) for _, _, text in directives)
         groups: list[list[Branch]] = []
         doubts = 0  # How many of the open branches are unlikely.
@@ -52,21 +54,28 @@ class Conditionals:
                 self._defined[match[1]] = match[2] is None
             if text.startswith(("#d", "#in")) or not (match := CONDITIONAL.match(text)):
                 continue
-            if match[1] == "if":
+            word = match[1]
+            if word == "if":
                 groups.append([])
             elif not groups:
                 continue
             group = groups[-1]
-            doubts -= bool(group) and not group[-1].is_likely
-            condition = "1" if match[1] == "else" else "!" * (match[2] == "ndef") + match[3].strip()
+            if group and not group[-1].is_likely:
+                doubts -= 1
+            if word == "endif":
+                groups.pop()
+                if len(groups) < MAX_DEPTH:
+                    self._close(group, row)
+                continue
+            negation = "!" if match[2] == "ndef" else ""
+            condition = "1" if word == "else" else negation + match[3].strip()
             condition = KNOWN_CONDITIONS.get(condition, condition)
             is_first = len(group) < MAX_GUESSED and not any(branch.is_likely for branch in group)
-            is_guard = match[2] == "ndef" and _defines(directives[number + 1 : number + 2], condition[1:])
-            is_likely = match[1] == "endif" or (is_first and (is_guard or self._is_likely(condition)))
+            is_guard = bool(negation) and _defines(directives[number + 1 : number + 2], condition[1:])
+            is_likely = is_first and (is_guard or self._is_likely(condition))
             group.append(Branch(row, condition, is_likely))
-            doubts += not group[-1].is_likely
-            if match[1] == "endif" and groups.pop() and len(groups) < MAX_DEPTH:
-                self._close(group)
+            if not is_likely:
+                doubts += 1
 
     def _is_likely(self, condition: str) -> bool:
         """A guess, which ignores brackets."""
@@ -75,22 +84,31 @@ class Conditionals:
     def _holds(self, atom: str) -> bool:
         match = ATOM.match(atom)
         assert match is not None
-        return self._defined.get(match[2], bool(USUALLY_TRUE.match(match[2]))) ^ bool(match[1]) ^ bool(match[3])
+        negation, name, compared_with_little = match.groups()
+        is_set = self._defined.get(name, bool(USUALLY_TRUE.match(name)))
+        return is_set if bool(negation) == bool(compared_with_little) else not is_set
 
-    def _close(self, group: list[Branch]) -> None:
-        ranked: list[tuple[bool, bool, int, range]] = []
+    def _close(self, group: list[Branch], last_row: int) -> None:
+        likely: list[range] = []
+        possible: list[range] = []
+        foreign: list[range] = []
         decided = False
-        for branch, following in pairwise(group):
-            rows = range(branch.row, following.row)
+        for number, branch in enumerate(group, 1):
+            rows = range(branch.row, group[number].row if number < len(group) else last_row)
             if decided or branch.condition == "0":
                 self.dead.append(rows)
+            elif branch.is_likely:
+                likely.append(rows)
+            elif FOREIGN.match(branch.condition):
+                foreign.append(rows)
             else:
-                ranked.append((not branch.is_likely, bool(FOREIGN.match(branch.condition)), branch.row, rows))
+                possible.append(rows)
             decided = decided or branch.condition == "1"
-        live = [rows for *_, rows in sorted(ranked)]
+        live = likely + possible + foreign
         if len(live) > 1:
             self._groups.append(live)
-        for rows in live[len(live) > 1 or (bool(live) and not ranked[0][0]) :]:
+        is_first_taken = len(live) > 1 or bool(likely)  # Of several, some branch is built.
+        for rows in live[1:] if is_first_taken else live:
             self.unlikely.update(rows)
 
     def choose(self, rows: list[list[str]], turn: int) -> tuple[list[list[str]], set[int]]:
@@ -108,9 +126,7 @@ class Conditionals:
             filled = [branch for branch in group if texts[branch]]
             if len(filled) < 2:
                 continue
-            above = next(
-                (rows[row][-1] for row in range(min(branch.start for branch in filled), -1, -1) if rows[row]), ";"
-            )
+            above = _token_above(rows, min(branch.start for branch in filled))
             if all(_is_complete(texts[branch], above) for branch in filled):
                 continue
             del filled[min(turn, len(filled) - 1)]
@@ -122,6 +138,13 @@ class Conditionals:
 
 def _defines(directives: Sequence[tuple[int, int, str]], name: str) -> bool:
     return any((match := DEFINE.match(text)) and match[1] == name for _, _, text in directives)
+
+
+def _token_above(rows: list[list[str]], start: int) -> str:
+    for row in range(start, -1, -1):
+        if rows[row]:
+            return rows[row][-1]
+    return ";"
 
 
 def _is_complete(text: str, above: str) -> bool:

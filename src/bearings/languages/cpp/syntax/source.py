@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 # No alternative can fail after it has consumed much, so that the scan is linear on any input.
-BLOCK_COMMENT = r"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
-STRING = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
-CHARACTER = r"'(?<![0-9a-fA-F]')(?:\\.[^'\n]{0,9}|[^'\\\n]{1,4})'"
-NOT_CODE = re.compile(
+BLOCK_COMMENT: Final = r"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
+STRING: Final = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
+CHARACTER: Final = r"'(?<![0-9a-fA-F]')(?:\\.[^'\n]{0,9}|[^'\\\n]{1,4})'"
+NOT_CODE: Final = re.compile(
     rf"""(//[^\n]*(?:\n[ \t]*//[^\n]*)*
     |\#[^\n\\/"]*(?:(?:\\[ \t]*\n|{BLOCK_COMMENT}|//[^\n]*|{STRING}|[\\/])[^\n\\/"]*)*
     |"(?<=R")([^ ()\\\n"]{{0,16}})\([\s\S]*?(?:\)\2"|\Z)
     |{STRING}|{BLOCK_COMMENT}|{CHARACTER})""",
     re.VERBOSE,
 )
-COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
-LETTER = r"A-Za-z_\xc0-\u1fff\u3001-\ufefe\U00010000-\U0010ffff"  # Ranges are matched much faster than `\w`.
-NOT_NAME = r"[(),;{}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
-split_tokens = re.compile(rf"[{LETTER}][{LETTER}0-9]*|{NOT_NAME}").findall
-split_ascii = re.compile(rf"[A-Za-z_][A-Za-z_0-9]*|{NOT_NAME}").findall
+COMMENT_OR_LITERAL: Final = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
+LETTER: Final = r"A-Za-z_\xc0-\u1fff\u3001-\ufefe\U00010000-\U0010ffff"  # Ranges are matched much faster than `\w`.
+NOT_NAME: Final = r"[(),;{}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
+split_tokens: Final = re.compile(rf"[{LETTER}][{LETTER}0-9]*|{NOT_NAME}").findall
+split_ascii: Final = re.compile(rf"[A-Za-z_][A-Za-z_0-9]*|{NOT_NAME}").findall
 
-MAX_COMMENT = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
+MAX_COMMENT: Final = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
 
 
 class Source:
@@ -37,7 +38,9 @@ class Source:
         row = 0
         parts = NOT_CODE.split(text)  # In threes: code, what is not code, and a raw string's delimiter.
         kept: list[str] = []
-        for code, found in zip(parts[::3], parts[1::3], strict=False):
+        for at in range(0, len(parts) - 1, 3):
+            code: str = parts[at]
+            found: str = parts[at + 1]
             row += code.count("\n")
             first = found[0]
             breaks = found.count("\n") if "\n" in found else 0
@@ -50,13 +53,13 @@ class Source:
             if breaks:
                 row += breaks
                 first += "\n" * breaks
-            kept += (code, first)
+            kept.append(code)
+            kept.append(first)
         kept.append(parts[-1])
         text = "".join(kept)
-        self.code = list(map(str.strip, text.split("\n")))
-        distinct = dict.fromkeys(self.code)
-        tokens = dict(zip(distinct, map(split_ascii if text.isascii() else split_tokens, distinct), strict=True))
-        self.rows: list[list[str]] = list(map(tokens.__getitem__, self.code))
+        self.code = [line.strip() for line in text.split("\n")]
+        """Each row without its comments, directives and the contents of its literals."""
+        self.rows = _split_rows(self.code, text.isascii())
         """Equal rows share one list, so none is ever changed in place."""
         self.lines = data.split(b"\n")
 
@@ -76,6 +79,18 @@ class Source:
     def written(self, first: int, last: int) -> str:
         """Some rows as they were typed, but for comments."""
         return without_comments(b"\n".join(self.lines[first : last + 1]).decode("utf-8", "replace"))
+
+
+def _split_rows(code: list[str], is_ascii: bool) -> list[list[str]]:
+    split = split_ascii if is_ascii else split_tokens
+    known: dict[str, list[str]] = {}
+    rows: list[list[str]] = []
+    for line in code:
+        row = known.get(line)
+        if row is None:
+            row = known[line] = split(line)
+        rows.append(row)
+    return rows
 
 
 def comment_text(comment: str) -> str:

@@ -1,27 +1,37 @@
-"""The words of C and C++, by the part that they play in a declaration."""
+"""The words of C and C++, by the part that they play."""
 
-BUILTIN, CONST, SPECIFIER, CLASS_KEY, ATTRIBUTE, DECLTYPE, OTHER = range(7)
+from typing import Final
+
+# The roles of tokens.
+NAME: Final = 0
+BUILTIN: Final = 1
+CONST: Final = 2
+SPECIFIER: Final = 3
+CLASS_KEY: Final = 4
+ATTRIBUTE: Final = 5
+DECLTYPE: Final = 6
+OTHER: Final = 7
 
 # What specifiers say.
-IS_STATIC = 1
-IS_VIRTUAL = 2
-IS_EXPLICIT = 4
-IS_TYPEDEF = 8
-IS_FRIEND = 16
-IS_EXTERN = 32
-IS_ELABORATED = 64
-AFTER_MACRO = 128
+IS_STATIC: Final = 1
+IS_VIRTUAL: Final = 2
+IS_EXPLICIT: Final = 4
+IS_TYPEDEF: Final = 8
+IS_FRIEND: Final = 16
+IS_EXTERN: Final = 32
+IS_ELABORATED: Final = 64
+AFTER_MACRO: Final = 128
 
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-BUILTINS = words(
+BUILTINS: Final = words(
     "void bool char short int long float double signed unsigned auto wchar_t char8_t char16_t char32_t _Bool _Complex"
     " __int64 __int128 __signed__ __auto_type"
 )
-SIZED_INTEGERS = {
+SIZED_INTEGERS: Final = {
     **dict.fromkeys(("size_t", "uint64_t", "uintptr_t"), "unsigned long"),
     **dict.fromkeys(("ssize_t", "int64_t", "intptr_t", "ptrdiff_t"), "long"),
     "uint32_t": "unsigned int",
@@ -32,7 +42,7 @@ SIZED_INTEGERS = {
     "int8_t": "signed char",
 }
 """As on 64-bit Linux."""
-SPECIFIERS = {
+SPECIFIERS: Final = {
     **dict.fromkeys(
         words(
             "inline constexpr consteval constinit mutable volatile register thread_local typename restrict _Noreturn"
@@ -48,14 +58,14 @@ SPECIFIERS = {
     "friend": IS_FRIEND,
     "extern": IS_EXTERN,
 }
-ATTRIBUTES = words("__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__")
-PUNCTUATION = words(
+ATTRIBUTES: Final = words("__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__")
+PUNCTUATION: Final = words(
     "( ) [ ] { } , ; : ? . ... -> ~ ! = + - * / % ^ & | < > << <= >= == != <=> && || ++ -- += -= *= /= %= ^= &= |= <<="
     " \" ' # ## \\ @ $ `"
 )
-STATEMENT_WORDS = words("if else for while do switch case default return break continue goto sizeof")
+STATEMENT_WORDS: Final = words("if else for while do switch case default return break continue goto sizeof")
 
-ROLES = {
+ROLES: Final = {
     **dict.fromkeys(PUNCTUATION | STATEMENT_WORDS, OTHER),
     **dict.fromkeys(BUILTINS, BUILTIN),
     **dict.fromkeys(SPECIFIERS, SPECIFIER),
@@ -65,14 +75,34 @@ ROLES = {
     "const": CONST,
 }
 """The other keywords of C++ are ordinary names in C, whose headers are read as C++. Their position tells them."""
-role_of = ROLES.get
 
-POINTERS = {"*": "*", "&": "&", "&&": "r", "^": "*"}
-OPENERS = words("( [ {")
-CLOSERS = words(") ] }")
-ACCESS = words("public protected private")
-DECLARATION_WORDS = ACCESS | words("namespace template using static_assert _Static_assert")
-FUNCTION_SUFFIXES = words("override final noexcept throw requires try")
+POINTERS: Final = {"*": "*", "&": "&", "&&": "r", "^": "*"}
+OPENERS: Final = words("( [ {")
+CLOSERS: Final = words(") ] }")
+ACCESS: Final = words("public protected private")
+DECLARATION_WORDS: Final = ACCESS | words("namespace template using static_assert _Static_assert")
+FUNCTION_SUFFIXES: Final = words("override final noexcept throw requires try")
+
+# The words of expressions.
+OPERATORS_BY_LEVEL: Final = (
+    "= += -= *= /= %= ^= &= |= <<= ?",
+    "|| or",
+    "&& and",
+    "| ^ &",
+    "== !=",
+    "< > <= >= <=>",
+    "<< >>",
+    "+ -",
+    "* / %",
+)
+PRECEDENCE: Final = {symbol: level for level, symbols in enumerate(OPERATORS_BY_LEVEL) for symbol in symbols.split()}
+LOGICAL: Final = words("|| && or and")
+COMPARISONS: Final = words("== != < > <= >=")
+ENDS: Final = CLOSERS | words(", ;")
+CASTS: Final = words("static_cast dynamic_cast const_cast reinterpret_cast")
+PREFIX_WORDS: Final = words(
+    "new delete throw co_await co_yield co_return not sizeof alignof typeid noexcept emit Q_EMIT"
+)
 
 
 def is_name(token: str) -> bool:

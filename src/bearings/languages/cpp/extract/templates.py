@@ -1,0 +1,67 @@
+"""Reads a template's header, and then the declaration that it belongs to."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bearings.facts.entries import Parameter
+from bearings.facts.operations import type_parameter
+from bearings.languages.cpp.extract import declarations, types
+from bearings.languages.cpp.extract.reader import Reader, Template
+from bearings.languages.cpp.syntax.words import is_name
+
+MAX_HEADER_GAP: Final = 4  # Lines. Further from its template header, a declaration follows another `#if` branch's.
+
+
+def template(reader: Reader, i: int) -> int:
+    tokens, cursor = reader.tokens, reader.cursor
+    if tokens[i + 1] != "<":
+        return declarations.statement_end(reader, i)  # An explicit instantiation.
+    end = cursor.template_end(i + 1)
+    if not end:
+        return i
+    outer_types, outer_template = reader.types, reader.template
+    reader.types = outer_types.copy()
+    reader.template = Template(_parameters(reader, i + 2, end - 1), "".join(tokens[i + 1 : end]))
+    if tokens[end] == "requires":
+        end = _requirement_end(reader, end + 1)
+    if end < cursor.count and cursor.line(end) - cursor.line(end - 1) > MAX_HEADER_GAP:
+        reader.start = end
+    reader.depth.enter()
+    after = declarations.declaration(reader, end)
+    while end < after < cursor.count and tokens[after - 1] == ")" and tokens[after] != ";":
+        end = after  # A macro stood between the header and its declaration.
+        after = declarations.declaration(reader, end)
+    reader.depth.leave()
+    reader.types, reader.template = outer_types, outer_template
+    return after
+
+
+def _parameters(reader: Reader, i: int, end: int) -> tuple[Parameter, ...]:
+    tokens = reader.tokens
+    parameters: list[Parameter] = []
+    while i < end:
+        stop = reader.cursor.next_comma(i, end)
+        equals = i
+        while equals < stop and tokens[equals] != "=":
+            equals += 1
+        name = tokens[equals - 1] if equals > i + 1 and is_name(tokens[equals - 1]) else ""
+        default = types.type_at(reader, equals + 1)[1] if equals < stop else None
+        parameters.append(Parameter(default, equals < stop, tokens[equals - 2] == "...", name))
+        if name:
+            reader.types[name] = type_parameter(name)
+        i = stop + 1
+    return tuple(parameters)
+
+
+def _requirement_end(reader: Reader, i: int) -> int:
+    tokens, cursor = reader.tokens, reader.cursor
+    while True:
+        if tokens[i] == "!":
+            i += 1
+        if tokens[i] == "requires":
+            i = cursor.skip_word(i)
+        i = cursor.skip(i) if tokens[i] in ("(", "{") else cursor.name_end(i)
+        if tokens[i] not in ("&&", "||", "and", "or"):
+            return i
+        i += 1

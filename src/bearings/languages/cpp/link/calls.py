@@ -1,0 +1,207 @@
+"""Decides which function a call runs, and what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final
+
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Call, Expr, Name
+from bearings.languages.cpp import keys
+from bearings.languages.cpp.link import (
+    definitions,
+    includes,
+    meanings,
+    members,
+    names,
+    operators,
+    overloads,
+    scopes,
+    standard,
+)
+from bearings.languages.cpp.link.values import (
+    CONST,
+    FUNCTION,
+    POINTER,
+    REFERENCE,
+    RVALUE_REFERENCE,
+    as_type,
+    class_of,
+    marked,
+    marks_of,
+    same_type,
+)
+from bearings.semantics.substitution import bindings_of, is_generic, substitute
+from bearings.semantics.values import Functions, Instance, Outside, Static, Value
+
+if TYPE_CHECKING:
+    from bearings.languages.cpp.link.rules import Rules
+
+MAX_POSSIBLE: Final = 4  # Namesakes in other files. With more, the call is kept by its name, not as an edge to each.
+NO_CONSTRUCTOR: Final = Outside("")
+
+
+def callee_of(rules: Rules, call: Call) -> Value:
+    """Where the name alone leaves doubt, the namespaces of the arguments are searched too."""
+    found = rules.evaluate(call.callee)
+    callee = select(rules, found, call.arguments)
+    if found is None or (type(callee) is Functions and not callee.certain and callee.owner is None):
+        name = rules.written(call.callee)
+        others = by_arguments(rules, name.text, call.arguments) if type(name) is Name else None
+        if others is not None:
+            return select(rules, others, call.arguments)
+    return callee
+
+
+def select(rules: Rules, callee: Value, arguments: tuple[Expr, ...]) -> Value:
+    if type(callee) is Functions:
+        entries = callee.entries
+        kind = entries[0].kind
+        if len(entries) == 1 and kind != "function":
+            return _macro(rules, callee) if kind == "macro" else callee
+        return choose(rules, callee, arguments)
+    if type(callee) is Outside:
+        return operators.overloaded(rules, callee, arguments) if callee.receiver is operators.OPERATOR else callee
+    if type(callee) is Static:
+        found = rules.table.remember(_constructors, rules, callee)
+        return (choose(rules, found, arguments) if found is not None else None) or callee
+    if type(callee) is Instance:
+        if isinstance(callee.type, str):
+            return Outside(FUNCTION, callee)
+        operator = rules.member(callee, "operator()")
+        return select(rules, operator, arguments) if type(operator) is not Instance else None
+    return None
+
+
+def _macro(rules: Rules, callee: Functions) -> Functions:
+    """A macro that is named like a function often stands in for one, on some platform or in some files."""
+    macro, path = callee.entries[0], rules.path
+    if macro.path == path or macro.key.isupper():
+        return callee
+    is_in_use = includes.is_near(path, macro.path) or bool(includes.seen_from(rules.table, path, callee.entries))
+    return callee if is_in_use and not macro.flags & keys.UNLIKELY else Functions(callee.entries, certain=False)
+
+
+def choose(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> Value:
+    """The best of some overloads, or all that may be."""
+    entries = functions.entries
+    best: Sequence[Entry] = entries
+    if len(entries) > 1:
+        if functions.owner is None:
+            entries = rules.table.remember(_declarations, rules, rules.path, entries) or entries
+            functions = Functions(entries, functions.receiver, None, functions.arguments)
+        best = overloads.best(rules, functions, arguments)
+    elif not overloads.accepts_count(entries[0], len(arguments)) and not overloads.takes_any(rules, arguments):
+        best = ()
+    if not best and entries[0].kind == "constructor":
+        return None  # The compiler wrote the one that is called.
+    certain = bool(best)
+    best = best or entries
+    if len(best) > 1 and _symbol_count(best) > 1:
+        best = _among_namesakes(rules, best)
+        count = _symbol_count(best)
+        if count > MAX_POSSIBLE and functions.owner is None:
+            return None
+        certain = certain and count == 1
+    if not certain:
+        return Functions(tuple(best), functions.receiver, functions.owner, functions.arguments, False)
+    chosen = best[0]
+    if chosen.kind == "constructor" and not _is_written(rules, functions, chosen, arguments):
+        return None
+    return Functions((chosen,), functions.receiver, functions.owner, functions.arguments)
+
+
+def _symbol_count(entries: Sequence[Entry]) -> int:
+    return len({entry.id for entry in entries})
+
+
+def _among_namesakes(rules: Rules, entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Of functions that fit equally well, those that the file is likeliest to mean."""
+    spellings = {entry.spelling for entry in entries if entry.kind != "macro"}
+    are_strangers = len(spellings) < 2 or all(entry.kind == "macro" or "::" not in entry.key for entry in entries)
+    if are_strangers:
+        entries = includes.closest(rules.table, rules.path, sorted(entries, key=lambda entry: entry.path))
+    return meanings.likeliest([entry for entry in entries if entry.kind != "macro"] or entries)
+
+
+def _is_written(rules: Rules, functions: Functions, constructor: Entry, arguments: tuple[Expr, ...]) -> bool:
+    """Whether a call runs this constructor, and not a copy constructor that the compiler wrote."""
+    if len(arguments) != 1 or functions.owner is None:
+        return True
+    given = rules.evaluate(arguments[0])
+    if class_of(given) is not functions.owner.type:
+        return True
+    return bool(constructor.parameters) and same_type(rules.parameter_types(constructor)[0], given)
+
+
+def _declarations(rules: Rules, path: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Leave out the definitions that have a declaration, and those that only their own source file can see."""
+    seen: Sequence[Entry] = [entry for entry in entries if entry.path == path or not definitions.is_private(entry)]
+    seen = seen or entries
+    if path.endswith(".c"):
+        seen = includes.closest(rules.table, path, seen)
+    found = tuple(dict.fromkeys([definitions.declaration_of(rules, entry) for entry in seen]))
+    if len({entry.path for entry in found}) > 1:
+        visible = includes.all_visible(rules.table, path)
+        return tuple([entry for entry in found if entry.path in visible]) or found
+    return found
+
+
+def by_arguments(rules: Rules, name: str, arguments: tuple[Expr, ...]) -> Functions | None:
+    """Argument-dependent look-up."""
+    entries: dict[Entry, None] = {}
+    for argument in arguments:
+        value = rules.evaluate(argument)
+        type_ = class_of(value.arguments[0] if type(value) is Instance and value.type == POINTER else value)
+        if type_ is None:
+            continue
+        key = scopes.scope_of(rules, type_).namespaces[0] + name
+        for entry in names.in_namespace(rules.table, scopes.scope_at(rules, ""), key, False):
+            if entry.kind == "function":
+                entries[entry] = None
+    return Functions(tuple(entries)) if entries else None
+
+
+def _constructors(rules: Rules, type_: Static) -> Functions | None:
+    if not type_.entry.members:
+        return None
+    entries = members.own_members(rules.table, type_.entry, keys.CONSTRUCTOR)
+    found = [entry for entry in entries if entry.kind == "constructor"]
+    for entry in entries:
+        base = rules.type_of(entry) if entry.kind == "using" else None
+        inherited = rules.table.remember(_constructors, rules, base) if type(base) is Static else None
+        if inherited is not None:
+            found.extend(inherited.entries)
+    return Functions(tuple(found), type_, Instance(type_.entry, type_.arguments)) if found else None
+
+
+def constructed(value: Value) -> Value:
+    """The type that a declaration, or the initialiser of a base or a field, constructs."""
+    if type(value) is Instance and not value.marks & (REFERENCE | RVALUE_REFERENCE):
+        value = as_type(value)
+    return value if type(value) is Static and value.entry.kind not in ("enum", "alias") else NO_CONSTRUCTOR
+
+
+def function_result(rules: Rules, callee: Functions, function: Entry, arguments: tuple[Expr, ...]) -> Value:
+    result = rules.type_of(function)
+    if function.kind in ("field", "variable"):
+        result = result.arguments[0] if type(result) is Instance and result.arguments else None
+    if not is_generic(result):
+        return result
+    if not function.generics:
+        return substitute(result, bindings_of(callee.owner))
+    bindings = rules.call_bindings(callee, function, arguments)
+    for name in function.generics[len(callee.arguments) :]:
+        bindings[name] = marked(bindings[name], marks_of(bindings[name]) & CONST)
+    return substitute(result, bindings)
+
+
+def outside_result(rules: Rules, callee: Outside, arguments: tuple[Expr, ...]) -> Value:
+    receiver = callee.receiver
+    if receiver is operators.OPERATOR:
+        return operators.built_in(rules, callee.name, arguments)
+    if type(receiver) is not Instance:
+        return standard.function_result(callee, [rules.evaluate(argument) for argument in arguments[:4]])
+    if receiver.type == FUNCTION:
+        return receiver.arguments[0] if receiver.arguments else None
+    return standard.method_result(receiver, callee.name)

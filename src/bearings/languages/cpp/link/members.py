@@ -1,0 +1,104 @@
+"""Finds a member in a class and its bases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bearings.facts.entries import Entry
+from bearings.languages.cpp.link import meanings, names
+from bearings.languages.cpp.link.values import marked
+from bearings.semantics.lookups import Lookups
+from bearings.semantics.substitution import bindings_of, substitute
+from bearings.semantics.values import Instance, Resolution, Static, Variable
+
+if TYPE_CHECKING:
+    from bearings.languages.cpp.link.rules import Rules
+
+
+class Found:
+    def __init__(self, entries: tuple[Entry, ...], base: Instance | None) -> None:
+        self.entries = entries
+        """None at all if the name is the class's own."""
+        self.base = base
+        """The base that declares them, unless the class itself does."""
+
+
+def own_members(table: Lookups, container: Entry, name: str) -> tuple[Entry, ...]:
+    """A class of the same name in another file has the same keys, so the path decides."""
+    entries, path = table.lookup(container.members + name), container.path
+    if entries and (entries[0].path != path or entries[-1].path != path):
+        return tuple([entry for entry in entries if entry.path == path])
+    return entries
+
+
+def declared_in(rules: Rules, type_: Entry | str, name: str, types_only: bool) -> Found | None:
+    if isinstance(type_, str):
+        return None
+    if not type_.bases:
+        return _declared_by(rules.table, type_, name, types_only)
+    return rules.table.remember(_declared_in, rules, type_, name, types_only)
+
+
+def _declared_by(table: Lookups, type_: Entry, name: str, types_only: bool) -> Found | None:
+    entries = own_members(table, type_, name)
+    if types_only:
+        entries = names.only_types(entries)
+    return Found(entries, None) if entries or name == type_.name else None
+
+
+def _declared_in(rules: Rules, type_: Entry, name: str, types_only: bool) -> Found | None:
+    found = _declared_by(rules.table, type_, name, types_only)
+    if found is not None:
+        return found
+    for base in rules.bases(type_):
+        found = declared_in(rules, base.type, name, types_only)
+        if found is not None:
+            return Found(found.entries, _declaring(found, base))
+    return None
+
+
+def _declaring(found: Found, start: Instance) -> Instance:
+    """The class that declares a member, with the arguments that it has as seen from `start`."""
+    base = found.base
+    if base is None:
+        return start
+    if not start.arguments or not base.arguments:
+        return base
+    bound = substitute(base, bindings_of(start))
+    assert type(bound) is Instance
+    return bound
+
+
+def meaning_in(rules: Rules, base: Instance | Static, found: Found) -> Resolution:
+    owner = _declaring(found, _as_instance(base))
+    if found.entries:
+        return meanings.meaning(rules, found.entries, base, owner)
+    type_ = owner.type
+    assert not isinstance(type_, str)
+    return Resolution((type_,), Static(type_, owner.arguments))
+
+
+def type_member(rules: Rules, base: Static, name: str) -> Resolution:
+    found = declared_in(rules, base.entry, name, True)
+    return meaning_in(rules, base, found) if found is not None else rules.missing_member(base, name)
+
+
+def member(rules: Rules, base: Instance | Static, name: str) -> Resolution:
+    start = _as_instance(base)
+    type_ = start.type
+    assert not isinstance(type_, str)
+    if type_.kind == "enum":
+        return Resolution((), Instance(type_))
+    found = declared_in(rules, type_, name, False)
+    if found is not None:
+        return meaning_in(rules, base, found)
+    if start.arguments:
+        for written in type_.bases:
+            parameter = rules.evaluate_in(type_.path, written)
+            if type(parameter) is Variable:
+                return rules.resolve_member(marked(substitute(parameter, bindings_of(start)), start.marks), name)
+    return rules.missing_member(base, name)
+
+
+def _as_instance(base: Instance | Static) -> Instance:
+    return base if isinstance(base, Instance) else Instance(base.entry, base.arguments)
