@@ -46,6 +46,7 @@ def test_check_and_hover(tmp_path):
                     "code": "unresolved-reference",
                     "message": "Name `nope` used when not defined",
                     "source": "ty",
+                    "new": None,
                 }
             ],
             "total_diagnostics": 1,
@@ -54,6 +55,12 @@ def test_check_and_hover(tmp_path):
             "total_unchecked": 0,
             "files_out_of_scope": 0,
             "notes": [],
+            "unchecked_languages": {},
+            "compared_with": None,
+            "total_new": 0,
+            "total_may_predate": 0,
+            "only_new": False,
+            "older_left_out": 0,
         },
     )
     (root / "src/a.c").write_text("")

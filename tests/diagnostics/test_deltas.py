@@ -9,6 +9,7 @@ from support import write_project
 from support.daemons import suspend, wait_for
 from support.language_servers import places
 
+from bearings.diagnostics import originals
 from bearings.workspace import store
 
 PROJECT = """
@@ -65,7 +66,14 @@ def test_a_first_edit_counts_the_old_errors_that_it_fixes(checked):
     assert project.edit({"shapes.py": TAKES_TWO}).fixed == 1
 
 
-def test_a_cold_first_shell_edit_says_that_errors_may_predate_it(checked):
+def test_the_first_reading_gives_a_cold_shell_edit_its_baseline(checked):
+    project = checked(PROJECT + WRONG, "ty")
+    delta = project.shell({"shapes.py": TAKES_TWO, "fresh.py": WRONG})
+    assert (places(delta.new), delta.may_predate) == ([("fresh.py", 1), ("report.py", 3)], [])
+
+
+def test_errors_may_predate_a_shell_edit_of_a_file_that_was_never_read(checked, monkeypatch):
+    monkeypatch.setattr(originals, "MAX_CHARACTERS", 0)
     project = checked(PROJECT + WRONG, "ty")
     delta = project.shell({"shapes.py": TAKES_TWO})
     assert (delta.new, places(delta.may_predate)) == ([], [("report.py", 3), ("report.py", 4)])
@@ -98,8 +106,9 @@ def test_deleting_a_module_reports_its_importers(project):
     assert places(project.shell({"shapes.py": None}).new) == [("report.py", 1)]
 
 
-def test_a_deletion_with_no_baseline_is_still_reported(project):
-    assert places(project.edit({"shapes.py": None}).may_predate) == [("report.py", 1)]
+def test_a_deletion_with_no_baseline_is_blamed_only_for_the_import(checked):
+    delta = checked(PROJECT + WRONG, "ty").edit({"shapes.py": None})
+    assert (places(delta.new), places(delta.may_predate)) == ([("report.py", 1)], [("report.py", 4)])
 
 
 def test_what_somebody_else_broke_in_between_is_not_this_edit(project):
@@ -170,12 +179,18 @@ def test_files_of_no_interest_say_nothing(checked, tmp_path):
     assert (project.text, project.servers()) == ("", [])
 
 
-def test_cuts_are_counted(checked):
+def test_cuts_are_counted_and_the_other_dependents_follow(checked):
     users = "".join(f"--- user{n}.py\nfrom shapes import area\narea(1)\n" for n in range(7))
     project = checked(PROJECT + users, "ty", settings="max_dependents = 5\nmax_diagnostics = 3")
     delta = project.edit({"shapes.py": TAKES_TWO})
-    assert (len(delta.new), delta.total_new, delta.dependents_cut) == (3, 5, 3)
-    assert "… 2 more cut." in project.text and "3 more dependent files" in project.text
+    assert (len(delta.new), delta.total_new, delta.dependents_pending) == (3, 5, 3)
+    assert project.text.endswith(
+        "… 2 more cut.\nAlso newly broken: user2.py, user3.py.\n"
+        "Still checking 3 more dependent files. Any new errors will follow."
+    )
+    later = []
+    wait_for(lambda: later.extend(project.delta(occasion="tool", wait_ms=0).broken_files) or len(later) >= 3)
+    assert later == ["user4.py", "user5.py", "user6.py"]
 
 
 def test_a_late_result_comes_with_the_next_delta(project):
@@ -204,13 +219,12 @@ def test_a_late_result_follows_its_line_when_another_edit_comes_first(project):
     assert places(project.edit({"shapes.py": "\n" + TAKES_ONE + WRONG}).new) == [("shapes.py", 4)]
 
 
-def test_a_late_result_expires(project):
+def test_a_late_result_that_expired_is_checked_again_and_told(project):
     project.check("shapes.py")
     with stalled(project):
         project.edit({"shapes.py": TAKES_ONE + WRONG}, wait_ms=50)
     time.sleep(1.05)  # The least time to live that can be asked for.
-    project.delta(ttl_ms=1000)
-    assert project.text == ""
+    assert places(project.delta(occasion="stop", ttl_ms=1000).new) == [("shapes.py", 3)]
     project.edit({"shapes.py": "\n" + TAKES_ONE + WRONG})
     assert project.text == ""
 

@@ -82,7 +82,7 @@ def test_workspace_errors_cover_what_changed_and_its_dependents_and_count_the_re
     project.write({"shapes.py": "def area(width: int, height: int) -> int:\n    return width\n"})
     report = project.ask("workspace_errors")
     assert (places(report.diagnostics), report.files_checked) == ([("report.py", 3)], 2)
-    assert project.text.endswith("Not checked: 1 other source file outside this scope.")
+    assert "Not checked: 1 other source file outside this scope." in project.text
 
 
 def test_scope_all_covers_every_file_in_batches(checked):
@@ -141,9 +141,12 @@ def test_an_unreadable_file_is_not_clean(project, content, reason):
     assert reason in report.unchecked[0].reason
 
 
-def test_latin_1_is_checked(project):
-    project.write({"old.py": "name = 'é'; nope\n".encode("latin-1")})
-    assert [each.range.start.column for each in project.check("old.py").diagnostics] == [13]
+def test_python_is_read_in_the_encoding_that_it_declares_and_never_clean_in_another(project):
+    project.write({"old.py": "# coding: latin-1\nprint('café', nope)\n".encode("latin-1")})
+    assert [each.range.start.column for each in project.check("old.py").diagnostics] == [15]
+    project.write({"old.py": "\n\nprint('café')\n".encode("latin-1")})
+    assert project.check("old.py").status == "could_not_check"
+    assert "its compiler rejects its encoding" in project.text
 
 
 @pytest.mark.parametrize(
@@ -158,7 +161,7 @@ def test_latin_1_is_checked(project):
         ("diagnostics", {"file": 7}, "`file`"),
         ("diagnostics", {"path": "shapes.py"}, "unknown field `path`"),
         ("diagnostics", {"severity": "fatal"}, "use error, warning, info or hint"),
-        ("workspace_errors", {"scope": "most"}, "use changed or all"),
+        ("workspace_errors", {"scope": "most"}, "use changed, new or all"),
         ("hover", {"file": "shapes.py", "line": 0, "column": 1}, "has lines 1 to 2, not 0"),
         ("hover", {"file": "shapes.py", "line": 2, "column": 99}, "only 1 to 16"),
         ("hover", {"file": "shapes.py", "line": 2}, "give a column"),

@@ -9,7 +9,7 @@ SERVER = "[diagnostics.servers.gopls]\nlanguage = 'go'\ncommand = ['gopls']\n"
 def test_defaults(tmp_path):
     chosen = settings.load(str(tmp_path))
     assert (chosen.auto_inject, chosen.max_diagnostics, chosen.delta_ttl_ms) == (True, 50, 30_000)
-    assert chosen.enabled == {"python", "typescript", "cpp", "rust"}
+    assert chosen.enabled >= {"python", "typescript", "cpp", "rust", "go"}
 
 
 def test_a_root_tunes_the_users_settings(state_home, tmp_path):

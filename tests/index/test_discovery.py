@@ -135,7 +135,7 @@ def test_what_cannot_be_indexed_is_counted_and_named(project, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/secret.cc").write_text("void secret() {}\n")
     code.write("binary.cc", b"\x7fELF\0\0")
-    code.write("wide.cc", "void wide() {}".encode("utf-16"))
+    code.write("wide.cc", "void wide() {}".encode("utf-16-le"))
     code.write("huge.cc", b" " * (2**20 + 1))
     code.write("line\nbreak.cc", "")
     code.write("d/" * (tree.MAX_DEPTH + 1) + "deep.cc", "")

@@ -223,7 +223,7 @@ def test_changes_and_dependents_for_diagnostics(project):
     cursor, changed = code.index.changes_since(cursor)
     assert (none, sorted(changed)) == ([], [str(code.root / "store.h"), str(code.root / "tool.py")])
     assert code.index.changes_since(cursor) == (cursor, [])
-    dependents = Dependencies(code.index.current()).dependents([str(code.root / "store.h")])
+    (dependents,) = Dependencies(code.index.current()).users([str(code.root / "store.h")])
     assert sorted(dependents) == [str(code.root / "app/main.cc"), str(code.root / "store.cc")]
     assert Dependencies(code.index.current()).include_folders() == [str(code.root)]
 

@@ -62,6 +62,7 @@ class Checked:
     def start_conversation(self):
         self.conversation = f"conversation {next(_conversations)}"
         self.announce()
+        self.daemon._pool.first_reading.wait(PATIENCE_MS / 1000)
         return self.conversation
 
     def write(self, files):

@@ -8,15 +8,26 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bearings.answers.plurals import counted
-from bearings.diagnostics.records import SEVERITIES, Delta, Diagnostic, Hover, Report, ServerState, Unchecked
+from bearings.diagnostics.records import SEVERITIES, Coverage, Delta, Diagnostic, Hover, Report, ServerState, Unchecked
 from bearings.workspace.model import Workspace
 
 MAX_CHARACTERS = 9_500  # Hosts cut or lose a reply of more than 10,000.
+MAX_DELTA_CHARACTERS = 6_300  # A hook adds the roots to it.
+MAX_FILE_LIST = 3_000  # A broken file's name matters more than another row of one that was named.
 MAX_MESSAGE = 400  # Of one row; the record has the rest.
 MAX_REASON = 700
 MAX_REASONS = 4
 MAX_NOTES = 4
 MAX_NAMED = 3  # Files named for one reason.
+
+WILL_FOLLOW = "Any new errors will follow."
+
+_BASES = {"HEAD": "the last commit", "first read": "the daemon's first reading", None: ""}
+_CAUSES = {
+    "edit": ("Your edit", "your edit"),
+    "mixed": ("Recent changes, not all surely yours,", "them"),
+    "unknown": ("A change by your background command, or by somebody else,", "a change made beside your tool calls"),
+}
 
 _Placed = TypeVar("_Placed", Diagnostic, Unchecked)
 
@@ -26,15 +37,22 @@ def report_reply(workspace: Workspace, report: Report) -> tuple[str, Report]:
         report, diagnostics=_shown(workspace, report.diagnostics), unchecked=_shown(workspace, report.unchecked)
     )
     closing = _unchecked_lines(report.unchecked, report.total_unchecked, "Ask again shortly.")
+    if languages := report.unchecked_languages:
+        closing.append(
+            f"Not checked, for lack of a language server: {_tally(languages)}. "
+            "The setting diagnostics.languages can leave a language out."
+        )
     if report.files_out_of_scope:
         closing.append(f"Not checked: {counted(report.files_out_of_scope, 'other source file')} outside this scope.")
     elif report.files_out_of_scope == 0 and not report.total_unchecked:
         closing.append("Not checked: 0 files.")
     closing += _note_lines(report.notes)
-    header = _header(report)
+    lines = [_header(report)]
     advice = " Name a file or folder to see its rows." if report.files_checked > 1 else ""
-    rows = _rows(report.diagnostics, report.total_diagnostics, MAX_CHARACTERS - _size([header, *closing]), advice)
-    return "\n".join([header, *rows, *closing]), report
+    for heading, listed, total in _sections(report):
+        lines += [heading] if heading else []
+        lines += _rows(listed, total, MAX_CHARACTERS - _size([*lines, *closing]), advice)
+    return "\n".join([*lines, *closing]), report
 
 
 def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
@@ -43,31 +61,55 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
         delta,
         new=_shown(workspace, delta.new),
         may_predate=_shown(workspace, delta.may_predate),
+        broken_files=[workspace.shown(path) for path in delta.broken_files],
         checked=[workspace.shown(path) for path in delta.checked],
         unchecked=_shown(workspace, delta.unchecked),
     )
     noun = "error" if all(each.severity == "error" for each in (*delta.new, *delta.may_predate)) else "problem"
-    closing = [f"Your edit fixed {counted(delta.fixed, noun)}."] if delta.fixed else []
-    closing += _unchecked_lines(delta.unchecked, len(delta.unchecked), "Any new errors will follow.")
+    cause, it = _CAUSES[delta.cause]
+    closing = [f"{cause} fixed {counted(delta.fixed, noun)}."] if delta.fixed else []
+    closing += _unchecked_lines(delta.unchecked, len(delta.unchecked), WILL_FOLLOW)
+    if delta.dependents_pending:
+        closing.append(f"Still checking {counted(delta.dependents_pending, 'more dependent file')}. {WILL_FOLLOW}")
     if delta.dependents_cut:
         closing.append(
             f"Not checked: {counted(delta.dependents_cut, 'more dependent file')}; see lsp_workspace_errors."
         )
     closing += _note_lines(delta.notes)
     lines: list[str] = []
-    sections = (
-        (delta.new, delta.total_new, f"Your edit introduced {counted(delta.total_new, noun)}:"),
-        (
-            delta.may_predate,
-            delta.total_may_predate,
-            f"{counted(delta.total_may_predate, noun)} that may predate your edit:",
-        ),
-    )
-    for listed, total, heading in sections:
-        if total:
-            lines.append(heading)
-            lines += _rows(listed, total, MAX_CHARACTERS - _size([*lines, *closing]))
+    if delta.total_new:
+        lines.append(f"{cause} introduced {counted(delta.total_new, noun)}:")
+        for_names = min(_size(delta.broken_files) + len(delta.broken_files), MAX_FILE_LIST)
+        rows = _rows(delta.new, delta.total_new, MAX_DELTA_CHARACTERS - for_names - _size([*lines, *closing]))
+        lines += rows
+        named = {each.path for each in delta.new[: len(rows) - 1]}
+        is_cut = bool(rows) and rows[-1].startswith("… ")
+        if is_cut and (unnamed := [path for path in delta.broken_files if path not in named]):
+            lines.append(f"Also newly broken: {_file_list(unnamed)}.")
+    if delta.total_may_predate:
+        lines.append(f"{counted(delta.total_may_predate, noun)} that may predate {it}:")
+        lines += _rows(delta.may_predate, delta.total_may_predate, MAX_DELTA_CHARACTERS - _size([*lines, *closing]))
     return "\n".join([*lines, *closing]), delta
+
+
+def is_worth_staying_for(delta: Delta) -> bool:
+    """Whether an agent that is about to stop should hear it first."""
+    return bool(delta.total_new or delta.total_may_predate or delta.unchecked or delta.dependents_pending)
+
+
+def coverage_reply(coverage: Coverage) -> tuple[str, Coverage]:
+    total = coverage.source_files
+    if not total:
+        return "Bearings finds no source file in the workspace.", coverage
+    text = (
+        f"Of the workspace's {counted(total, 'source file')}, Bearings indexes {_share(coverage.indexed, total)} "
+        f"and checks {_share(coverage.checkable, total)}."
+    )
+    if coverage.not_checked:
+        text += f" Not checked: {_tally(coverage.not_checked)}."
+    if coverage.left_out:
+        text += f" The settings leave out {coverage.left_out:,}."
+    return text, coverage
 
 
 def hover_reply(workspace: Workspace, hover: Hover) -> tuple[str, Hover]:
@@ -105,14 +147,58 @@ def _header(report: Report) -> str:
     files = counted(report.files_checked, "file")
     hidden = sum(report.counts.values()) - report.total_diagnostics
     filtered = f" ({hidden:,} below the severity asked for, not listed)" if hidden else ""
+    if report.older_left_out:
+        filtered += f"; {report.older_left_out:,} older than the changes, not listed"
+    none = "no new errors" if report.only_new else "no errors"
     if report.status == "errors":
         return f"{found} in {files} checked{filtered}."
+    if report.status == "clean" and report.only_new and not report.files_checked:
+        return f"Clean: no file that is checked differs from {_BASES[report.compared_with]}."
     if report.status == "clean":
-        return f"Clean: no errors{f', {found}' if found else ''} in {files} checked{filtered}."
+        return f"Clean: {none}{f', {found}' if found else ''} in {files} checked{filtered}."
+    if report.counts["error"] and not report.total_unchecked:
+        return f"Could not tell whether any error is new. {found} in {files} checked{filtered}."
     opening = "Still checking" if report.status == "checking" else "Could not check"
     if not report.files_checked:
         return f"{opening} {counted(report.total_unchecked, 'file') if report.total_unchecked else 'anything'}."
-    return f"{opening} some files. No errors{f', {found}' if found else ''} in the {files} checked{filtered}."
+    return f"{opening} some files. {none.capitalize()}{f', {found}' if found else ''} in the {files} checked{filtered}."
+
+
+def _sections(report: Report) -> list[tuple[str, list[Diagnostic], int]]:
+    """Each with its heading, its rows and how many there are before the cut."""
+    if not report.compared_with:
+        return [("", report.diagnostics, report.total_diagnostics)]
+    older = report.total_diagnostics - report.total_new - report.total_may_predate
+    sections = []
+    for mark, total, heading in (
+        (True, report.total_new, f"New since {_BASES[report.compared_with]}"),
+        (None, report.total_may_predate, "May predate the changes"),
+        (False, older, "Older than the changes"),
+    ):
+        if total:
+            sections.append(
+                (f"{heading} ({total:,}):", [each for each in report.diagnostics if each.new is mark], total)
+            )
+    return sections
+
+
+def _share(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{100 * part // whole}%"
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _file_list(paths: list[str]) -> str:
+    named: list[str] = []
+    room = MAX_FILE_LIST
+    for path in paths:
+        if (room := room - len(path) - 2) < 0:
+            return f"{', '.join(named)} and {len(paths) - len(named):,} more"
+        named.append(_one_line(path, MAX_REASON))
+    return ", ".join(named)
 
 
 def _rows(listed: list[Diagnostic], total: int, room: int, advice: str = "") -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bearings.answers.plurals import counted
-from bearings.index.view import View, ignored_repositories_text, unparsed_text
+from bearings.index.view import View, unparsed_text
 from bearings.records import Symbol
 
 MAX_SHOWN_PATHS = 2
@@ -14,13 +14,11 @@ def gap_notes(view: View) -> list[str]:
     counts = {"skipped": len(view.skipped), "partly parsed": len(view.partly_parsed)}
     gaps = [counted(count, f"{what} file") for what, count in counts.items() if count]
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
-    if view.unsupported:
-        notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
-    return notes + _absent_notes(view)
+    return notes + view.account.unsupported_notes + _absent_notes(view)
 
 
 def _absent_notes(view: View) -> list[str]:
-    notes = [ignored_repositories_text(view)] if view.ignored_repositories else []
+    notes = view.account.ignored_notes
     missing = [root.path for root in view.workspace.dirs if root.missing]
     return notes + ([f"Missing, so not indexed: {', '.join(missing[:MAX_SHOWN_PATHS])}"] if missing else [])
 

@@ -16,6 +16,9 @@ def index_status_text(status: IndexStatus) -> str:
         lines = [f"Index: {', '.join(sizes)}"]
     if status.languages:
         lines.append("Languages: " + ", ".join(f"{name} {count:,}" for name, count in status.languages.items()))
+    if status.other_files or status.secret_files:
+        withheld = f", and {status.secret_files:,} withheld as secret" if status.secret_files else ""
+        lines.append(f"Other files: {status.other_files:,} of scripts, data and prose{withheld}")
     if len(status.roots) > 1:
         for root in status.roots:
             lines.append(

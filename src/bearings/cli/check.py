@@ -27,24 +27,26 @@ wait_option = click.option(
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="[FILE]...")
-@click.option("--changed", is_flag=True, help="Check the files seen or changed so far, and their dependents.")
+@click.option("--changed", is_flag=True, help="Check the files seen, changed or uncommitted, and their dependents.")
+@click.option("--new", is_flag=True, help="List only what the uncommitted changes brought.")
 @click.option("--severity", type=click.Choice(SEVERITIES), default="warning", help="The mildest kind to list.")
 @wait_option
 @context.json_option
-def check(files: tuple[str, ...], changed: bool, severity: str, wait: float, as_json: bool) -> None:
+def check(files: tuple[str, ...], changed: bool, new: bool, severity: str, wait: float, as_json: bool) -> None:
     """Show what the language servers find in some files or folders, or in all.
 
     Exits with 0 if there are no errors, 1 if there are, and 3 if something could not be checked.
     """
-    if files and changed:
-        raise InputError("give files or --changed, not both")
+    if files and (changed or new):
+        raise InputError(f"give files or {'--new' if new else '--changed'}, not both")
     params: dict[str, object] = {"severity": severity, "wait_ms": int(wait * 1000)}
     paths = [os.path.abspath(file) for file in files]
     try:
         if paths:
             reply = context.ask("diagnostics", {**params, "files": paths})
         else:
-            reply = context.ask("workspace_errors", {**params, "scope": "changed" if changed else "all"})
+            scope = "new" if new else "changed" if changed else "all"
+            reply = context.ask("workspace_errors", {**params, "scope": scope})
     except (UnreachableError, NotReadyError) as error:
         from bearings.diagnostics.records import unanswered_report
 

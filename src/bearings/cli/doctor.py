@@ -77,6 +77,9 @@ def _daemon(workspace: Workspace, dialects: dict[str, int]) -> Iterator[Finding]
     client = Client(workspace.main.path)
     try:
         status = client.ask("status", timeout=DAEMON_SECONDS).data
+        if status["index"]["state"] == "ready":
+            coverage = client.ask("coverage", timeout=DAEMON_SECONDS)
+            yield Finding("Workspace", "note" if coverage.data["not_checked"] else "ok", coverage.text)
     finally:
         client.close()
     index = status["index"]

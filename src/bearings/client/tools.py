@@ -111,7 +111,15 @@ TOOLS = {
             "List what is broken now, including files that depend on the edited ones, and what was not checked. Use it "
             "after edits, before calling the work done.",
             {},
-            {"scope": _text("changed (the default): edited files and their dependents.", "changed", "all")},
+            {
+                "scope": _text(
+                    "changed (the default): edited files and their dependents, new errors first. "
+                    "new: only the errors that the uncommitted changes brought.",
+                    "changed",
+                    "new",
+                    "all",
+                )
+            },
         ),
         Tool(
             "lsp_hover",

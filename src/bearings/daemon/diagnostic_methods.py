@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
@@ -13,8 +14,8 @@ import psutil
 from msgspec import Meta, Struct
 
 from bearings.answers import diagnostics as replies
-from bearings.diagnostics import source
-from bearings.diagnostics.conversations import Conversations, Limits
+from bearings.diagnostics import coverage, source, warming
+from bearings.diagnostics.conversations import Conversations, Limits, Occasion
 from bearings.diagnostics.guide import GraphView
 from bearings.diagnostics.pool import Pool
 from bearings.diagnostics.questions import Ask, Progress, Questions
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 QUESTION_WAIT_MS = 45_000  # Hosts give up on a tool after 60 s.
 DELTA_WAIT_MS = 5_000  # Enough for most cold starts, and an agent stands still meanwhile.
 MAX_WAIT_MS = 86_400_000
+MAX_REPLIES_KEPT = 64  # For hooks that missed theirs, which ask again at their next event.
 
 _Wait = Annotated[int, Meta(ge=0, le=MAX_WAIT_MS)]
 _Limit = Annotated[int, Meta(ge=1)]
@@ -52,7 +54,7 @@ class _Diagnostics(_Question):
 
 
 class _WorkspaceErrors(_Question):
-    scope: Literal["changed", "all"] = "changed"
+    scope: Literal["changed", "new", "all"] = "changed"
     severity: _Severity = "error"
 
 
@@ -68,7 +70,18 @@ class _BeforeEdit(Struct, kw_only=True):
     files: list[_Name] = []
 
 
+class _Begin(Struct, kw_only=True):
+    conversation: str
+    wait_ms: _Wait = 0
+
+
 class _Delta(_BeforeEdit):
+    occasion: Occasion = "edit"
+    lingers: bool = False
+    """Whether the call has left a command running."""
+    token: str = ""
+    missed: list[str] = []
+    """The tokens of the requests whose replies the hook gave up waiting for."""
     original: dict[_Name, str | None] = {}
     """None stands for a file that did not exist."""
     wait_ms: _Wait = DELTA_WAIT_MS
@@ -112,6 +125,12 @@ class _IndexGuide:
 
         return cursor, list(filter(is_edit, paths))
 
+    def listing(self) -> list[str]:
+        return self._index.listing()
+
+    def touched(self) -> list[str]:
+        return self._index.changes_since(0)[1]
+
     def left_out(self) -> list[str]:
         return self._index.left_out()
 
@@ -125,10 +144,13 @@ class DiagnosticMethods:
         self._pool = Pool(self._guide)
         self._questions = Questions(self._pool)
         self._conversations = Conversations(self._pool)
+        self._replies: deque[tuple[str, str]] = deque(maxlen=MAX_REPLIES_KEPT)
         methods = {
             "diagnostics": self._diagnostics,
             "workspace_errors": self._workspace_errors,
             "hover": self._hover,
+            "coverage": self._coverage,
+            "begin": self._begin,
             "before_edit": self._before_edit,
             "delta": self._delta,
         }
@@ -155,7 +177,8 @@ class DiagnosticMethods:
 
     def _workspace_errors(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _WorkspaceErrors)
-        question = self._questions.everything if given.scope == "all" else self._questions.changed
+        questions = self._questions
+        question = {"changed": questions.changed, "new": questions.new, "all": questions.everything}[given.scope]
         return replies.report_reply(self._guide.workspace(), question(self._ask(given, given.severity, progress)))
 
     def _hover(self, params: dict[str, Any], progress: Progress) -> _Reply:
@@ -163,6 +186,18 @@ class DiagnosticMethods:
         ask = self._ask(given, "hint", progress)
         hover = self._questions.hover(given.file, given.line, given.column, given.symbol or None, ask)
         return replies.hover_reply(self._guide.workspace(), hover)
+
+    def _coverage(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        graph = self._guide.graph(_parsed(params, _Question).wait_ms / 1000)
+        workspace, chosen = self._guide.workspace(), self._pool.settings()
+        return replies.coverage_reply(coverage.summary(graph.account(), self._pool.standing(graph), workspace, chosen))
+
+    def _begin(self, params: dict[str, Any], progress: Progress) -> _Reply:
+        given = _parsed(params, _Begin)
+        self._conversations.get(given.conversation).begin()
+        if self._pool.settings().auto_inject:
+            warming.warm(self._pool)
+        return self._coverage({"wait_ms": given.wait_ms}, progress)
 
     def _before_edit(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _BeforeEdit)
@@ -185,8 +220,16 @@ class DiagnosticMethods:
             for named, text in given.original.items()
             for path in self._real([named])
         }
-        delta = self._conversations.get(given.conversation).delta(self._real(given.files), original, limits)
-        return replies.delta_reply(self._guide.workspace(), delta)
+        conversation = self._conversations.get(given.conversation)
+        delta = conversation.delta(given.occasion, self._real(given.files), original, limits, lingers=given.lingers)
+        text, delta = replies.delta_reply(self._guide.workspace(), delta)
+        if given.occasion == "stop" and not replies.is_worth_staying_for(delta):
+            text = ""
+        missed = [told for token, told in list(self._replies) if token in given.missed]
+        text = "\n".join(filter(None, [*missed[-1:], text]))
+        if text and given.token:
+            self._replies.append((given.token, text))
+        return text, delta
 
     def _ask(self, question: _Question, severity: str, progress: Progress) -> Ask:
         limit = question.max_diagnostics or self._pool.settings().max_diagnostics
@@ -201,6 +244,6 @@ def _parsed(params: dict[str, Any], kind: type[_Parameters]) -> _Parameters:
         given = {name: value for name, value in params.items() if value is not None}
         return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
-        choices = {"severity": "error, warning, info or hint", "scope": "changed or all"}
+        choices = {"severity": "error, warning, info or hint", "scope": "changed, new or all"}
         advice = "".join(f"; use {words}" for name, words in choices.items() if f"$.{name}" in str(error))
         raise InputError(f"{str(error).replace('$.', ''):.300}{advice}") from error

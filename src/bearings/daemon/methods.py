@@ -24,7 +24,16 @@ if TYPE_CHECKING:
 DEFAULT_WAIT_SECONDS = 25.0
 STATUS_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 86_400
-DIAGNOSTIC_METHODS = ("diagnostics", "workspace_errors", "hover", "before_edit", "delta", "servers")
+DIAGNOSTIC_METHODS = (
+    "diagnostics",
+    "workspace_errors",
+    "hover",
+    "coverage",
+    "begin",
+    "before_edit",
+    "delta",
+    "servers",
+)
 
 
 def answer(service: Service, method: str, params: Params, progress: Progress) -> tuple[str, object]:

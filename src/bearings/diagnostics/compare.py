@@ -1,12 +1,14 @@
 """Tells which of a file's diagnostics an edit introduced: an old one is not new because its line moved."""
 
 import difflib
+import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple
 
 from bearings.diagnostics.records import Diagnostic
+from bearings.diagnostics.servers import UNRESOLVED_IMPORT
 
 MAX_DIFFED_LINES = 3_000  # difflib is quadratic. A longer changed stretch counts as rewritten, and is matched by text.
 
@@ -20,6 +22,12 @@ class Snapshot(NamedTuple):
 
     text: str
     diagnostics: tuple[Diagnostic, ...]
+
+
+class Judgement(NamedTuple):
+    new: list[Diagnostic]
+    may_predate: list[Diagnostic]
+    fixed: list[Diagnostic]
 
 
 class _Traits(NamedTuple):
@@ -67,6 +75,27 @@ def compare(before: Snapshot, after: Snapshot) -> tuple[list[Diagnostic], list[D
     return [found for found, _ in new], [found for found, _ in old]
 
 
+def judge(before: Snapshot | None, after: Snapshot, not_undone: Collection[str] = ()) -> Judgement:
+    """`not_undone` has the changed files that the server still saw as they are now, when it gave `before`."""
+    if before is None:
+        return Judgement([], list(after.diagnostics), [])
+    new, fixed = compare(before, after)
+    if not not_undone:
+        return Judgement(new, [], fixed)
+    deleted = {os.path.basename(path).partition(".")[0] for path in not_undone if not os.path.exists(path)}
+    introduced = set(new)
+    may_predate = []
+    for each, line in zip(after.diagnostics, _lines_of(after), strict=True):
+        if each in introduced:
+            continue
+        names_deleted = any(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", line) for stem in deleted if stem)
+        if each.code in UNRESOLVED_IMPORT and names_deleted:
+            new.append(each)
+        else:
+            may_predate.append(each)
+    return Judgement(new, may_predate, [])
+
+
 def not_replaced(gone: Snapshot, introduced: Snapshot) -> list[Diagnostic]:
     """An error that gave way to another one on an untouched line was hidden by it, not fixed."""
     if not gone.diagnostics or not introduced.diagnostics:
@@ -87,6 +116,17 @@ def without_echoes(found: list[Diagnostic]) -> list[Diagnostic]:
     return kept
 
 
+def changed_stretches(old: list[str], new: list[str]) -> list[tuple[range, range]]:
+    """The indexes of each run of lines that was replaced, and of those that replaced it."""
+    stretches = []
+    old_end = new_end = 0
+    for in_old, in_new, size in _kept_blocks(old, new):
+        if (in_old, in_new) != (old_end, new_end):
+            stretches.append((range(old_end, in_old), range(new_end, in_new)))
+        old_end, new_end = in_old + size, in_new + size
+    return stretches
+
+
 def _lines_of(snapshot: Snapshot) -> list[str]:
     lines = snapshot.text.split("\n")
     return [lines[min(each.range.start.line, len(lines)) - 1] for each in snapshot.diagnostics]
@@ -103,8 +143,8 @@ def _words(lines: set[str]) -> set[str]:
     return set(_WORD.findall("\n".join(lines)))
 
 
-def _places(old: list[str], new: list[str]) -> tuple[list[Hashable], list[Hashable]]:
-    """Label each line, so that a kept line has one label on both sides, and so has a rewritten stretch."""
+def _kept_blocks(old: list[str], new: list[str]) -> list[tuple[int, int, int]]:
+    """Where each run of kept lines starts on either side, and its length."""
     shorter = min(len(old), len(new))
     head = next((at for at in range(shorter) if old[at] != new[at]), shorter)
     tail = next((at for at in range(shorter - head) if old[-1 - at] != new[-1 - at]), shorter - head)
@@ -114,10 +154,14 @@ def _places(old: list[str], new: list[str]) -> tuple[list[Hashable], list[Hashab
         matches = difflib.SequenceMatcher(None, old_middle, new_middle).get_matching_blocks()
         blocks += [(head + in_old, head + in_new, size) for in_old, in_new, size in matches if size]
     blocks.append((len(old) - tail, len(new) - tail, tail))
+    return blocks
 
+
+def _places(old: list[str], new: list[str]) -> tuple[list[Hashable], list[Hashable]]:
+    """Label each line, so that a kept line has one label on both sides, and so has a rewritten stretch."""
     old_places: list[Hashable] = []
     new_places: list[Hashable] = []
-    for number, (in_old, in_new, size) in enumerate(blocks):
+    for number, (in_old, in_new, size) in enumerate(_kept_blocks(old, new)):
         kept = range(in_new, in_new + size)
         old_places += [*[("rewritten", number)] * (in_old - len(old_places)), *kept]
         new_places += [*[("rewritten", number)] * (in_new - len(new_places)), *kept]

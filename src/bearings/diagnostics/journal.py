@@ -13,7 +13,7 @@ from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.source import NoText, Stamp, Text
 
 MAX_TEXTS = 400  # Each costs a `stat` on every hook call, and this many take under a millisecond.
-MAX_CHARACTERS = 50_000_000  # Of the current texts, and again of the earlier ones.
+MAX_CHARACTERS = 50_000_000  # Of the current texts, and again of the earlier ones and of the first ones.
 MAX_EARLIER_TEXTS = 1_000
 MAX_READ_AT_ONCE = 100  # More than an edit changes. A branch switch is not worth reading.
 
@@ -31,8 +31,12 @@ class _Change(NamedTuple):
 
 
 class Journal:
-    def __init__(self, changes_since: Callable[[int | None], tuple[int, list[str]]]) -> None:
+    def __init__(self, changes_since: Callable[[int], tuple[int, list[str]]], original: Callable[[str], Text]) -> None:
+        """`original` gives the text before a file's first change, for a file that was not read here in time."""
         self.generation = 0
+        self._original = original
+        self._first_texts: dict[str, Text] = {}
+        self._first_size = 0
         self._changes_since = changes_since
         self._cursor = 0
         self._lock = threading.RLock()
@@ -59,8 +63,10 @@ class Journal:
                 ]
                 # A file that was first read after its change shows no difference, but has changed all the same.
                 surely = (read_late | self._first_read_late).intersection(reported)
+                originals = {path: self._original(path) for path in reported if path not in self._last_change}
                 for count, path in enumerate(dict.fromkeys([*also, *touched, *reported])):
-                    self._compare(path, path in surely, worth_reading=count < MAX_READ_AT_ONCE)
+                    original = originals.get(path, NoText.UNKNOWN)
+                    self._compare(path, path in surely, original, worth_reading=count < MAX_READ_AT_ONCE)
                 return self.generation
 
     def text(self, path: str) -> Text:
@@ -87,21 +93,31 @@ class Journal:
                     changed[change.path] = change.before
             return changed
 
+    def first_texts(self) -> dict[str, Text]:
+        """The files that have changed since the start, the latest first, each with its text before that."""
+        with self._lock:
+            return {path: self._first_texts.get(path, NoText.UNKNOWN) for path in reversed(self._last_change)}
+
+    def last_change(self, path: str) -> int:
+        return self._last_change.get(path, 0)
+
     def before_last_change(self, path: str) -> Text:
         with self._lock:
             return next((change.before for change in reversed(self._changes) if change.path == path), NoText.UNKNOWN)
 
-    def _compare(self, path: str, surely_changed: bool, *, worth_reading: bool) -> None:
+    def _compare(self, path: str, surely_changed: bool, original: Text, *, worth_reading: bool) -> None:
         known = self._known.get(path)
         now = self._read(path) if known or worth_reading else NoText.UNKNOWN
         if known and known.text != now:
             self._record(path, known.text)
         elif not known or surely_changed or (now is NoText.UNKNOWN and known.stamp != source.stamp(path)):
-            self._record(path, NoText.UNKNOWN)
+            self._record(path, original)
 
     def _record(self, path: str, before: Text) -> None:
         self.generation += 1
-        self._last_change.pop(path, None)
+        if self._last_change.pop(path, None) is None and self._first_size + _size(before) <= MAX_CHARACTERS:
+            self._first_texts[path] = before
+            self._first_size += _size(before)
         self._last_change[path] = self.generation
         self._changes.append(_Change(self.generation, path, before))
         self._changes_size += _size(before)

@@ -1,36 +1,39 @@
 """A workspace's sessions, and which of them a file belongs to."""
 
-import contextlib
 import os
 import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from bearings.diagnostics import projects, settings, source
-from bearings.diagnostics.failures import CannotCheckError
+from bearings.diagnostics import coverage, projects, settings
+from bearings.diagnostics.coverage import Scope, Standing
+from bearings.diagnostics.first_reading import FirstReading
 from bearings.diagnostics.guide import GraphView, Guide
 from bearings.diagnostics.journal import Journal
 from bearings.diagnostics.projects import Project
 from bearings.diagnostics.records import ServerState
-from bearings.diagnostics.servers import Language, may_include
+from bearings.diagnostics.servers import Language
 from bearings.diagnostics.session import Session
 from bearings.diagnostics.settings import Settings
 from bearings.diagnostics.unindexed import Unindexed
 from bearings.diagnostics.worker import Crew
 from bearings.errors import InputError
 from bearings.workspace import state
+from bearings.workspace.account import other_language_of
 
 MAX_SEEN = 1_000  # More files than a long conversation touches.
-MAX_INCLUDERS_READ = 50  # Of C and C++ source files' dependents, to see whether one includes it.
+PULLED_IN_SECONDS = 0.5  # How long a change waits to learn whether source pulls the file in. Then its name decides.
 STOP_SECONDS = 2.0
 
 
 class Pool:
     def __init__(self, guide: Guide) -> None:
         self.guide = guide
-        self.journal = Journal(guide.changes_since)
         self._settings: Settings | None = None
+        self.first_reading = FirstReading(guide, self.settings)
+        self.pulled_in = self.first_reading.pulled_in
+        self.journal = Journal(self._followed_changes, self.first_reading.originals.take)
         self._unindexed = Unindexed()
         self._crew = Crew()
         self._lock = threading.Lock()
@@ -44,6 +47,30 @@ class Pool:
 
     def settings(self) -> Settings:
         return self._settings or settings.load(self.guide.workspace().main.path)
+
+    @property
+    def is_closed(self) -> bool:
+        return self._crew.closed
+
+    def scope(self) -> Scope:
+        return Scope(self.guide.workspace(), self.settings())
+
+    def standing(self, graph: GraphView) -> Standing:
+        def is_pulled_in(path: str) -> bool:
+            return bool(self.pulled_in.languages_of(path))
+
+        return coverage.standing(graph.account(), self.guide.workspace(), self.settings(), is_pulled_in)
+
+    def concerns(self, language: Language, path: str) -> bool:
+        """Whether a change of this file can change the language's diagnostics."""
+        return settings.concerns(language, path) or language.name in self.pulled_in.languages_of(path)
+
+    def matters(self, path: str) -> bool:
+        return any(self.concerns(language, path) for language in self.settings().languages)
+
+    def follows(self, path: str) -> bool:
+        """Whether its edits are checked, or told as not checked."""
+        return self.matters(path) or bool(other_language_of(path))
 
     def catch_up(self) -> None:
         """The journal's catch-up, and the dearer look at what the index leaves out."""
@@ -100,29 +127,6 @@ class Pool:
             for start in range(0, len(own), size := session.language.batch):
                 yield session, own[start : start + size]
 
-    def dependents(self, graph: GraphView, changed: list[str]) -> list[str]:
-        """The other files that changes to these may break, likeliest first."""
-        chosen = self.settings()
-        compiled_apart, imported, found = [], [], []
-        beyond_graph: set[str] = set()
-        for path in changed:
-            language = chosen.language_of(path)
-            if language and language.name == "cpp" and not may_include(None, path):
-                compiled_apart.append(path)
-            elif language and language.in_graph:
-                imported.append(path)
-            else:
-                beyond_graph.update(each.name for each in chosen.languages if settings.concerns(each, path))
-        if beyond_graph:  # It knows nothing of manifests or of a user's languages, so the files at hand stand in.
-            found += [path for path in self.seen() if (own := chosen.language_of(path)) and own.name in beyond_graph]
-        for user in graph.dependents(compiled_apart)[:MAX_INCLUDERS_READ] if compiled_apart else ():
-            with contextlib.suppress(CannotCheckError):
-                text = source.read(user)
-                found += [user] if any(may_include(text, path) for path in compiled_apart) else []
-        found = [*(graph.dependents(imported) if imported else ()), *found]
-        skipped = set(changed)
-        return self.checkable(path for path in found if path not in skipped)
-
     def see(self, paths: Iterable[str]) -> None:
         with self._lock:
             for path in paths:
@@ -147,6 +151,7 @@ class Pool:
             self._crew.changed.notify_all()
         with self._lock:
             sessions = list(self._sessions.values())
+        self.first_reading.abandon()
         for session in sessions:
             session.stop()
         for session in sessions:
@@ -154,20 +159,22 @@ class Pool:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _classified(self, paths: Iterable[str]) -> Iterator[tuple[str, Language, str]]:
-        workspace, chosen = self.guide.workspace(), self.settings()
-        enabled = {workspace.main.path: chosen.enabled}
-        roots: dict[str, str | None] = {}
+        chosen, scope = self.settings(), self.scope()
         for path in dict.fromkeys(paths):
-            if not (language := chosen.language_of(path)):
-                continue
-            if (folder := os.path.dirname(path)) not in roots:
-                holder = workspace.root_of(folder)
-                roots[folder] = holder.path if holder else None
-            if root := roots[folder]:
-                if root not in enabled:
-                    enabled[root] = chosen.enabled & settings.load(root).enabled
-                if language.name in enabled[root]:
-                    yield path, language, root
+            if (language := chosen.language_of(path)) and (root := scope.root_for(path, language.name)):
+                yield path, language, root
+
+    def _followed_changes(self, cursor: int) -> tuple[int, list[str]]:
+        """The index reports every file, and a log that grows must not count as a change of the source."""
+        cursor, reported = self.guide.changes_since(cursor)
+        if not reported:
+            return cursor, []
+        chosen = self.settings()
+        self.first_reading.read_again([path for path in reported if chosen.language_of(path)])
+        if others := [path for path in reported if not chosen.language_of(path)]:
+            self.first_reading.wait(PULLED_IN_SECONDS)
+            self.first_reading.read_again([path for path in others if self.pulled_in.languages_of(path)])
+        return cursor, [path for path in reported if self.follows(path)]
 
     def _session(self, project: Project, language: Language) -> Session:
         with self._lock:
@@ -178,7 +185,7 @@ class Pool:
                 scratch = os.path.join(self._scratch, str(len(self._sessions)))
                 crashes = self._crashes[language.name]
                 self._sessions[project] = Session(
-                    project, language, scratch, self.guide, self.journal, self._crew, crashes
+                    project, language, scratch, self.guide, self.journal, self._crew, crashes, self.concerns
                 )
             self._sessions[project].language = language
             return self._sessions[project]

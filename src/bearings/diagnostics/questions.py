@@ -7,24 +7,31 @@ import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from bearings.diagnostics import source
+from bearings.diagnostics import dependents, source, uncommitted
+from bearings.diagnostics.compare import Snapshot
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.guide import GraphView
+from bearings.diagnostics.novelty import Novelty
 from bearings.diagnostics.pool import Pool
-from bearings.diagnostics.records import SEVERITIES, Diagnostic, Hover, Position, Report, Unchecked
+from bearings.diagnostics.records import SEVERITIES, Hover, Position, Report, Unchecked, at_least, in_order
 from bearings.diagnostics.session import Outcome, Result, Session
+from bearings.diagnostics.source import Text
+from bearings.diagnostics.uncommitted import Base
 from bearings.diagnostics.worker import BACKGROUND, QUESTION
 from bearings.errors import InputError, NotReadyError
 from bearings.workspace.model import is_within
 
 MAX_DEPENDENTS = 200  # Of the files changed so far. Past this, `all` is the better question.
+MAX_DEPENDENTS_OF_NEW = 2_000  # No other question gives only what is new, so this one reaches further.
 MAX_LISTED_UNCHECKED = 200
 PROGRESS_SECONDS = 0.25
 UNCLAIMED_SECONDS = 120  # How long work and results wait for their asker's return: a few of an agent's turns.
+
+_BY_NOVELTY = (True, None, False)
 
 Progress = Callable[[dict[str, object]], None]
 
@@ -44,9 +51,19 @@ class Ask(NamedTuple):
         return max(self.deadline - time.monotonic(), 0)
 
 
+class _Scope(NamedTuple):
+    files: list[str]
+    notes: list[str]
+    skipped: dict[str, str]
+    """The files that belong to it but are not checked, and why."""
+    graph: GraphView | None = None
+    incomplete: str | None = None
+
+
 class Questions:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
+        self._novelty = Novelty(pool)
         self._lock = threading.Lock()
         self._unanswered: dict[str, tuple[Session, Future[Outcome]]] = {}
         self._asking = 0
@@ -55,44 +72,53 @@ class Questions:
     def files(self, named: list[str], ask: Ask) -> Report:
         """A folder stands for the source files in it."""
         paths = [self._pool.resolve(each) for each in named]
-        files = [path for path in paths if not os.path.isdir(path)]
-        for path in files:
-            self._pool.require_language(path)
+        scope = self._pool.scope()
+        files, skipped = [], {}
+        for path in paths:
+            if os.path.isfile(path) and (reason := scope.lacks_server(path)):
+                skipped[path] = reason
+            elif not os.path.isdir(path):
+                self._pool.require_language(path)
+                files.append(path)
         self._pool.see(files)
         if folders := [path for path in paths if os.path.isdir(path)]:
-            sources = self._pool.guide.graph(ask.seconds_left).source_files()
-            files += [path for path in sources if any(is_within(path, folder) for folder in folders)]
-        notes = [] if files else ["There is no source file there."]
-        return self._report(files, ask, notes, afresh=not folders)
+            checkable, unchecked = self._pool.standing(self._pool.guide.graph(ask.seconds_left))
+            files += [path for path in checkable if any(is_within(path, folder) for folder in folders)]
+            skipped |= {path: why for path, why in unchecked.items() if any(is_within(path, each) for each in folders)}
+        notes = [] if files or skipped else ["There is no source file there."]
+        return self._report(_Scope(files, notes, skipped), ask, afresh=not folders)
 
     def seen(self, ask: Ask) -> Report:
         files = self._pool.seen()
-        return self._report(files, ask, [] if files else ["No file has been seen yet. Name one."])
+        return self._report(_Scope(files, [] if files else ["No file has been seen yet. Name one."], {}), ask)
 
     def changed(self, ask: Ask) -> Report:
-        """The files seen or changed since the daemon started, and those that depend on the changed ones."""
+        """The files that are uncommitted, or seen or changed since the daemon started, and their dependents."""
         self._pool.catch_up()
-        changed = [path for path in self._pool.journal.since(0) if not self._pool.is_by_product(path)]
-        files = self._pool.checkable([*filter(os.path.isfile, changed), *self._pool.seen()])
-        try:
-            graph = self._pool.guide.graph(ask.seconds_left / 2)
-        except NotReadyError as error:
-            notes = [f"The files that depend on the changed ones were not checked: {error}"]
-            return self._report(files, ask, notes, incomplete="checking")
-        listed = set(files)
-        dependents = [path for path in self._pool.dependents(graph, changed) if path not in listed]
-        files += dependents[:MAX_DEPENDENTS]
-        notes = [] if files else ["No file has been seen or changed since Bearings started. Check all files instead."]
-        cut = dict.fromkeys(dependents[MAX_DEPENDENTS:], f"only the first {MAX_DEPENDENTS} dependents are checked")
-        return self._report(files, ask, notes, graph=graph, skipped=cut)
+        base = uncommitted.find(self._pool, ask.seconds_left / 2)
+        since_start = self._pool.journal.first_texts()
+        changes = {path: text for path, text in since_start.items() if not self._pool.is_by_product(path)} | base.texts
+        scope = self._around(changes, ask, MAX_DEPENDENTS, thorough=True)
+        scope.files.extend(self._pool.seen())
+        if not scope.files and not scope.skipped:
+            scope.notes.append("No file has been seen or changed since Bearings started. Check all files instead.")
+        return self._report(scope, ask, base=base)
+
+    def new(self, ask: Ask) -> Report:
+        """Only what the uncommitted changes brought."""
+        self._pool.catch_up()
+        base = uncommitted.find(self._pool, ask.seconds_left / 2)
+        scope = self._around(base.texts, ask, MAX_DEPENDENTS_OF_NEW, thorough=False)
+        return self._report(scope, ask, base=base, only_new=True)
 
     def everything(self, ask: Ask) -> Report:
         graph = self._pool.guide.graph(ask.seconds_left)
-        files = [*self._pool.seen(), *graph.source_files()]
-        notes = [] if files else ["The workspace has no source file."]
-        if others := [each.name for each in self._pool.settings().languages if not each.in_graph]:
-            notes.append(f"Of {', '.join(others)}, only the files seen so far were checked.")
-        return self._report(files, ask, notes, graph=graph)
+        self._pool.catch_up()
+        checkable, unchecked = self._pool.standing(graph)
+        files = [*self._pool.seen(), *checkable]
+        notes = [] if files or unchecked else ["The workspace has no source file."]
+        base = uncommitted.find(self._pool, ask.seconds_left / 2)
+        return self._report(_Scope(files, notes, unchecked, graph), ask, base=base)
 
     def hover(self, named: str, line: int, column: int | None, symbol: str | None, ask: Ask) -> Hover:
         path = self._pool.resolve(named)
@@ -115,45 +141,84 @@ class Questions:
             status, reason = "could_not_check", str(error)
         return Hover(status=status, path=path, position=position, text=found, reason=reason)
 
+    def _around(self, changes: dict[str, Text], ask: Ask, limit: int, *, thorough: bool) -> _Scope:
+        """The changed files, and those that depend on them."""
+        pool = self._pool
+        present = list(filter(os.path.isfile, changes))
+        settings_scope = pool.scope()
+        scope = _Scope(pool.checkable(present), [], {})
+        for path in present:
+            if reason := settings_scope.lacks_server(path):
+                scope.skipped[path] = reason
+        try:
+            graph = pool.guide.graph(ask.seconds_left / 2)
+            found = dependents.find(pool, graph, changes, thorough=thorough)
+        except NotReadyError as error:
+            scope.notes.append(f"The files that depend on the changed ones were not checked: {error}")
+            return scope._replace(incomplete="checking")
+        others = [*found.likely, *found.remote, *(() if thorough else dependents.configured(pool, graph, changes))]
+        others = list(dict.fromkeys(path for path in others if path not in changes))
+        scope.files.extend(others[:limit])
+        scope.skipped.update(dict.fromkeys(others[limit:], f"only the first {limit:,} dependents are checked"))
+        return scope._replace(graph=graph)
+
     def _report(
-        self,
-        files: list[str],
-        ask: Ask,
-        notes: list[str],
-        *,
-        afresh: bool = False,
-        graph: GraphView | None = None,
-        skipped: dict[str, str] | None = None,
-        incomplete: str | None = None,
+        self, scope: _Scope, ask: Ask, *, afresh: bool = False, base: Base | None = None, only_new: bool = False
     ) -> Report:
         with self._wanted():
-            results, pending = self._gather(self._pool.checkable(files), ask, afresh)
+            results, pending = self._gather(self._pool.checkable(scope.files), ask, afresh)
+        snapshots = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
+        notes = list(scope.notes)
+        found = [each for snapshot in snapshots.values() for each in snapshot.diagnostics]
+        is_compared = only_new or bool(base and base.texts and found)
+        if base and is_compared:
+            found, undecided = self._novelty.marked(base, snapshots, ask.severity, ask.deadline)
+            notes += base.notes
+            if only_new:
+                pending |= dict.fromkeys(undecided, "its errors are being compared with the earlier text")
+                found = [each for each in found if each.path not in undecided]
+        older = len(at_least(ask.severity, (each for each in found if each.new is False))) if only_new else 0
+        if only_new:
+            found = [each for each in found if each.new is not False]
+
         failed = {path: result.found for path, result in results.items() if isinstance(result.found, str)}
+        skipped = {path: reason for path, reason in scope.skipped.items() if path not in results}
         unchecked = [Unchecked(path=path, status="checking", reason=reason) for path, reason in pending.items()]
-        for path, reason in (failed | (skipped or {})).items():
+        for path, reason in (failed | skipped).items():
             unchecked.append(Unchecked(path=path, status="could_not_check", reason=reason))
-        found = [
-            each
-            for result in results.values()
-            if not isinstance(result.found, str)
-            for each in result.found.diagnostics
-        ]
         counts = Counter(each.severity for each in found)
         listed = in_order(at_least(ask.severity, found))
+        listed.sort(key=lambda each: _BY_NOVELTY.index(each.new))
+        errors = [each for each in found if each.severity == "error"]
+        if any(each.new or not only_new for each in errors):
+            status = "errors"
+        elif unchecked:
+            status = unchecked[0].status
+        else:
+            is_empty = not results and not only_new
+            status = scope.incomplete or ("could_not_check" if errors or is_empty else "clean")
         out_of_scope = None
-        if graph:
-            out_of_scope = len(set(graph.source_files()).difference(results, (each.path for each in unchecked)))
-        status = "errors" if counts["error"] else unchecked[0].status if unchecked else incomplete
+        if scope.graph:
+            checkable, others = self._pool.standing(scope.graph)
+            out_of_scope = len({*checkable, *others}.difference(results, (each.path for each in unchecked)))
+        settings_scope = self._pool.scope()
+        languages = Counter(settings_scope.language_name(path) for path in skipped if settings_scope.lacks_server(path))
         return Report(
-            status=status or ("clean" if results else "could_not_check"),
+            status=status,
             counts={severity: counts[severity] for severity in SEVERITIES},
             diagnostics=listed[: ask.max_diagnostics],
             total_diagnostics=len(listed),
-            files_checked=len(results) - len(failed),
-            unchecked=unchecked[:MAX_LISTED_UNCHECKED],
+            files_checked=len(snapshots.keys() - pending.keys()),
+            unchecked=_sample(unchecked),
             total_unchecked=len(unchecked),
             files_out_of_scope=out_of_scope,
             notes=list(dict.fromkeys([*notes, *(note for result in results.values() for note in result.notes)])),
+            unchecked_languages={str(name): count for name, count in languages.most_common()},
+            compared_with=base.name if base and is_compared else None,
+            total_new=sum(bool(each.new) for each in listed),
+            total_may_predate=sum(each.new is None for each in listed) if is_compared else 0,
+            only_new=only_new,
+            older_left_out=older,
         )
 
     @contextlib.contextmanager
@@ -218,14 +283,15 @@ class Questions:
             ask.progress({"phase": "checking", "done": done, "total": len(jobs)})
 
 
-def at_least(severity: str, found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    wanted = SEVERITIES[: SEVERITIES.index(severity) + 1]
-    return [each for each in found if each.severity in wanted]
-
-
-def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
-    """The gravest first, so that a cut loses the least."""
-    return sorted(found, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.range))
+def _sample(unchecked: list[Unchecked]) -> list[Unchecked]:
+    """So that thousands of files with one reason do not hide the few with another."""
+    so_far: Counter[str] = Counter()
+    turns = {}
+    for each in unchecked:
+        so_far[each.reason] += 1
+        turns[each] = so_far[each.reason]
+    kept = set(sorted(unchecked, key=turns.__getitem__)[:MAX_LISTED_UNCHECKED])
+    return [each for each in unchecked if each in kept]
 
 
 def _is_worth_joining(future: Future[Outcome], afresh: bool) -> bool:

@@ -4,6 +4,8 @@ Lines and columns start at 1, and a column counts Unicode characters. Paths are 
 in other roots; inside this package they are always absolute.
 """
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 SEVERITIES = ("error", "warning", "info", "hint")
@@ -30,6 +32,8 @@ class Diagnostic(Struct, frozen=True, kw_only=True):
     message: str
     source: str
     """The tool that found it, in its own words."""
+    new: bool | None = None
+    """Whether the uncommitted changes brought it. None if that is not known, or was not asked."""
 
 
 class Unchecked(Struct, frozen=True, kw_only=True):
@@ -58,6 +62,15 @@ class Report(Struct, frozen=True, kw_only=True):
     """The workspace's other source files. None where files were named, or the workspace is not yet indexed."""
     notes: list[str]
     """All that makes the answer less than certain, such as guessed compiler flags."""
+    unchecked_languages: dict[str, int] = {}
+    """Counts the unchecked files of each language that has no server."""
+    compared_with: str | None = None
+    """What `new` is measured against: `HEAD`, or outside git `first read`. None if nothing was compared."""
+    total_new: int = 0
+    total_may_predate: int = 0
+    """Of those that pass the filter, how many are new, and of how many that is not known."""
+    only_new: bool = False
+    older_left_out: int = 0
 
 
 class Delta(Struct, frozen=True, kw_only=True):
@@ -69,8 +82,13 @@ class Delta(Struct, frozen=True, kw_only=True):
     """Found after the edit, in files whose state before it is not known."""
     total_may_predate: int
     fixed: int
+    cause: str
+    """`edit`; `unknown` if the changes were made outside its tool calls, or beside another's; or `mixed`."""
+    broken_files: list[str]
+    """Each file with a new diagnostic, listed or cut."""
     checked: list[str]
     unchecked: list[Unchecked]
+    dependents_pending: int
     dependents_cut: int
     notes: list[str]
 
@@ -101,6 +119,18 @@ class ServerState(Struct, frozen=True, kw_only=True):
     crashes: int
 
 
+class Coverage(Struct, frozen=True, kw_only=True):
+    """How much of the workspace's source, in any programming language, is indexed and can be checked."""
+
+    source_files: int
+    indexed: int
+    checkable: int
+    not_checked: dict[str, int]
+    """By language, and under `skipped`."""
+    left_out: int
+    """By `diagnostics.languages`."""
+
+
 class Installation(Struct, frozen=True, kw_only=True):
     """Whether a server is on this machine."""
 
@@ -125,3 +155,13 @@ def unanswered_report(status: str, why: str) -> Report:
         files_out_of_scope=None,
         notes=[why],
     )
+
+
+def at_least(severity: str, found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    wanted = SEVERITIES[: SEVERITIES.index(severity) + 1]
+    return [each for each in found if each.severity in wanted]
+
+
+def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
+    """The gravest first, so that a cut loses the least."""
+    return sorted(found, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.range))

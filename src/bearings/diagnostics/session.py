@@ -27,7 +27,7 @@ from bearings.errors import BearingsError
 
 MAX_CRASHES = 2
 MAX_ATTEMPTS = 4  # At a check that the disk keeps changing under.
-MAX_REPLAYED = 24  # Files whose earlier texts a server is shown at once, to learn what was wrong before an edit.
+REPLAYED_PER_OPEN = 3  # A server is shown the earlier texts of so many times the files that it usually keeps open.
 
 T = TypeVar("T")
 
@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
     before: dict[str, Snapshot]
     finished: float
     server_failed: bool = False
+    not_undone: tuple[str, ...] = ()
+    """The changed files that the server saw as they are now, when it gave `before`."""
 
 
 class Edit(NamedTuple):
@@ -66,17 +68,21 @@ class Session:
         journal: Journal,
         crew: Crew,
         crashes: list[str],
+        concerns: Callable[[Language, str], bool],
     ) -> None:
         """`crashes` holds the causes so far, and is shared by all the sessions of a language."""
         self.project = project
         self.language = language
         self.results: dict[str, Result] = {}
+        self.configurations = 0
+        """Counts the times that all results were dropped."""
         self.worker = Worker(crew, self.stop)
         self._scratch = scratch
         self._guide = guide
         self._journal = journal
         self._crew = crew
         self._crashes = crashes
+        self._concerns = concerns
         self._driver: Driver | None = None
         self._started = False
         self._server: str | None = None
@@ -87,8 +93,10 @@ class Session:
     def check(self, paths: list[str], *, afresh: bool, priority: int = QUESTION) -> Future[Outcome]:
         return self.worker.submit(priority, lambda: self._outcome(paths, afresh, None))
 
-    def check_edit(self, paths: list[str], edit: Edit) -> Future[Outcome]:
-        return self.worker.submit(EDIT, lambda: self._outcome(paths, False, edit))
+    def check_edit(self, paths: list[str], edit: Edit, *, in_background: bool, afresh: bool = False) -> Future[Outcome]:
+        """In the background, a file with no diagnostics gets no `before`, and no document is left open."""
+        priority = BACKGROUND if in_background else EDIT
+        return self.worker.submit(priority, lambda: self._outcome(paths, afresh, edit, in_background))
 
     def warm_up(self, paths: list[str]) -> None:
         if not self.worker.busy and not self._driver:
@@ -102,7 +110,7 @@ class Session:
 
     def own(self, changes: Mapping[str, Text]) -> dict[str, Text]:
         """Those that can affect this language, in whichever project."""
-        return {path: before for path, before in changes.items() if settings.concerns(self.language, path)}
+        return {path: before for path, before in changes.items() if self._concerns(self.language, path)}
 
     def is_current(self, generation: int) -> bool:
         return not self.changes_since(generation)
@@ -139,15 +147,22 @@ class Session:
         if driver:
             driver.close()
 
-    def _outcome(self, paths: list[str], afresh: bool, edit: Edit | None) -> Outcome:
+    def _outcome(self, paths: list[str], afresh: bool, edit: Edit | None, in_background: bool = False) -> Outcome:
         def work(driver: Driver) -> Outcome:
             if afresh:
                 driver.distrust(paths)
+            were_open = set(driver.documents)
             results = self._results(driver, paths, reuse=not afresh)
             if not edit:
                 return Outcome(results, {}, time.monotonic())
-            results |= self._results(driver, [path for path in driver.also_broken() if path not in results], reuse=True)
-            return Outcome(results, self._replay(driver, results, edit), time.monotonic())
+            if not in_background:
+                others = [path for path in driver.also_broken() if path not in results]
+                results |= self._results(driver, others, reuse=True)
+            before, not_undone = self._replay(driver, results, edit, in_background)
+            if in_background and were_open:  # They would push out the files that the agent is working on.
+                for path in set(paths) - were_open:
+                    driver.hide(path)
+            return Outcome(results, before, time.monotonic(), not_undone=not_undone)
 
         reason = "files kept changing while it was being checked"
         try:
@@ -177,37 +192,61 @@ class Session:
             results[path] = Result(self._synced, found, tuple(notes))
         return results
 
-    def _replay(self, driver: Driver, results: dict[str, Result], edit: Edit) -> dict[str, Snapshot]:
-        """Learn what was wrong before an edit, by showing the server the earlier texts."""
+    def _replay(
+        self, driver: Driver, results: dict[str, Result], edit: Edit, only_broken: bool
+    ) -> tuple[dict[str, Snapshot], tuple[str, ...]]:
+        """Learn what was wrong before an edit, by showing the server the earlier texts. Also gives those it cannot."""
         checked = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
         wanted = [path for path in checked if path not in edit.with_baseline]
         if not wanted:
-            return {}
+            return {}, ()
         earlier = self.own({**self._journal.since(edit.generation), **edit.earlier})
-        earlier = {path: before for path, before in earlier.items() if before != self._journal.text(path)}
         before = {path: Snapshot("", ()) for path in wanted if earlier.get(path) is NoText.ABSENT}
         wanted = [path for path in wanted if path not in before]
-        if driver.slow:
-            wanted = [path for path in wanted if path in earlier or checked[path].diagnostics]
+        if driver.slow or only_broken:
+            wanted = [path for path in wanted if checked[path].diagnostics or (path in earlier and not only_broken)]
+        if not wanted:
+            return before, ()
+        earlier = {path: text for path, text in earlier.items() if not self._is_still(path, text)}
+        not_undone = tuple(path for path, text in earlier.items() if not self._can_pretend(path, text))
+        wanted = [path for path in wanted if path not in not_undone]
         if not driver.sees_unsaved_imports:
             wanted = [path for path in wanted if earlier.keys() <= {path}]
-        if not wanted or len(earlier) > MAX_REPLAYED or not all(map(self._can_pretend, earlier.items())):
-            return before
-        texts = {path: text if isinstance(text, str) else "" for path, text in earlier.items()}
+        texts = {
+            path: text if isinstance(text, str) else "" for path, text in earlier.items() if path not in not_undone
+        }
         if driver.slow:
-            texts = {path: text for path, text in texts.items() if path in wanted or driver.is_included(path, wanted)}
+            texts = {
+                path: text
+                for path, text in texts.items()
+                if path in wanted or not self._is_source(path) or driver.is_included(path, wanted)
+            }
+        if not texts:
+            return before | {path: checked[path] for path in wanted}, not_undone
+        if not wanted or len(texts) > REPLAYED_PER_OPEN * driver.max_open:
+            return before, ()
         try:
             with driver.pretending(texts):
                 found = self._diagnose(driver, {path: texts.get(path, self._journal.text(path)) for path in wanted})
         except CannotCheckError:
             self.stop()  # It may still believe the earlier texts.
-            return before
-        return before | {path: snapshot for path, snapshot in found.items() if isinstance(snapshot, Snapshot)}
+            return before, ()
+        return before | {path: each for path, each in found.items() if isinstance(each, Snapshot)}, not_undone
 
-    def _can_pretend(self, change: tuple[str, Text]) -> bool:
+    def _is_still(self, path: str, before: Text) -> bool:
+        return before is not NoText.UNKNOWN and before == self._journal.text(path)
+
+    def _can_pretend(self, path: str, before: Text) -> bool:
         """A server cannot be shown an unknown text, another configuration, or a file that is gone from the disk."""
-        path, before = change
-        return before is not NoText.UNKNOWN and not settings.is_manifest(self.language, path) and os.path.exists(path)
+        return before is not NoText.UNKNOWN and self._can_show(path) and os.path.exists(path)
+
+    def _can_show(self, path: str) -> bool:
+        if self._is_source(path):
+            return True
+        return not settings.is_manifest(self.language, path) and getattr(self._driver, "follows_pulled_in", False)
+
+    def _is_source(self, path: str) -> bool:
+        return settings.extension_of(path) in self.language.extensions
 
     def _diagnose(self, driver: Driver, texts: dict[str, Text]) -> dict[str, Snapshot | str]:
         readable = {path: text for path, text in texts.items() if isinstance(text, str)}
@@ -254,13 +293,13 @@ class Session:
         if configuration != self._configuration or any(settings.is_manifest(self.language, path) for path in changes):
             self.stop()
             self.results = {}
-        elif self._driver and self._driver.must_restart(changes):
+            self.configurations += 1
+        elif self._driver and (self._driver.must_restart(changes) or not all(map(self._can_show, changes))):
             self.stop()
         self._configuration = configuration
         driver = self._driver or self._start(chosen)
         driver.connection.check_alive()
-        extensions = self.language.extensions
-        driver.absorb({path: text for path, text in changes.items() if settings.extension_of(path) in extensions})
+        driver.absorb({path: text for path, text in changes.items() if self._can_show(path)})
         self._synced = generation
         return driver
 

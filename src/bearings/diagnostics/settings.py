@@ -13,7 +13,9 @@ from bearings.diagnostics import source
 from bearings.diagnostics.records import SEVERITIES
 from bearings.diagnostics.servers import ALIASES, LANGUAGES, SERVERS, Language, Server
 from bearings.errors import InputError
-from bearings.workspace import settings
+from bearings.platform.files import open_unfollowed
+from bearings.workspace import scripts, settings
+from bearings.workspace.account import LANGUAGE_NAMES
 from bearings.workspace.settings import Key
 
 MIN_TTL_MS = 1_000
@@ -71,8 +73,11 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 def extension_of(path: str) -> str:
+    """The usual extension of a file's kind. A script that has none is known by its first line."""
     extension = os.path.splitext(path)[1]
-    return ".cc" if extension == ".C" else extension.lower()
+    if not extension:
+        return _script_extension(path, source.stamp(path))
+    return {".C": ".cc", ".pyw": ".py"}.get(extension) or extension.lower()
 
 
 def is_manifest(language: Language, path: str) -> bool:
@@ -97,6 +102,7 @@ def _load(root: str | None, files: tuple[str, ...], _stamps: object) -> Settings
     paths = {name: _server_path(name, path, servers) for name, path in values.pop("server_path").items()}
     wanted = values.pop("languages")
     known = [language.name for language in languages]
+    known += [name for name in LANGUAGE_NAMES if name not in known]
     enabled = known if wanted is None else [ALIASES.get(name.lower(), name.lower()) for name in wanted]
     if unknown := [name for name in enabled if name not in known]:
         culprit = files[0] if settings.read_section("diagnostics", KEYS)["languages"] == wanted else files[-1]
@@ -143,6 +149,16 @@ def _server_path(name: str, path: object, servers: tuple[Server, ...]) -> str:
     if not isinstance(path, str) or "\0" in path or not os.path.isabs(os.path.expanduser(path)):
         raise InputError(f"{key} must be an absolute path, not {path!r:.200}")
     return os.path.expanduser(path)
+
+
+@functools.lru_cache(maxsize=4096)
+def _script_extension(path: str, _stamp: object) -> str:
+    try:
+        with open_unfollowed(path) as file:
+            dialect = scripts.dialect_of(file.read(scripts.FIRST_LINE_BYTES) or b"")
+    except OSError:
+        return ""
+    return {"python": ".py", "javascript": ".js", "typescript": ".ts"}.get(dialect or "", "")
 
 
 @functools.cache

@@ -92,8 +92,9 @@ class Conversation:
         if not self.noted("edited"):
             return ""
         try:
-            self._ask("before_edit", {}, LATE_SECONDS, start=False)  # Keeps the user's own edits out of it.
-            return _shortened(self._ask("delta", params | {"wait_ms": 0}, LATE_SECONDS, start=False))
+            return _shortened(
+                self._ask("delta", params | {"wait_ms": 0, "occasion": "tool"}, LATE_SECONDS, start=False)
+            )
         except BearingsError:
             return ""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -15,8 +15,8 @@ from bearings.languages.language import MANIFEST
 from bearings.languages.registry import LANGUAGES
 from bearings.store.arrays import distinct
 from bearings.store.edge_segment import TARGET, files_of, lines_of
+from bearings.workspace.account import Account
 
-MAX_IMPORT_DEPTH = 3  # Reaches through a barrel or an umbrella header or two.
 MAX_FILES_SAMPLED = 2000
 _INCLUDED = re.compile(r'include\s*["<]([^">]+)')
 
@@ -28,20 +28,31 @@ class Dependencies:
     def source_files(self) -> list[str]:
         return sorted(self._view.workspace.absolute(header.path) for header in self._view.headers)
 
-    def dependents(self, paths: Iterable[str]) -> list[str]:
-        """The files that changes to these may break: the users of what changed, of the rest, and then importers."""
+    def account(self) -> Account:
+        return self._view.account
+
+    def affected(self, paths: list[str]) -> set[str]:
+        return set(self._sources(self._affected(paths)))
+
+    def users(self, paths: list[str]) -> Iterator[list[str]]:
         shown = [self._view.workspace.shown(path) for path in paths]
-        users = self._using(shown, imports_only=False)
-        affected = {other for path in shown for other in self._view.affected.get(path, ())}
-        found = dict.fromkeys([*sorted(affected & users), *sorted(affected), *sorted(users)])
-        frontier = users
-        for _ in range(MAX_IMPORT_DEPTH - 1):
-            frontier = self._using(frontier, imports_only=True) - found.keys()
-            found |= dict.fromkeys(sorted(frontier))
-        headers = [self._view.graph.symbols.header(path) for path in found if path not in shown]
-        return [
-            self._view.workspace.absolute(header.path) for header in headers if header and header.dialect != MANIFEST
-        ]
+        seen = set(shown)
+        ring = self._using(shown, imports_only=False) | self._affected(paths)
+        while ring := ring - seen:
+            yield self._sources(ring)
+            seen |= ring
+            ring = self._using(ring, imports_only=True)
+
+    def outline(self, path: str) -> list[tuple[str, str, int, int]]:
+        located = self._view.graph.symbols.file(self._view.workspace.shown(path))
+        if not located:
+            return []
+        segment, rows = located[0], located[0].rows_of_file(located[1])
+        return [(segment.texts_of(row)[1], segment.kind_of(row), *segment.span_of(row)) for row in rows]
+
+    def deleted(self) -> list[str]:
+        gone = [path for path in self._view.affected if self._view.graph.symbols.header(path) is None]
+        return [self._view.workspace.absolute(path) for path in gone]
 
     def include_folders(self) -> list[str]:
         """The folders from which the includes resolve, the most used first."""
@@ -70,6 +81,15 @@ class Dependencies:
                         if found and not rest and (folder != own_folder or "<" in written[0]):
                             folders[folder] += 1
         return [folder for folder, _ in folders.most_common()]
+
+    def _affected(self, paths: list[str]) -> set[str]:
+        view = self._view
+        return {other for path in paths for other in view.affected.get(view.workspace.shown(path), ())}
+
+    def _sources(self, paths: Iterable[str]) -> list[str]:
+        headers = map(self._view.graph.symbols.header, paths)
+        absolute = self._view.workspace.absolute
+        return [absolute(header.path) for header in headers if header and header.dialect != MANIFEST]
 
     def _using(self, paths: Iterable[str], *, imports_only: bool) -> set[str]:
         ids = [np.empty(0, np.int64)]

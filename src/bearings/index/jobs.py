@@ -157,7 +157,7 @@ def skipped(job: Extract, digest: int, reason: str) -> Block:
 
 def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str], in_text: set[bytes]) -> Block:
     if b"\0" in text[:BINARY_PROBE]:
-        return skipped(job, digest, "binary, or text in UTF-16 (save it as UTF-8)")
+        return skipped(job, digest, "binary, or UTF-16 with no byte order mark (save it as UTF-8)")
     language, seed = LANGUAGES[job.language], language_seed(job.language)
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     facts = Facts(seed, job.path, line_count)

@@ -23,8 +23,9 @@ from bearings.index.status import MAX_LISTED, IndexStatus, Progress, RootStatus
 from bearings.index.texts import TextCache
 from bearings.index.tree import Found
 from bearings.index.upkeep import Upkeep
-from bearings.index.view import View, ignored_repositories_text
+from bearings.index.view import View
 from bearings.records import Refresh
+from bearings.workspace.account import other_language_of
 
 TICK_SECONDS = 1.0  # How often changes are taken up unasked. No answer depends on it.
 REPORT_SECONDS = 0.1
@@ -102,6 +103,13 @@ class Index:
             changed = [] if cursor is None else sources.changed_since(cursor)
             return sources.cursor, [sources.workspace.absolute(path) for path in changed]
 
+    def listing(self) -> list[str]:
+        """The absolute paths of all files that are neither ignored nor secret. It does not wait for the graph."""
+        with self._disk:
+            sources = self._sources
+            sources.catch_up()
+            return [sources.workspace.absolute(path) for path in (*sources.files, *sources.others)]
+
     def left_out(self) -> list[str]:
         """The absolute paths of the ignored or skipped folders and source files, whose changes are not followed."""
         with self._disk:
@@ -116,10 +124,7 @@ class Index:
         view, progress, failure, sources = self._view, self._progress, self._failure, self._sources
         workspace, why_scan, work = sources.workspace, sources.watcher.why_not, self.work_done()
         notes = [self._builder.snapshots.problem, view.why_empty if view else ""]
-        if view and view.unsupported:
-            notes.append(f"Not indexed, as their language is not supported: {view.unsupported}.")
-        if view and view.ignored_repositories:
-            notes.append(ignored_repositories_text(view))
+        notes += [*view.account.unsupported_notes, *view.account.ignored_notes] if view else []
         if why_scan and sources.trees:
             notes.append(f"Changes are found by scanning before each answer: {why_scan}.")
         counts = {tree.root: len(tree.files) for tree in sources.trees}
@@ -144,7 +149,10 @@ class Index:
             total_skipped=len(view.skipped),
             partly_parsed=view.partly_parsed[:MAX_LISTED],
             total_partly_parsed=len(view.partly_parsed),
-            languages=dict(Counter(header.dialect for header in view.headers).most_common()),
+            languages=dict(Counter(view.account.indexed.values()).most_common()),
+            unsupported=dict(Counter(str(other_language_of(path)) for path in view.account.unsupported).most_common()),
+            other_files=len(view.account.others) - len(view.account.unsupported),
+            secret_files=len(view.account.secrets),
         )
 
     def close(self) -> None:
@@ -234,7 +242,7 @@ class Index:
             changed = None if view is None else sources.changed_since(view.cursor)
             wanted = Wanted(dict(sources.files), changed, sources.roots, sources.macros)
             cursor, workspace = sources.cursor, sources.workspace
-            problems, unsupported = sources.problems, sources.unsupported
+            problems = sources.problems
             others, secrets, children = dict(sources.others), sources.secrets, sources.ignored_repositories
             includable = sources.fragments()
             why_empty = "" if sources.files else sources.why_empty()
@@ -260,7 +268,6 @@ class Index:
             unlinked=builder.circumstances.unlinked,
             affected=builder.affected,
             why_empty=why_empty,
-            unsupported=unsupported,
             from_imports=builder.from_imports,
             text_cache=self._text_cache,
         )

@@ -1,5 +1,6 @@
 """Reads a source file. The indexer and the answers both read through here, so they count the same lines."""
 
+import codecs
 import os
 import stat
 
@@ -17,7 +18,7 @@ class UnreadableError(Exception):
 
 
 def read_text(path: str, limit: int = HARD_LIMIT) -> bytes:
-    """A regular file's bytes, with no byte order mark and only `\\n` for line ends. Never follows a link or blocks."""
+    """A regular file as UTF-8, with no byte order mark and only `\\n` for line ends. Never follows a link or blocks."""
     try:
         with open_unfollowed(path) as file:
             status = os.fstat(file.fileno())
@@ -25,9 +26,12 @@ def read_text(path: str, limit: int = HARD_LIMIT) -> bytes:
                 raise UnreadableError("not a regular file")
             if status.st_size > limit:
                 raise UnreadableError(too_large(limit))
-            text = file.readall().removeprefix(b"\xef\xbb\xbf")
+            text = file.readall()
     except OSError as error:
         raise UnreadableError(f"unreadable: {error.strerror}") from error
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = text.decode("utf-16", "replace").encode()
+    text = text.removeprefix(codecs.BOM_UTF8)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -38,8 +37,6 @@ class Sources:
         self.trees: list[Tree] = []
         self.watcher = Watcher("not started")
         self.problems: dict[str, str] = {}
-        self.unsupported = ""
-        """Counts the source files of other languages, in words."""
         self.cursor = 0
         """Grows with every change that a view has to follow."""
         self.scan_is_due = True
@@ -168,12 +165,10 @@ class Sources:
             problems |= {showable(shown(path)): why for path, why in tree.git_problems().items()}
             unindexed = [path for path, target in tree.links.items() if shown(target) not in self.files]
             problems |= {showable(shown(path)): "a symbolic link to a file that is not indexed" for path in unindexed}
-        counts = Counter(suffix for tree in self.trees for suffix in tree.unsupported.values())
-        unsupported = ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(counts.items()))
         secrets = frozenset(shown(path) for tree in self.trees for path in tree.secrets)
         self._children.look_in(folder for tree in self.trees for folder in tree.ignored_folders)
-        if (problems, unsupported, secrets) != (self.problems, self.unsupported, self.secrets):
-            self.problems, self.unsupported, self.secrets = problems, unsupported, secrets
+        if (problems, secrets) != (self.problems, self.secrets):
+            self.problems, self.secrets = problems, secrets
             self.cursor += 1
 
 

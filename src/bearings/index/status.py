@@ -43,5 +43,10 @@ class IndexStatus(Struct, frozen=True, kw_only=True):
     total_partly_parsed: int = 0
     roots: list[RootStatus] = []
     languages: dict[str, int] = {}
+    unsupported: dict[str, int] = {}
+    """The source files of each programming language that the graph does not know."""
+    other_files: int = 0
+    """Scripts, data and prose."""
+    secret_files: int = 0
     watcher: str = "scan"
     notes: list[str] = []

@@ -13,7 +13,6 @@ from contextlib import suppress
 from msgspec import Struct
 
 from bearings.errors import InputError
-from bearings.index import scripts
 from bearings.index.git.polled import Polled
 from bearings.index.git.repository import Repository, is_linked_worktree
 from bearings.index.reading import MEGABYTE, RECENT_NS, file_digest, too_large
@@ -23,15 +22,13 @@ from bearings.languages.registry import DIALECTS, Recogniser
 from bearings.platform.files import open_unfollowed
 from bearings.platform.paths import stamp_of
 from bearings.platform.watcher import Watcher
-from bearings.workspace import secrets, state
+from bearings.workspace import scripts, secrets, state
 from bearings.workspace.model import is_within
 
 GENERATED_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
 MAX_DEPTH = 100  # Real trees stay below 30 folders.
 ENTRIES_PER_FILE = 20  # Bounds the walk of a huge tree that holds few source files.
 MAX_COMPARED_BYTES = MEGABYTE  # Of a file that is not source. A larger one is a log or data, and its stamp must do.
-_OTHER_LANGUAGES = ".astro .cs .dart .ex .go .hs .ipynb .java .kt .lua .m .php .pyx .rb .scala .svelte .swift .vue .zig"
-_UNSUPPORTED = frozenset(_OTHER_LANGUAGES.split())
 _FILE, _FOLDER, _LINK = range(3)
 _NOT_SOURCE = ("", "")
 _RESHAPING = frozenset(("", *IGNORE_FILES, *GENERATED_MARKERS, ".git"))
@@ -70,8 +67,6 @@ class Tree:
         self.problems: dict[str, str] = {}
         self.hidden: dict[str, str] = {}
         """The rule that ignores each folder or source file."""
-        self.unsupported: dict[str, str] = {}
-        """The extension of each source file in a language that is not supported."""
         self.links: dict[str, str] = {}
         """Where each link that is named as source leads, inside the roots."""
         self.unwatched: set[str] = set()
@@ -211,8 +206,6 @@ class Tree:
         elif secrets.has_secret_name(path):
             self.secrets.add(path)
         else:
-            if form == _FILE and kind is None and suffix in _UNSUPPORTED:
-                self.unsupported[path] = suffix
             with suppress(FileNotFoundError):
                 self._take_file(path, name, kind)
 
@@ -281,7 +274,7 @@ class Tree:
         return "a symbolic link that leads outside the roots; share its target with `bearings dirs add`"
 
     def _forget(self, path: str) -> None:
-        for known in (self.problems, self.hidden, self.unsupported, self.links, self._tracked):
+        for known in (self.problems, self.hidden, self.links, self._tracked):
             known.pop(path, None)
         self.secrets.discard(path)
         self.ignored_folders.discard(path)

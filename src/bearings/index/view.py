@@ -17,10 +17,10 @@ from bearings.index.tree import Found
 from bearings.languages.language import MANIFEST
 from bearings.search.filters import sources_that_may_hold
 from bearings.store.graph import Graph
+from bearings.workspace.account import Account
 from bearings.workspace.model import Workspace
 
 MAX_RANGES_NAMED = 3
-MAX_REPOSITORIES_NAMED = 3
 
 
 class StaleSourceError(Exception):
@@ -62,7 +62,6 @@ class View:
     unlinked: Mapping[str, str] = field(default_factory=dict)
     affected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     why_empty: str = ""
-    unsupported: str = ""
     is_retry: bool = False
     """Whether it was made because a file proved stale."""
     texts: Mapping[int, bytes] = field(default_factory=dict)
@@ -106,6 +105,19 @@ class View:
         return [FileProblem(*problem) for problem in sorted({**unread, **self.problems}.items())]
 
     @cached_property
+    def account(self) -> Account:
+        return Account(
+            indexed={header.path: header.dialect for header in self.headers},
+            manifests=[
+                header.path for header in self._all_headers if header.dialect == MANIFEST and not header.skipped
+            ],
+            skipped={problem.path: problem.reason for problem in self.skipped},
+            others=self.others.keys(),
+            secrets=self.secrets,
+            ignored_repositories=self.ignored_repositories,
+        )
+
+    @cached_property
     def partly_parsed(self) -> list[FileProblem]:
         gaps = {header.path: unparsed_text(header) for header in self._all_headers if header.unparsed}
         gaps |= {path: f"its calls are missing: {why}" for path, why in self.unlinked.items()}
@@ -114,13 +126,6 @@ class View:
     @cached_property
     def _all_headers(self) -> list[Header]:
         return self.graph.symbols.headers()
-
-
-def ignored_repositories_text(view: View) -> str:
-    found = view.ignored_repositories
-    more = f" and {len(found) - MAX_REPOSITORIES_NAMED} more" if len(found) > MAX_REPOSITORIES_NAMED else ""
-    named = ", ".join(found[:MAX_REPOSITORIES_NAMED]) + more
-    return f"Repositories that git ignores here are not indexed: {named}. `bearings dirs add FOLDER` adds one."
 
 
 def unparsed_text(header: Header) -> str:

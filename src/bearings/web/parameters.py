@@ -72,7 +72,7 @@ class Trace(InWorkspace, kw_only=True):
 
 
 class Problems(InWorkspace, kw_only=True):
-    scope: Literal["changed", "all"] = "changed"
+    scope: Literal["changed", "new", "all"] = "changed"
     file: str | None = None
     severity: str = "warning"
     max_diagnostics: int | None = None

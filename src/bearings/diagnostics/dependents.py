@@ -1,0 +1,207 @@
+"""Chooses the files that changes may have broken: by the names whose declarations changed, nearest first."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from bearings.diagnostics import changed_names, settings, source
+from bearings.diagnostics.changed_names import ChangedNames
+from bearings.diagnostics.failures import CannotCheckError
+from bearings.diagnostics.guide import GraphView
+from bearings.diagnostics.pool import Pool
+from bearings.diagnostics.projects import ancestors
+from bearings.diagnostics.servers import may_include
+from bearings.diagnostics.source import NoText, Text
+from bearings.errors import NotReadyError
+from bearings.workspace.model import is_within
+
+MAX_SEARCHED = 3_000  # Files read for the names, at some 30 µs each. Those further off count as holding none.
+MAX_SEARCHED_FOR_BODY = 300  # The commonest edit seldom breaks another file, and the users of its function come first.
+MAX_REMOVES = 3  # For a file that holds no name. It reaches through a barrel or an umbrella header or two.
+MAX_RARE = 40  # A word that more files hold says little about any of them.
+MAX_RELAYS = 30  # Files in which to look for what is built on a changed name.
+MAX_NAMES_SOUGHT = 12  # With more, splitting a file into words is quicker than looking for each.
+
+_IS_WORD = bytes(byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" for byte in range(256))
+_WORDS_ONLY = bytes(byte if _IS_WORD[byte] else ord(" ") for byte in range(256))
+
+
+class Dependents(NamedTuple):
+    likely: list[str]
+    """They hold a changed name, pull a changed file in, or looked up something that changed."""
+    remote: list[str]
+    """The change can reach them only through others."""
+
+
+def find(pool: Pool, graph: GraphView, changes: Mapping[str, Text], *, thorough: bool = False) -> Dependents:
+    """`changes` has each file's earlier text. With `thorough`, even an edit of a body counts for all importers."""
+    chosen = pool.settings()
+    names = ChangedNames(alters_interface=thorough)
+    direct: list[str] = []
+    imported: list[str] = []
+    beyond_graph: set[str] = set()
+    for path, before in changes.items():
+        language = chosen.language_of(path)
+        if pool.pulled_in.languages_of(path):
+            if not pool.pulled_in.is_complete:
+                raise NotReadyError("the source is still being read")
+            direct += pool.pulled_in.pullers(path)
+            if not (language and language.in_graph and may_include(None, path)):
+                names.add(_names_of(pool, graph, path, before))
+        if language and language.in_graph and not settings.is_manifest(language, path):
+            if _is_imported(language.name, path):
+                imported.append(path)
+                names.add(_names_of(pool, graph, path, before))
+        else:
+            beyond_graph.update(each.name for each in chosen.languages if settings.concerns(each, path))
+    imported += [path for path in direct if (own := chosen.language_of(path)) and _is_imported(own.name, path)]
+
+    # The graph knows nothing of manifests or of a user's languages, so the files at hand stand in.
+    if beyond_graph:
+        direct += [path for path in pool.seen() if (own := chosen.language_of(path)) and own.name in beyond_graph]
+    ranked = _Ranking(graph, imported, names).dependents() if imported else Dependents([], [])
+    likely = pool.checkable(path for path in (*direct, *ranked.likely) if path not in changes)
+    taken = {*changes, *likely}
+    return Dependents(likely, pool.checkable(path for path in ranked.remote if path not in taken))
+
+
+def configured(pool: Pool, graph: GraphView, changes: Mapping[str, Text]) -> list[str]:
+    """The files of each project whose manifest changed."""
+    chosen = pool.settings()
+    found = []
+    for language in chosen.languages:
+        if folders := {os.path.dirname(path) for path in changes if settings.is_manifest(language, path)}:
+            own = [path for path in graph.source_files() if chosen.language_of(path) is language]
+            found += [path for path in own if any(is_within(path, folder) for folder in folders)]
+    return pool.checkable(found)
+
+
+def _is_imported(language: str, path: str) -> bool:
+    """A C or C++ source file is compiled apart: its callers see only its header."""
+    return language != "cpp" or may_include(None, path)
+
+
+def _names_of(pool: Pool, graph: GraphView, path: str, before: Text) -> ChangedNames:
+    after = pool.journal.text(path)
+    outline = graph.outline(path)
+    if not isinstance(before, str) or not isinstance(after, str):
+        names = changed_names.of_whole_file(path, outline)
+        if after is NoText.ABSENT:
+            names.gone = set(names.declared)
+        return names
+    language = pool.settings().language_of(path)
+    return changed_names.of_edit(language.name if language else "cpp", before, after, outline)
+
+
+class _Ranking:
+    def __init__(self, graph: GraphView, changed: list[str], names: ChangedNames) -> None:
+        self._graph = graph
+        self._changed = changed
+        self._folders = [folder + os.sep for folder in ancestors(os.path.dirname(changed[0]))]
+        self._names = names
+        self._affected = graph.affected(changed)
+        self._removes: dict[str, int] = {}
+        most = MAX_SEARCHED if names.alters_interface else MAX_SEARCHED_FOR_BODY
+        for removes, ring in enumerate(graph.users(changed)):
+            self._removes |= dict.fromkeys(ring, removes)
+            if len(self._removes) > most:
+                break
+        self._nearest_first = sorted(self._removes, key=self._distance)
+        self._texts = (
+            {path: _read(path) for path in self._nearest_first[:most]} if names.declared or names.nearby else {}
+        )
+
+    def dependents(self) -> Dependents:
+        names = self._names
+        held = self._holders(names.declared | names.nearby)
+        counts = Counter(name for found in held.values() for name in found)
+
+        def rank(path: str) -> tuple[bool, bool, int]:
+            declared = held.get(path, set()) & names.declared
+            rarest = min((counts[name] for name in declared or held.get(path, set())), default=MAX_SEARCHED)
+            return not declared, path not in self._affected, (rarest // 4).bit_length()
+
+        likely = []
+        for path in self._nearest_first:
+            found = held.get(path, set())
+            is_telling = found & names.declared or any(counts[name] <= MAX_RARE for name in found)
+            if is_telling or path in self._affected:
+                likely.append(path)
+        likely.sort(key=rank)
+
+        remote = list(self._holders(self._built_on(likely))) if names.spreads else []
+        if names.alters_interface:
+            remote += [*held, *(path for path in self._nearest_first if self._removes[path] < MAX_REMOVES)]
+            remote += self._nearest_first[MAX_SEARCHED:]
+        return Dependents([*likely, *self._strangers()], remote)
+
+    def _distance(self, path: str) -> tuple[int, int, str]:
+        shared = next((len(folder) for folder in self._folders if path.startswith(folder)), 0)
+        return self._removes[path], -shared, path
+
+    def _holders(self, names: set[str]) -> dict[str, set[str]]:
+        sought = [name.encode(errors="replace") for name in names if name]
+        held = {path: _held(text, sought) for path, text in self._texts.items()} if sought else {}
+        return {path: found for path, found in held.items() if found}
+
+    def _built_on(self, holders: list[str]) -> set[str]:
+        """The names of the macros, aliases, classes and functions that use a changed name, and may pass it on."""
+        relays = [path for path in holders if not path.endswith((".c", ".cc", ".cpp", ".cxx"))]
+        built: set[str] = set()
+        for path in (*self._changed[:MAX_RELAYS], *relays[:MAX_RELAYS]):
+            text = self._texts.get(path) or _read(path)
+            lines = set()
+            for name in list(self._names.declared)[:MAX_NAMES_SOUGHT]:
+                for position, _ in zip(_places(text, name.encode(errors="replace")), range(MAX_RARE), strict=False):
+                    lines.add(text.count(b"\n", 0, position) + 1)
+            built |= changed_names.around(self._graph.outline(path), lines) if lines else set()
+        return {name for name in built - self._names.declared if not name.startswith("__")}
+
+    def _strangers(self) -> list[str]:
+        """Those that hold a rare name that went, though the graph found no import: globals need none."""
+        reach = [path for path in self._changed if may_include(None, path) or _has_globals(path)]
+        if not self._names.gone or not reach:
+            return []
+        is_c = may_include(None, reach[0])
+        endings = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp") if is_c else (".ts", ".tsx", ".mts", ".js", ".jsx")
+        others = [path for path in self._graph.source_files() if path.endswith(endings) and path not in self._removes]
+        if len(others) > MAX_SEARCHED:
+            return []
+        sought = [name.encode(errors="replace") for name in self._names.gone]
+        held = {path: _held(_read(path), sought) for path in others}
+        counts = Counter(name for found in held.values() for name in found)
+        return [path for path, found in held.items() if any(counts[name] <= MAX_RARE // 4 for name in found)]
+
+
+def _has_globals(path: str) -> bool:
+    if not path.endswith((".ts", ".mts", ".cts")):
+        return False
+    try:
+        text = source.read(path)
+    except CannotCheckError:
+        return True
+    return "declare " in text or not ("import " in text or "export " in text)
+
+
+def _read(path: str) -> bytes:
+    try:
+        return source.read_bytes(path)
+    except CannotCheckError:
+        return b""
+
+
+def _held(text: bytes, names: list[bytes]) -> set[str]:
+    if len(names) > MAX_NAMES_SOUGHT:
+        return {name.decode() for name in set(text.translate(_WORDS_ONLY).split()).intersection(names)}
+    return {name.decode() for name in names if next(_places(text, name), None) is not None}
+
+
+def _places(text: bytes, name: bytes) -> Iterator[int]:
+    """Where a name stands as a whole word."""
+    start = text.find(name) if name else -1
+    while start >= 0:
+        end = start + len(name)
+        if not (start and _IS_WORD[text[start - 1]]) and not (end < len(text) and _IS_WORD[text[end]]):
+            yield start
+        start = text.find(name, end)
