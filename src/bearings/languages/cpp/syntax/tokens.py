@@ -81,6 +81,8 @@ def repaired(rows: Sequence[list[str]], lines: Sequence[bytes]) -> tuple[list[li
         elif own_indent == 0 and rows[last_filled] == ["}"] and tokens[0].isidentifier():
             while stack and stack[-1][0] != "}":  # A declaration starts, so no other bracket can be open.
                 close_unclosed(previous, last_filled)
+            if previous[-1:] in ([")"], ["]"]):
+                previous.append(";")
         for token in tokens:
             if token in CLOSER_OF:
                 stack.append((CLOSER_OF[token], row, indent))
