@@ -29,22 +29,20 @@ class TypeScript(Language):
     }
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
-        from bearings.languages.old import facts as old
-
         if file.dialect == MANIFEST:
-            from bearings.languages.typescript.manifests import extract_manifest
+            from bearings.languages.typescript.extract.manifests import extract_manifest
 
-            extract_manifest(file, old.Facts(facts))
+            extract_manifest(file, facts)
         else:
             from bearings.languages.typescript.extract.source import extract_source
 
-            extract_source(file, old.Facts(facts))
+            extract_source(file, facts)
 
     def linker(self, table: Lookups) -> Linker:
-        from bearings.languages.old.linker import Adapter
+        from bearings.languages.typescript.link.edges import Edges
         from bearings.languages.typescript.link.rules import Rules
 
-        return Adapter(table, Rules)
+        return Edges(Rules(table))
 
     def is_manifest(self, name: str) -> bool:
         return name.endswith(".json") and (is_surely_manifest(name) or PRESET_NAME.fullmatch(name) is not None)

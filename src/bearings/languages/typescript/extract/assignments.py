@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
-from bearings.facts import kinds
-from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op
-from bearings.languages.old.facts import Entry
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.languages.kit.trees import text_of
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.classes import define_class
-from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.literals import define_object, define_properties
-from bearings.languages.typescript.extract.walker import NOTHING, Handler, Slot, Walker, parts_of, unquoted
-from bearings.languages.typescript.vocabulary import (
+from bearings.languages.typescript.extract.walker import NOTHING, Handler, Receiver, Slot, Walker
+from bearings.languages.typescript.keys import (
     ASSIGNED,
     BASES,
     DECLARED_GLOBAL,
@@ -24,12 +26,13 @@ from bearings.languages.typescript.vocabulary import (
     SCRIPT_ONLY,
     WHOLE_EXPORT,
 )
+from bearings.languages.typescript.syntax.nodes import parts_of, start_of, unquoted
 from bearings.semantics.values import MAX_OPTIONS
 
-MAX_PATH_BYTES = 100  # Longer targets are computed, and declare nothing.
-EXPORTS_SCOPE = OWN + "exports."
-EXPORTS = ("exports", "module.exports")
-MODULE_ITSELF = Op("module", ("",))
+MAX_PATH_BYTES: Final = 100  # Longer targets are computed, and declare nothing.
+EXPORTS_SCOPE: Final = OWN + "exports."
+EXPORTS: Final = ("exports", "module.exports")
+MODULE_ITSELF: Final = operations.module("")
 
 
 def export(walker: Walker, name: str, value: Expr, scope: str = OWN) -> None:
@@ -61,7 +64,7 @@ def adopt_prototype(walker: Walker, call: Node, helper: str) -> bool:
     if helper == "defineProperty":
         if path in EXPORTS and source.type == "string" and len(arguments) > 2:
             walker.is_module = True
-            export(walker, unquoted(source), Op("described", (walker.visit(arguments[2]),)))
+            export(walker, unquoted(source), Op(operations.DESCRIBED, (walker.visit(arguments[2]),)))
             return True
         return False
     if helper in ("inherits", "setPrototypeOf"):
@@ -71,7 +74,7 @@ def adopt_prototype(walker: Walker, call: Node, helper: str) -> bool:
     holder = _holder(walker, path)
     if holder is None or len(arguments) > 2 or source.type != "object":
         return False
-    define_properties(walker, source, holder[0], None, holder[1])
+    define_properties(walker, source, holder, None, holder.qualifier)
     return True
 
 
@@ -119,7 +122,7 @@ def _reassign(walker: Walker, name: str, value: int) -> Expr:
     """In plain JavaScript, nothing holds a variable to the type of its first value."""
     bound = walker.names.get(name)
     if isinstance(bound, int):
-        walker.names[name] = walker.share(_also(walker.facts.shared[bound], bound, value))
+        walker.names[name] = walker.share(_also(walker.shared.items[bound], bound, value))
     elif isinstance(bound, Name):
         for entry in walker.entries.get(bound.scope + bound.text, ()):
             if entry.kind == "variable" and entry.id:
@@ -128,8 +131,9 @@ def _reassign(walker: Walker, name: str, value: int) -> Expr:
 
 
 def _also(written: Expr, held: Expr, value: Expr) -> Expr:
-    earlier = written.operands if type(written) is Op and written.name == "reassigned" else (held,)
-    return Op("reassigned", (*earlier, value)) if len(earlier) < MAX_OPTIONS else None
+    values = list(written.operands) if type(written) is Op and written.code == operations.REASSIGNED else [held]
+    values.append(value)
+    return Op(operations.REASSIGNED, tuple(values)) if len(values) <= MAX_OPTIONS else None
 
 
 def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Node) -> Expr:
@@ -141,26 +145,27 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         return _assign_global(walker, node, name, right)
     if name == "prototype" and (holder := _holder(walker, path)):
         if kind == "object":
-            define_properties(walker, right, holder[0], None, holder[1])
-            return holder[0].value
+            define_properties(walker, right, holder, None, holder.qualifier)
+            return holder.value
         if kind in ("call_expression", "new_expression"):
             arguments = parts_of(right.child_by_field_name("arguments"))
             _inherit(walker, owner, right.child_by_field_name("constructor") or next(iter(arguments), None))
         return walker.value(right)
     holder = _holder(walker, owner)
-    if holder is None or (walker.typed and owner == "this" and not _is_open(walker, holder[0].scope + name)):
+    if holder is None or (walker.typed and owner == "this" and not _is_open(walker, holder.scope + name)):
         target = _expected_of(walker.visit(left), right)
         if kind in FUNCTION_VALUES and walker.frame.returns is None:
             place = walker.fresh(name)
             define_function(walker, right, node, place, expected=target, qualifier=owner + ".")
             return place
         return walker.value(right, target)
-    receiver, qualifier = holder
+    receiver, qualifier = holder, holder.qualifier
     place = Name(receiver.scope, name)
     if kind in FUNCTION_VALUES:
         id_ = define_function(walker, right, node, place, "method", receiver=receiver, qualifier=qualifier)
         if owner.endswith(".prototype"):
-            walker.facts.site(kinds.OVERRIDES, id_, line_of(left), Member(receiver.value, name))
+            line, column = start_of(left)
+            walker.sites.override(id_, line, column, Member(receiver.value, name))
         return place
     if kind == "class":
         define_class(walker, right, node, place)
@@ -171,7 +176,9 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
     else:
         value = walker.value(right, stated)
     if (stated or value) is not NOTHING and len(walker.entries.get(place.scope + name, ())) < MAX_OPTIONS:
-        walker.publish(place, Entry("field", 0, stated or Op("widen", (value,)), flags=0 if stated else ASSIGNED))
+        walker.publish(
+            place, Entry("field", 0, stated or Op(operations.WIDEN, (value,)), flags=0 if stated else ASSIGNED)
+        )
     return value
 
 
@@ -187,8 +194,12 @@ def _expected_of(target: Expr, right: Node) -> Expr:
     """A function that is assigned to a property is a method of the object that has it."""
     if right.type != "function_expression":
         return target
-    owner = target.base if type(target) is Member else target.operands[0] if type(target) is Op else None
-    return Op("with this", (target, owner))
+    owner: Expr = None
+    if type(target) is Member:
+        owner = target.base
+    elif type(target) is Op:
+        owner = target.operands[0]
+    return Op(operations.WITH_THIS, (target, owner))
 
 
 def _export_member(walker: Walker, node: Node, name: str, right: Node) -> Expr:
@@ -211,14 +222,13 @@ def _is_open(walker: Walker, key: str) -> bool:
     return any(entry.flags & ASSIGNED for entry in walker.entries.get(key, ()))
 
 
-def _holder(walker: Walker, path: str) -> tuple[Receiver, str] | None:
-    """Where the members that are assigned to a path go, and their qualifier, if this file declares it."""
+def _holder(walker: Walker, path: str) -> Receiver | None:
+    """Where the members that are assigned to a path go, if this file declares it."""
     frame = walker.frame
     bound = None if walker.typed else walker.names.get(path)
-    is_self = type(bound) is int and frame.this is not None and frame.this in (bound, walker.facts.shared[bound])
+    is_self = type(bound) is int and frame.this is not None and frame.this in (bound, walker.shared.items[bound])
     if path == "this" or is_self:
-        qualifier = frame.this_scope.rpartition(OWN)[2].rpartition("/")[2].rpartition("~")[2][:-1] + "."
-        return (Receiver(frame.this, frame.this_scope), qualifier.removeprefix("{}.")) if frame.this_scope else None
+        return Receiver(frame.this, frame.this_scope, frame.this_qualifier) if frame.this_scope else None
     first, *rest = path.split(".")
     place = _declared(walker, first)
     if place is None:
@@ -229,12 +239,12 @@ def _holder(walker: Walker, path: str) -> tuple[Receiver, str] | None:
     value: Expr = place
     for position, name in enumerate(rest):
         if name == "prototype" and position == len(rest) - 1:
-            return Receiver(Op("prototype", (value,)), key + "#"), path.removesuffix("prototype")
+            return Receiver(operations.prototype(value), key + "#", path.removesuffix("prototype"))
         key, value = f"{key}.{name}", Member(value, name)
         if key not in walker.entries:
             return None
     walker.extended.add(key)
-    return Receiver(value, key + "."), path + "."
+    return Receiver(value, key + ".", path + ".")
 
 
 def _declared(walker: Walker, name: str) -> Name | None:
@@ -254,10 +264,11 @@ def _inherit(walker: Walker, name: str, base: Node | None) -> None:
     value = walker.named(first)
     for part in rest:
         value = Member(value, part)
-    value = Op("prototype", (value,))
+    value = operations.prototype(value)
     walker.publish(Name(f"{place.scope}{place.text}#", BASES), Entry("bases", bases=(value,)))
     if entries := walker.entries.get(place.scope + place.text):
-        walker.facts.site(kinds.INHERITS, entries[0].id or walker.frame.owner, line_of(base), value)
+        line, column = start_of(base)
+        walker.sites.base(entries[0].id or walker.frame.owner, line, column, value)
 
 
 def _path(node: Node) -> str:
@@ -270,13 +281,13 @@ def _augmented_assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
     if text_of(node.child_by_field_name("operator")) in ("??=", "||="):
         value = _assignment(walker, node, expected)
         left = node.child_by_field_name("left")
-        return Op("first", (walker.visit(left), value)) if left and _path(left) else value
+        return Op(operations.FIRST, (walker.visit(left), value)) if left and _path(left) else value
     walker.visit(node.child_by_field_name("left"))
     walker.visit(node.child_by_field_name("right"))
     return None
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "assignment_expression": _assignment,
     "augmented_assignment_expression": _augmented_assignment,
 }

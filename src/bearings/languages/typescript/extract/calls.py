@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from tree_sitter import Node
 
 from bearings.facts import kinds
-from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Call, Expr, Member, Op, outside
+from bearings.facts.expressions import Call, Expr, Member, Op
+from bearings.facts.operations import apply, outside
+from bearings.languages.kit.trees import text_of
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import adopt_prototype
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, walk_body
-from bearings.languages.typescript.extract.walker import Frame, Handler, Walker, first_part, parts_of, unquoted
+from bearings.languages.typescript.extract.walker import Frame, Handler, Walker
+from bearings.languages.typescript.syntax.nodes import first_part, last_name_of, parts_of, start_of, unquoted
 
-MAX_TYPED_ARGUMENTS = 16  # Past these, a callback gets no type from its call, which would take quadratic space.
-MAX_TITLE = 200  # Of a test; the rest would not be shown.
-MAX_TEST_CALLEE_BYTES = 40  # Enough for `test.describe.serial.only`.
-CONTEXT_SENSITIVE = FUNCTION_VALUES | {
+MAX_TYPED_ARGUMENTS: Final = 16  # Past these, a callback gets no type from its call, which would take quadratic space.
+MAX_TITLE: Final = 200  # Of a test; the rest would not be shown.
+MAX_TEST_CALLEE_BYTES: Final = 40  # Enough for `test.describe.serial.only`.
+CONTEXT_SENSITIVE: Final = FUNCTION_VALUES | {
     "object",
     "array",
     "call_expression",
@@ -24,14 +28,14 @@ CONTEXT_SENSITIVE = FUNCTION_VALUES | {
     "ternary_expression",
     "parenthesized_expression",
 }
-TEST_CALLEE = re.compile(
+TEST_CALLEE: Final = re.compile(
     rb"(?:[fx]?(?:describe|it|test)|suite|context|specify|bench|(?:Deno|QUnit|t)\.test)"
     rb"(?:\.(?:only|skip|todo|concurrent|sequential|serial|parallel|failing|fails|fixme|describe"
     rb"|(?P<table>each|for|skipIf|runIf|if)))*\s*(?(table)[(`<]|\()"
 )
-PROTOTYPE_HELPERS = frozenset({"inherits", "setPrototypeOf", "assign", "extend", "defineProperty"})
-PENDING_FUNCTION = Op("function", ("", None))
-ELEMENT = outside("Element")
+PROTOTYPE_HELPERS: Final = frozenset({"inherits", "setPrototypeOf", "assign", "extend", "defineProperty"})
+PENDING_FUNCTION: Final = operations.function(None, [])
+ELEMENT: Final = outside("Element")
 
 
 def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -47,7 +51,7 @@ def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
         if inner.type != "call_expression":
             receiver = walker.visit(inner)
             if type(receiver) is not int and _is_test(walker, node, parts[0]):
-                receiver = _test(walker, node, Member(receiver, text_of(callee[-1])), line_of(callee[-1]))
+                receiver = _test(walker, node, Member(receiver, text_of(callee[-1])), callee[-1])
             else:
                 chain.append((node, parts, callee[-1]))
             break
@@ -56,42 +60,44 @@ def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
     while chain:
         node, parts, member = chain.pop()
         name = walker.source[member.start_byte : member.end_byte].decode("utf-8", "replace")
-        line = member.start_point[0] + 1
         if name in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, name):
             receiver = None
             continue
         if name == "bind" and receiver is not None:
-            walker.facts.site(kinds.REFERENCES, walker.frame.owner, line, receiver)
-        receiver = _finish(walker, parts, Member(receiver, name), line, None if chain else expected)
+            line, column = start_of(member)
+            walker.sites.reference(walker.frame.owner, line, column, receiver)
+        receiver = _finish(walker, parts, Member(receiver, name), member, None if chain else expected)
     return receiver
 
 
 def _named_call(walker: Walker, node: Node, parts: list[Node], expected: Expr) -> Expr:
     callee = parts[0]
-    kind, line = callee.type, callee.end_point[0] + 1
+    kind = callee.type
     if kind == "identifier":
         text = walker.source[callee.start_byte : callee.end_byte].decode("utf-8", "replace")
         value = walker.named(text)
         if text == "require" and (specifier := _specifier(node)):
             walker.is_module = True
-            return walker.import_module(unquoted(specifier), line_of(specifier))
+            return walker.import_module(unquoted(specifier), specifier)
         if text in PROTOTYPE_HELPERS and not walker.typed and adopt_prototype(walker, node, text):
             return None
     elif kind == "import":
         specifier = _specifier(node)
         walker.visit(parts[-1])
-        return Op("built", ("Promise", specifier and walker.import_module(unquoted(specifier), line_of(specifier))))
+        return operations.built("Promise", (specifier and walker.import_module(unquoted(specifier), specifier),))
     elif kind == "super":
         base = walker.frame.base
-        value = Op("super", (base.operands[0] if isinstance(base, Op) and base.name == "prototype" else base,))
+        value = Op(
+            operations.SUPER, (base.operands[0] if type(base) is Op and base.code == operations.PROTOTYPE else base,)
+        )
     elif kind in ("await_expression", "unary_expression") and (inner := first_part(callee)):
         # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
-        return Op("await", (_finish(walker, parts, walker.visit(inner), line, None),))
+        return Op(operations.AWAIT, (_finish(walker, parts, walker.visit(inner), callee, None),))
     else:
         value = walker.visit(callee)
     if _is_test(walker, node, callee):
-        return _test(walker, node, value, line)
-    return _finish(walker, parts, value, line, expected)
+        return _test(walker, node, value, callee)
+    return _finish(walker, parts, value, callee, expected)
 
 
 def _specifier(call: Node) -> Node | None:
@@ -101,10 +107,10 @@ def _specifier(call: Node) -> Node | None:
     return first if is_plain else None
 
 
-def _finish(walker: Walker, parts: list[Node], callee: Expr, line: int, expected: Expr) -> int:
+def _finish(walker: Walker, parts: list[Node], callee: Expr, name: Node, expected: Expr) -> int:
     """Record a call, given its children."""
     if len(parts) > 2 and parts[-2].type == "type_arguments":
-        callee = Op("apply", (callee, *map(walker.type, parts_of(parts[-2]))))
+        callee = apply(callee, tuple([walker.type_of(part) for part in parts_of(parts[-2])]))
     listed = parts[-1]
     kind = listed.type
     arguments: tuple[Expr, ...] = ()
@@ -113,9 +119,15 @@ def _finish(walker: Walker, parts: list[Node], callee: Expr, line: int, expected
             arguments = _arguments(walker, listed.named_children, callee, expected)
     elif kind == "template_string":
         walker.visit(listed)
-        arguments = (None, Op("spread", (None,)))
-    call = Call(callee, arguments)
-    return walker.share(call) if walker.in_comment else walker.facts.site(kinds.CALLS, walker.frame.owner, line, call)
+        arguments = (None, Op(operations.SPREAD, (None,)))
+    return _site(walker, name, Call(callee, arguments))
+
+
+def _site(walker: Walker, name: Node, call: Call) -> int:
+    if walker.in_comment:
+        return walker.share(call)
+    line, column = last_name_of(name)
+    return walker.sites.call(walker.frame.owner, line, column, call)
 
 
 def _arguments(walker: Walker, nodes: list[Node], callee: Expr, expected: Expr) -> tuple[Expr, ...]:
@@ -128,13 +140,13 @@ def _arguments(walker: Walker, nodes: list[Node], callee: Expr, expected: Expr) 
             waiting.append((kind in FUNCTION_VALUES, len(values), node))
             values.append(PENDING_FUNCTION if kind in FUNCTION_VALUES else None)
         elif kind == "spread_element":
-            values.append(Op("spread", (walker.visit(first_part(node)),)))
+            values.append(Op(operations.SPREAD, (walker.visit(first_part(node)),)))
         elif kind != "comment":
             values.append(walker.value(node))
     if len(waiting) > 1:
         waiting.sort()
     for _, position, node in waiting:
-        value = walker.value(node, Op("argument", (Call(callee, tuple(values)), str(position), expected)))
+        value = walker.value(node, operations.argument(Call(callee, tuple(values)), position, expected))
         values[position] = walker.share(value)
     return tuple(values[:MAX_TYPED_ARGUMENTS])
 
@@ -143,16 +155,14 @@ def _new(walker: Walker, node: Node, expected: Expr) -> Expr:
     callee = node.child_by_field_name("constructor")
     if callee is None:
         return None
-    return walker.share(
-        Op("new", (_finish(walker, node.children, walker.visit(callee), callee.end_point[0] + 1, expected),))
-    )
+    return walker.share(Op(operations.NEW, (_finish(walker, node.children, walker.visit(callee), callee, expected),)))
 
 
 def _decorator(walker: Walker, node: Node, expected: Expr) -> Expr:
     inner = first_part(node)
     value = walker.visit(inner)
     if inner and inner.type != "call_expression":
-        walker.facts.site(kinds.CALLS, walker.frame.owner, line_of(inner), Call(value, (Op("spread", (None,)),)))
+        _site(walker, inner, Call(value, (Op(operations.SPREAD, (None,)),)))
     return None
 
 
@@ -169,15 +179,15 @@ def _is_test(walker: Walker, node: Node, callee: Node) -> bool:
     return any(argument.type in FUNCTION_VALUES for argument in arguments)
 
 
-def _test(walker: Walker, node: Node, callee: Expr, line: int) -> Expr:
+def _test(walker: Walker, node: Node, callee: Expr, name: Node) -> Expr:
     outer, arguments = walker.frame, parts_of(node.child_by_field_name("arguments"))
     body = [argument for argument in arguments if argument.type in FUNCTION_VALUES][-1]
     place = walker.fresh(" ".join(unquoted(arguments[0])[:MAX_TITLE].split()) or "(untitled)", outer.scope + "test ")
     id_ = walker.define(place, "test", node, body, flags=kinds.TEST)
     call = Call(callee, tuple([PENDING_FUNCTION if each == body else walker.value(each) for each in arguments]))
-    walker.facts.site(kinds.CALLS, outer.owner, line, call)
+    _site(walker, name, call)
     frame = Frame(id_, f"{place.scope}{place.text}/", f"{outer.qualifier}{place.text}.", kinds.TEST)
-    walk_body(walker, body, frame, Op("argument", (call, str(arguments.index(body)), None)))
+    walk_body(walker, body, frame, operations.argument(call, arguments.index(body)))
     return None
 
 
@@ -187,8 +197,8 @@ def _jsx_tag(walker: Walker, node: Node, expected: Expr) -> Expr:
     properties = None
     if name is not None and (name.type == "member_expression" or _is_component(name)):
         call = Call(walker.visit(name), (None,))
-        walker.facts.site(kinds.CALLS, walker.frame.owner, name.end_point[0] + 1, call)
-        properties = Op("argument", (call, "0", None))
+        _site(walker, name, call)
+        properties = operations.argument(call, 0)
     for attribute in node.children_by_field_name("attribute"):
         parts = attribute.named_children
         if attribute.type != "jsx_attribute":
@@ -196,6 +206,10 @@ def _jsx_tag(walker: Walker, node: Node, expected: Expr) -> Expr:
         elif len(parts) > 1 and parts[-1].type != "string":
             walker.visit(parts[-1], properties and Member(properties, text_of(parts[0])))
     return properties if node.type == "jsx_opening_element" else ELEMENT
+
+
+def _jsx_expression(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return walker.value(first_part(node), expected)
 
 
 def _is_component(name: Node) -> bool:
@@ -212,12 +226,12 @@ def _jsx_element(walker: Walker, node: Node, expected: Expr) -> Expr:
     return ELEMENT
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "call_expression": _call,
     "new_expression": _new,
     "decorator": _decorator,
     "jsx_element": _jsx_element,
     "jsx_opening_element": _jsx_tag,
     "jsx_self_closing_element": _jsx_tag,
-    "jsx_expression": lambda walker, node, expected: walker.value(first_part(node), expected),
+    "jsx_expression": _jsx_expression,
 }

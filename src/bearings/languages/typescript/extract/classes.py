@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
-from bearings.facts import kinds
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.operations import type_parameter
 from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op
-from bearings.languages.old.facts import Entry
-from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
+from bearings.languages.typescript import operations
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
 from bearings.languages.typescript.extract.types import bind_type_parameters, type_arguments
-from bearings.languages.typescript.extract.walker import (
-    STRING,
-    Frame,
-    Handler,
-    Walker,
-    first_part,
-    parts_of,
-    unquoted,
-)
-from bearings.languages.typescript.vocabulary import ASSIGNED, CALL_SIGNATURE, CONSTRUCT_SIGNATURE, INDEX_SIGNATURE
+from bearings.languages.typescript.extract.walker import STRING, Frame, Handler, Receiver, Walker
+from bearings.languages.typescript.keys import ASSIGNED, CALL_SIGNATURE, CONSTRUCT_SIGNATURE, INDEX_SIGNATURE
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of, start_of, unquoted
 
-CLASS_DECLARATIONS = ("class_declaration", "abstract_class_declaration")
-METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
-FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
-SIGNATURES = {"call_signature": CALL_SIGNATURE, "construct_signature": CONSTRUCT_SIGNATURE}
-ANONYMOUS_CLASS = "(class)"
+CLASS_DECLARATIONS: Final = ("class_declaration", "abstract_class_declaration")
+METHODS: Final = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
+FIELDS: Final = frozenset({"public_field_definition", "field_definition", "property_signature"})
+SIGNATURES: Final = {"call_signature": CALL_SIGNATURE, "construct_signature": CONSTRUCT_SIGNATURE}
+ANONYMOUS_CLASS: Final = "(class)"
 
 
 def define_class(walker: Walker, node: Node, whole: Node, place: Name, flags: int = 0) -> int:
@@ -39,7 +35,7 @@ def define_class(walker: Walker, node: Node, whole: Node, place: Name, flags: in
         walker.bind_type(text_of(own_name), place)
     generics, defaults = bind_type_parameters(walker, node)
     generics = generics or bind_templates(walker, whole.start_byte)
-    entry = Entry(kind, id_, None, defaults, flags, generics=generics)
+    entry = Entry(kind, id_, flags=flags, generics=generics, defaults=defaults)
     walker.publish(place, entry)
     stated = stated_types(walker, whole.start_byte).get("@extends")
     bases: list[Expr] = [stated] if stated else []
@@ -49,7 +45,7 @@ def define_class(walker: Walker, node: Node, whole: Node, place: Name, flags: in
         elif child.type == "decorator":
             walker.visit(child)
     entry.bases = tuple(bases)
-    frame.this = Op("variable", ("this", Op("type", (place, *frame.generics[len(outer.generics) :]))))
+    frame.this = type_parameter("this", (operations.named_type(place, frame.generics[len(outer.generics) :]),))
     _members(walker, body, place, bool(bases))
     walker.leave(mark)
     walker.frame = outer
@@ -82,28 +78,30 @@ def _heritage(walker: Walker, heritage: Node) -> list[Expr]:
     for clause in parts_of(heritage):
         named: list[tuple[Node, Expr]] = []
         if heritage.type == "extends_type_clause":
-            named = [(clause, walker.type(clause))]
+            named = [(clause, walker.type_of(clause))]
         elif clause.type == "implements_clause":
-            named = [(part, Op("implemented", (walker.type(part),))) for part in parts_of(clause)]
+            named = [(part, Op(operations.IMPLEMENTED, (walker.type_of(part),))) for part in parts_of(clause)]
         else:
             value = clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
             base = walker.frame.base = walker.visit(value)
             arguments = type_arguments(walker, clause) if clause.type == "extends_clause" else ()
-            named = [(clause, Op("prototype", (base, *arguments)))]
+            named = [(clause, operations.prototype(base, arguments))]
             while value and value.type == "call_expression":
                 # A mixin, `Timestamped(Model)`, extends the class that it is given.
                 value = next(iter(parts_of(value.child_by_field_name("arguments"))), None)
                 if value and value.type == "identifier":
-                    named.append((value, Op("prototype", (walker.visit(value),))))
+                    named.append((value, operations.prototype(walker.visit(value))))
         for node, base in named:
-            bases.append(walker.facts.site(kinds.INHERITS, walker.frame.owner, line_of(node), base))
+            line, column = start_of(node)
+            bases.append(walker.sites.base(walker.frame.owner, line, column, base))
     return bases
 
 
 def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fields_are_symbols: bool = True) -> None:
     frame, key = walker.frame, place.scope + place.text
-    instance = Receiver(frame.this, key + "#", frame.base and Op("prototype", (frame.base,)))
-    static = Receiver(place, key + ".", frame.base)
+    qualifier = "" if place.text == "{}" else place.text + "."
+    instance = Receiver(frame.this, key + "#", qualifier, frame.base and operations.prototype(frame.base))
+    static = Receiver(place, key + ".", qualifier, frame.base)
     decorators: list[Node] = []
     for member in body.named_children if body else ():
         kind = member.type
@@ -113,7 +111,7 @@ def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fie
                 continue
             words = modifiers_of(member, name)
             receiver = static if "static" in words or "static get" in words else instance
-            frame.this, frame.this_scope, frame.base = receiver.value, receiver.scope, receiver.base
+            frame.receive(receiver)
             member_place = Name(receiver.scope, member_name(walker, name))
             if kind in METHODS:
                 id_ = _method(walker, member, member_place, receiver, words, decorators)
@@ -121,16 +119,17 @@ def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fie
             else:
                 id_ = _field(walker, member, member_place, receiver, words, fields_are_symbols)
             if inherits and id_ and receiver is instance and member_place.text != "constructor":
-                walker.facts.site(kinds.OVERRIDES, id_, line_of(name), Member(Op("type", (place,)), member_place.text))
+                line, column = start_of(name)
+                walker.sites.override(id_, line, column, Member(operations.named_type(place), member_place.text))
         elif kind in SIGNATURES:
             define_function(walker, member, member, Name(instance.scope, SIGNATURES[kind]), "method", receiver=instance)
         elif kind == "index_signature":
-            value = walker.type(member.child_by_field_name("type"))
+            value = walker.type_of(member.child_by_field_name("type"))
             walker.publish(Name(instance.scope, INDEX_SIGNATURE), Entry("field", 0, value))
         elif kind == "decorator":
             decorators.append(member)
         else:
-            frame.this, frame.this_scope, frame.base = static.value, static.scope, static.base
+            frame.receive(static)
             walker.visit(member)
 
 
@@ -143,7 +142,7 @@ def _method(
     doc = walker.doc(decorators[0].start_byte) if decorators else ""
     position = len(walker.facts.definitions)
     id_ = define_function(walker, node, node, place, kind, receiver=receiver)
-    if decorators:
+    if decorators and id_:
         # TypeScript's grammar puts a method's decorators beside it.
         definition = walker.facts.definitions[position]
         definition.line, definition.doc = line_of(decorators[0]), definition.doc or doc
@@ -163,7 +162,7 @@ def _field(walker: Walker, node: Node, place: Name, receiver: Receiver, words: s
     """Gives the field's id if it may hold a function."""
     annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
     if value is not None and value.type in FUNCTION_VALUES:
-        declared = walker.type(annotation)
+        declared = walker.type_of(annotation)
         id_ = define_function(walker, value, node, place, "method", receiver=receiver, annotation=declared)
         _decorate(walker, node, id_, words, [])
         return id_
@@ -174,11 +173,13 @@ def _field(walker: Walker, node: Node, place: Name, receiver: Receiver, words: s
     outer = frame.owner, frame.scope, frame.qualifier
     frame.owner, frame.scope = id_ or frame.owner, f"{place.scope}{place.text}/"
     frame.qualifier += place.text + "."
-    declared = walker.type(spelled) if walker.typed or spelled else stated_types(walker, node.start_byte).get("@type")
+    declared = (
+        walker.type_of(spelled) if walker.typed or spelled else stated_types(walker, node.start_byte).get("@type")
+    )
     if value is not None:
         given = walker.value(value, declared)
         if annotation is None and declared is None:
-            declared = given if "readonly" in words else Op("widen", (given,))
+            declared = given if "readonly" in words else Op(operations.WIDEN, (given,))
     frame.owner, frame.scope, frame.qualifier = outer
     is_open = annotation is None and (value is None or value.type in ("null", "undefined"))
     walker.publish(place, Entry("field", id_, declared, flags=ASSIGNED if is_open else 0))
@@ -203,25 +204,26 @@ def _class_expression(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _object_type(walker: Walker, node: Node, expected: Expr) -> Expr:
     first = first_part(node)
     if first is None:
-        return Op("record", ("",))
+        return operations.record("")
     if first.type == "index_signature" and (clause := first_part(first)) and clause.type == "mapped_type_clause":
         return _mapped_type(walker, first, clause)
     outer, place = walker.frame, walker.fresh("{}")
     walker.publish(place, Entry("shape", generics=variable_names(outer.generics)))
-    walker.frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, outer.this, generics=outer.generics)
+    walker.frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, outer.generics)
+    walker.frame.this = outer.this
     _members(walker, node, place, False, False)
     walker.frame = outer
-    return Op("shape", (place, *outer.generics))
+    return operations.shape(place, outer.generics)
 
 
 def _mapped_type(walker: Walker, signature: Node, clause: Node) -> Expr:
     mark, name = walker.enter(), text_of(clause.child_by_field_name("name"))
-    walker.bind_type(name, Op("variable", ("key",)))
-    value = walker.type(signature.child_by_field_name("type"))
+    walker.bind_type(name, type_parameter("key"))
+    value = walker.type_of(signature.child_by_field_name("type"))
     walker.leave(mark)
-    if type(value) is Op and value.operands[:1] == ("lookup",) and value.operands[2:] == (Op("variable", ("key",)),):
+    if type(value) is Op and value.operands[:1] == ("lookup",) and value.operands[2:] == (type_parameter("key"),):
         return value.operands[1]
-    return Op("built", ("Record", STRING, value))
+    return operations.built("Record", (STRING, value))
 
 
 def _alias(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -237,10 +239,11 @@ def _alias(walker: Walker, node: Node, expected: Expr) -> Expr:
     walker.frame = _inner_frame(outer, id_, place)
     generics, defaults = bind_type_parameters(walker, node)
     if is_object:
-        walker.publish(place, Entry("interface", id_, None, defaults, flags, generics=generics))
+        walker.publish(place, Entry("interface", id_, flags=flags, generics=generics, defaults=defaults))
         _members(walker, value, place, False)
     else:
-        walker.publish(place, Entry("alias", id_, walker.type(value), defaults, flags, generics=generics))
+        aliased = walker.type_of(value)
+        walker.publish(place, Entry("alias", id_, aliased, flags=flags, generics=generics, defaults=defaults))
     walker.leave(mark)
     walker.frame = outer
     return None
@@ -259,15 +262,15 @@ def _enum(walker: Walker, node: Node, expected: Expr) -> Expr:
             continue
         constant = Name(f"{place.scope}{place.text}.", unquoted(member.child_by_field_name("name") or member))
         id_ = walker.define(constant, "enumerator", member, None, f"{walker.frame.qualifier}{place.text}.")
-        walker.publish(constant, Entry("enumerator", id_, Op("text", (f"{place.text}.{constant.text}",))))
+        walker.publish(constant, Entry("enumerator", id_, operations.text(f"{place.text}.{constant.text}")))
         walker.visit(member.child_by_field_name("value"))
     return None
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     **dict.fromkeys((*CLASS_DECLARATIONS, "interface_declaration"), _declaration),
     "class": _class_expression,
     "type_alias_declaration": _alias,
     "enum_declaration": _enum,
 }
-TYPE_HANDLERS: dict[str, Handler] = {"object_type": _object_type}
+TYPE_HANDLERS: Final[dict[str, Handler]] = {"object_type": _object_type}

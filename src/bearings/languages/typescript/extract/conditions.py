@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from tree_sitter import Node
 
+from bearings.facts.expressions import Call, Expr, Member, Name, Op
+from bearings.facts.operations import outside
 from bearings.languages.kit.trees import text_of
-from bearings.languages.old.expressions import Call, Expr, Member, Name, Op, outside
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES
 from bearings.languages.typescript.extract.statements import hoist
-from bearings.languages.typescript.extract.walker import (
-    BOOLEAN,
-    NUMBER,
-    STRING,
-    Handler,
-    Narrowed,
-    Walker,
-    any_of,
-    first_part,
-    unquoted,
-)
+from bearings.languages.typescript.extract.walker import BOOLEAN, NUMBER, STRING, Handler, Narrowed, Walker, any_of
+from bearings.languages.typescript.syntax.nodes import first_part, unquoted
 
-MAX_NARROWED = 32  # Each condition copies them.
-REFERENCES = frozenset({"identifier", "member_expression", "this"})
-EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
-EQUALITIES = {"===": True, "==": True, "!==": False, "!=": False}
-COMPARISONS = frozenset({"<", ">", "<=", ">=", "in"})
-TYPEOF: dict[str, Expr] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN, "function": outside("Function")}
+MAX_NARROWED: Final = 32  # Each condition copies them.
+REFERENCES: Final = frozenset({"identifier", "member_expression", "this"})
+EXITS: Final = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+EQUALITIES: Final = {"===": True, "==": True, "!==": False, "!=": False}
+COMPARISONS: Final = frozenset({"<", ">", "<=", ">=", "in"})
+TYPEOF: Final[dict[str, Expr]] = {
+    "string": STRING,
+    "number": NUMBER,
+    "boolean": BOOLEAN,
+    "function": outside("Function"),
+}
 
 Outcome: TypeAlias = tuple[Expr, Narrowed, Narrowed]
 """A condition's value, what is known where it holds, and what is known where it does not."""
@@ -37,20 +35,24 @@ def _condition(walker: Walker, node: Node | None, expected: Expr = None) -> Outc
     while node is not None and node.type == "parenthesized_expression":
         node = first_part(node)
     kind = node.type if node else ""
-    if node and kind == "binary_expression":
-        return _binary(walker, node, expected)
-    if node and kind == "unary_expression" and walker.source.startswith(b"!", node.start_byte):
+    if node and kind == "binary_expression" and walker.descend(node):
+        outcome = _binary(walker, node, expected)
+        walker.depth.leave()
+        return outcome
+    if node and kind == "unary_expression" and walker.source.startswith(b"!", node.start_byte) and walker.descend(node):
         _, holds, fails = _condition(walker, node.child_by_field_name("argument"))
+        walker.depth.leave()
         return BOOLEAN, fails, holds
     value = walker.visit(node, expected)
     if node and kind == "call_expression" and type(value) is int and (guarded := _guarded(walker, node, value)):
-        return value, *_narrow(walker, *guarded, "narrow", Op("guarded", (value,)))
+        holds, fails = _narrow(walker, guarded[0], guarded[1], operations.NARROW, (Op(operations.GUARDED, (value,)),))
+        return value, holds, fails
     return value, walker.narrowed, walker.narrowed
 
 
 def _guarded(walker: Walker, node: Node, index: int) -> tuple[Node | None, Expr] | None:
     """What a call would narrow if it turned out to be a type guard: `x` in `isNode(x)` or in `x.isNode()`."""
-    call, listed = walker.facts.shared[index], node.child_by_field_name("arguments")
+    call, listed = walker.shared.items[index], node.child_by_field_name("arguments")
     if not isinstance(call, Call) or listed is None:
         return None
     if call.arguments:
@@ -59,7 +61,9 @@ def _guarded(walker: Walker, node: Node, index: int) -> tuple[Node | None, Expr]
     return (callee.child_by_field_name("object"), call.callee.base) if callee and type(call.callee) is Member else None
 
 
-def _narrow(walker: Walker, subject: Node | None, value: Expr, how: str, *test: Expr) -> tuple[Narrowed, Narrowed]:
+def _narrow(
+    walker: Walker, subject: Node | None, value: Expr, code: int, test: tuple[Expr, ...]
+) -> tuple[Narrowed, Narrowed]:
     known = walker.narrowed
     if subject is None or subject.type not in REFERENCES or subject.end_byte - subject.start_byte > MAX_PATH_BYTES:
         return known, known
@@ -67,7 +71,10 @@ def _narrow(walker: Walker, subject: Node | None, value: Expr, how: str, *test: 
     if len(known) >= MAX_NARROWED and path not in known:
         return known, known
     value = walker.share(value)
-    return {**known, path: Op(how, (value, "holds", *test))}, {**known, path: Op(how, (value, "", *test))}
+    holds, fails = known.copy(), known.copy()
+    holds[path] = operations.narrowing(code, value, operations.HOLDS, test)
+    fails[path] = operations.narrowing(code, value, operations.FAILS, test)
+    return holds, fails
 
 
 def _binary(walker: Walker, node: Node, expected: Expr) -> Outcome:
@@ -99,12 +106,16 @@ def _binary(walker: Walker, node: Node, expected: Expr) -> Outcome:
     return value, holds, fails
 
 
+def _binary_value(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return _binary(walker, node, expected)[0]
+
+
 def _either(walker: Walker, before: Narrowed, one: Narrowed, other: Narrowed) -> Narrowed:
     """What is known where one of two conditions holds."""
     if one is before or other is before:
         return before
     return {
-        path: value if value is other[path] else walker.share(Op("union", (value, other[path])))
+        path: value if value is other[path] else walker.share(Op(operations.UNION, (value, other[path])))
         for path, value in one.items()
         if path in other
     }
@@ -113,13 +124,17 @@ def _either(walker: Walker, before: Narrowed, one: Narrowed, other: Narrowed) ->
 def _comparison(walker: Walker, operator: str, left: Node | None, value: Expr, right: Node | None) -> Outcome:
     other, known = walker.visit(right), walker.narrowed
     if operator == "instanceof":
-        return BOOLEAN, *_narrow(walker, left, value, "narrow", Op("prototype", (other,)))
+        holds, fails = _narrow(walker, left, value, operations.NARROW, (walker.share(operations.prototype(other)),))
+        return BOOLEAN, holds, fails
     if operator in EQUALITIES:
         holds, fails = _equality(walker, left, value, [(right, other)])
         return (BOOLEAN, holds, fails) if EQUALITIES[operator] else (BOOLEAN, fails, holds)
     if operator == "in" and left and left.type == "string":
-        return BOOLEAN, *_narrow(walker, right, other, "having", unquoted(left))
-    return BOOLEAN if operator in COMPARISONS else STRING if operator == "+" else NUMBER, known, known
+        holds, fails = _narrow(walker, right, other, operations.HAVING, (unquoted(left),))
+        return BOOLEAN, holds, fails
+    if operator in COMPARISONS:
+        return BOOLEAN, known, known
+    return STRING if operator == "+" else NUMBER, known, known
 
 
 def _equality(
@@ -128,11 +143,13 @@ def _equality(
     """What follows from `typeof x` or `x.kind` being equal to one of some values."""
     if left and type(value) is Member:
         tags = [other for _, other in others]
-        if all(type(tag) in (Member, Name) or (type(tag) is Op and tag.name == "text") for tag in tags):
-            return _narrow(walker, left.child_by_field_name("object"), value.base, "tagged", value.name, *tags)
-    is_typeof = type(value) is Op and value.name == "typeof" and len(others) == 1
+        if all(type(tag) in (Member, Name) or (type(tag) is Op and tag.code == operations.TEXT) for tag in tags):
+            test: list[Expr] = [value.name]
+            test += [walker.share(tag) for tag in tags]
+            return _narrow(walker, left.child_by_field_name("object"), value.base, operations.TAGGED, tuple(test))
+    is_typeof = type(value) is Op and value.code == operations.TYPEOF and len(others) == 1
     if left and is_typeof and isinstance(value, Op) and (type_ := TYPEOF.get(unquoted(others[0][0]))):
-        return _narrow(walker, left.child_by_field_name("argument"), value.operands[0], "narrow", type_)
+        return _narrow(walker, left.child_by_field_name("argument"), value.operands[0], operations.NARROW, (type_,))
     return walker.narrowed, walker.narrowed
 
 
@@ -203,8 +220,8 @@ def _switch(walker: Walker, node: Node, expected: Expr) -> Expr:
     return None
 
 
-HANDLERS: dict[str, Handler] = {
-    "binary_expression": lambda walker, node, expected: _binary(walker, node, expected)[0],
+HANDLERS: Final[dict[str, Handler]] = {
+    "binary_expression": _binary_value,
     "if_statement": _if,
     "ternary_expression": _ternary,
     "while_statement": _while,

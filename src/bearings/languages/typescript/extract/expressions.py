@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.operations import apply, outside
 from bearings.languages.kit.trees import text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES, MODULE_ITSELF
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.types import string_literal, type_arguments
@@ -17,11 +21,10 @@ from bearings.languages.typescript.extract.walker import (
     Handler,
     Walker,
     constant,
-    first_part,
-    parts_of,
     visit_children,
     visit_comment,
 )
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of
 
 
 def _identifier(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -37,7 +40,7 @@ def _member(walker: Walker, node: Node, expected: Expr) -> Expr:
         return walker.narrowed[text_of(node)]
     parts = node.children
     first, last = parts[0], parts[-1]
-    base = walker.handlers.get(first.type, visit_children)(walker, first, None)
+    base = walker.visit(first)
     name = walker.source[last.start_byte : last.end_byte].decode("utf-8", "replace")
     if name == "exports" and type(base) is Name and base.text == "module":
         return MODULE_ITSELF
@@ -47,11 +50,23 @@ def _member(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _subscript(walker: Walker, node: Node, expected: Expr) -> Expr:
     base, index = walker.visit(node.child_by_field_name("object")), node.child_by_field_name("index")
     if index is not None and index.type == "number":
-        return Op("item", (base, text_of(index)))
+        return Op(operations.ITEM, (base, text_of(index)))
     key = walker.visit(index)
-    if type(key) is Op and key.name == "text":
+    if type(key) is Op and key.code == operations.TEXT:
         return Member(base, str(key.operands[0]))
-    return Op("index", (base, key, f"[{text_of(index)}]" if type(key) in (Name, Member) else ""))
+    return Op(operations.INDEX, (base, key, f"[{text_of(index)}]" if type(key) in (Name, Member) else ""))
+
+
+def _this(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return walker.narrowed.get("this") or walker.frame.this
+
+
+def _super(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return walker.frame.base
+
+
+def _await(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return Op(operations.AWAIT, (walker.visit(first_part(node)),))
 
 
 def _inner(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -76,7 +91,7 @@ def _cast(walker: Walker, node: Node, expected: Expr) -> Expr:
         return walker.value(parts[0], expected) if parts else None
     if node.type == "type_assertion":
         parts = [parts[1], first_part(parts[0]) or parts[0]]
-    stated = walker.type(parts[1])
+    stated = walker.type_of(parts[1])
     value = walker.value(parts[0], stated)
     return value if node.type == "satisfies_expression" or text_of(parts[1]) == "const" else stated
 
@@ -84,7 +99,7 @@ def _cast(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _unary(walker: Walker, node: Node, expected: Expr) -> Expr:
     value, start = walker.visit(node.child_by_field_name("argument")), node.start_byte
     if walker.source.startswith(b"typeof", start):
-        return Op("typeof", (value,))
+        return Op(operations.TYPEOF, (value,))
     return NOTHING if walker.source.startswith(b"void", start) else NUMBER
 
 
@@ -99,19 +114,19 @@ def _template(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _instantiation(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return Op("apply", (walker.visit(first_part(node)), *type_arguments(walker, node)))
+    return apply(walker.visit(first_part(node)), type_arguments(walker, node))
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "identifier": _identifier,
     "member_expression": _member,
     "subscript_expression": _subscript,
-    "this": lambda walker, node, expected: walker.narrowed.get("this") or walker.frame.this,
-    "super": lambda walker, node, expected: walker.frame.base,
+    "this": _this,
+    "super": _super,
     "parenthesized_expression": _parenthesized,
     "non_null_expression": _inner,
     **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), _cast),
-    "await_expression": lambda walker, node, expected: Op("await", (_inner(walker, node, None),)),
+    "await_expression": _await,
     "unary_expression": _unary,
     "sequence_expression": _sequence,
     "instantiation_expression": _instantiation,

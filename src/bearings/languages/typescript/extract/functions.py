@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-from msgspec import Struct
+from typing import Final
+
 from tree_sitter import Node
 
 from bearings.facts import kinds
+from bearings.facts.entries import Entry, Parameter
+from bearings.facts.expressions import Expr, Name, Op
 from bearings.languages.kit.trees import text_of
-from bearings.languages.old.expressions import Expr, Name, Op
-from bearings.languages.old.facts import Entry, Parameter
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
 from bearings.languages.typescript.extract.patterns import bind_pattern
 from bearings.languages.typescript.extract.types import bind_type_parameters
-from bearings.languages.typescript.extract.walker import NOTHING, Frame, Handler, Walker, any_of, first_part
-from bearings.languages.typescript.vocabulary import HOLDS_FUNCTION, PASSED_IN
+from bearings.languages.typescript.extract.walker import NOTHING, Frame, Handler, Receiver, Walker, any_of
+from bearings.languages.typescript.keys import BODILESS, HOLDS_FUNCTION, PASSED_IN
+from bearings.languages.typescript.syntax.nodes import first_part, start_of
 
-MAX_RETURNS = 16  # More different results than a union holds; comparing with all would take quadratic time.
-FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
-FUNCTION_DECLARATIONS = ("function_declaration", "generator_function_declaration", "function_signature")
-TYPED_PARAMETERS = frozenset({"required_parameter", "optional_parameter"})
-PROPERTY_MODIFIERS = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
-SIGNATURE = "signature"
-"""The data of an entry that has no body. An overloaded function's implementation is not one of its signatures."""
-
-
-class Receiver(Struct, frozen=True, gc=False):
-    """What `this` means in a method."""
-
-    value: Expr = None
-    scope: str = ""
-    base: Expr = None
+MAX_RETURNS: Final = 16  # More different results than a union holds; comparing with all would take quadratic time.
+FUNCTION_VALUES: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
+FUNCTION_DECLARATIONS: Final = ("function_declaration", "generator_function_declaration", "function_signature")
+TYPED_PARAMETERS: Final = frozenset({"required_parameter", "optional_parameter"})
+PROPERTY_MODIFIERS: Final = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
 
 
 def define_function(
@@ -53,7 +46,7 @@ def define_function(
         id_ = walker.define(place, kind, whole, body, qualifier, 0 if body else kinds.DECLARATION)
     key = place.scope + place.text
     if receiver is None and not walker.typed and place.text[:1].isupper():
-        receiver = Receiver(Op("prototype", (place,)), key + "#")
+        receiver = Receiver(operations.prototype(place), key + "#", place.text + ".")
     frame = _frame(outer, node, receiver)
     frame.owner, frame.scope, frame.qualifier = id_ or outer.owner, key + "/", f"{qualifier}{place.text}."
     entry = _walk(walker, node, body, frame, annotation or expected, whole.start_byte, place)
@@ -62,9 +55,9 @@ def define_function(
     elif kind == "property":
         entry = Entry(kind, id_, entry.parameters[0].type if entry.parameters else entry.type)
     else:
-        entry.kind, entry.id, entry.flags, entry.data = kind, id_, flags, None if body else SIGNATURE
+        entry.kind, entry.id, entry.flags = kind, id_, flags if body else flags | BODILESS
     earlier = walker.entries.get(key)
-    if not (body and earlier and earlier[-1].data == SIGNATURE):
+    if not (body and earlier and earlier[-1].flags & BODILESS):
         walker.publish(place, entry)
     return id_
 
@@ -80,7 +73,8 @@ def visit_lambda(walker: Walker, node: Node, expected: Expr) -> Expr:
     if name is not None:
         place = walker.fresh(text_of(name))
         define_function(walker, node, node, place, expected=expected)
-        walker.facts.site(kinds.REFERENCES, walker.frame.owner, name.start_point[0] + 1, place)
+        line, column = start_of(name)
+        walker.sites.reference(walker.frame.owner, line, column, place)
         return place
     frame = _frame(walker.frame, node, None)
     return _function_value(walker, node, node.child_by_field_name("body"), frame, expected)
@@ -94,17 +88,18 @@ def _function_value(walker: Walker, node: Node, body: Node | None, frame: Frame,
     inherited = frame.this
     entry = _walk(walker, node, body, frame, expected, node.start_byte if body else -1, None)
     parameters = entry.parameters
-    rest = "..." if parameters and parameters[-1].variadic else ""
-    value = Op("function", (rest, entry.type, *[parameter.type for parameter in parameters]))
-    return value if body or frame.this is inherited else Op("with this", (value, frame.this))
+    is_variadic = bool(parameters) and parameters[-1].variadic
+    value = operations.function(entry.type, [parameter.type for parameter in parameters], is_variadic)
+    return value if body or frame.this is inherited else Op(operations.WITH_THIS, (value, frame.this))
 
 
 def _frame(outer: Frame, node: Node, receiver: Receiver | None) -> Frame:
-    frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, generics=outer.generics, returns=[])
+    frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, outer.generics)
+    frame.returns = []
     if node.type in ("arrow_function", "function_type", "constructor_type"):
-        frame.this, frame.this_scope, frame.base = outer.this, outer.this_scope, outer.base
+        frame.receive(outer.receiver())
     elif receiver is not None:
-        frame.this, frame.this_scope, frame.base = receiver.value, receiver.scope, receiver.base
+        frame.receive(receiver)
     return frame
 
 
@@ -113,10 +108,10 @@ def _walk(
 ) -> Entry:
     """Walk a function in its own frame. Gives its signature; `start` is where its JSDoc comment would end."""
     outer, narrowed, mark = walker.frame, walker.narrowed, walker.enter()
-    walker.frame, field = frame, node.child_by_field_name
+    walker.frame = frame
     if narrowed and frame.this is not outer.this:
         walker.forget("this")
-    if place and node.type in FUNCTION_VALUES and (own_name := field("name")):
+    if place and node.type in FUNCTION_VALUES and (own_name := node.child_by_field_name("name")):
         walker.bind(text_of(own_name), place)
     stated: dict[str, Expr] = {}
     result: Expr = None
@@ -131,13 +126,13 @@ def _walk(
     if expected is not None:
         expected = walker.share(expected)
         if frame.this is None and node.type != "arrow_function":
-            frame.this = Op("this of", (expected,))
+            frame.this = Op(operations.THIS_OF, (expected,))
     parameters = _parameters(walker, node, expected, stated, outer if place and place.text == "constructor" else None)
-    annotation = field("return_type") or (None if body else field("type"))
+    annotation = node.child_by_field_name("return_type") or (None if body else node.child_by_field_name("type"))
     if annotation is not None:
-        result = walker.type(annotation)
+        result = walker.type_of(annotation)
     if body is not None:
-        frame.expected = result if result or expected is None else Op("returned", (expected,))
+        frame.expected = result if result or expected is None else Op(operations.RETURNED, (expected,))
         if body.type == "statement_block":
             walker.visit(body)
         else:
@@ -153,37 +148,45 @@ def _inferred_result(node: Node, returned: list[Expr]) -> Expr:
     result = any_of(returned)
     if node.type == "arrow_function":
         first = node.child(0)
-        return Op("built", ("Promise", Op("await", (result,)))) if first and first.type == "async" else result
+        return (
+            operations.built("Promise", (Op(operations.AWAIT, (result,)),))
+            if first and first.type == "async"
+            else result
+        )
     words = {child.type for child in node.children}
     if "*" in words:
-        return Op("built", ("Generator", None))
-    return Op("built", ("Promise", Op("await", (result,)))) if "async" in words else result
+        return operations.built("Generator", (None,))
+    return operations.built("Promise", (Op(operations.AWAIT, (result,)),)) if "async" in words else result
 
 
 def _parameters(
     walker: Walker, function: Node, expected: Expr, stated: dict[str, Expr], class_frame: Frame | None
 ) -> tuple[Parameter, ...]:
     listed = function.child_by_field_name("parameters")
-    single = None if listed else function.child_by_field_name("parameter")
+    nodes = function.children_by_field_name("parameter") if listed is None else listed.named_children
     found: list[Parameter] = []
-    for node in listed.named_children if listed else [single] if single else ():
-        kind, field = node.type, node.child_by_field_name
+    for node in nodes:
+        kind = node.type
         pattern: Node | None = node
         annotation = default = None
         if kind in TYPED_PARAMETERS:
-            pattern, annotation, default = field("pattern"), field("type"), field("value")
+            pattern, annotation, default = (
+                node.child_by_field_name("pattern"),
+                node.child_by_field_name("type"),
+                node.child_by_field_name("value"),
+            )
         elif kind == "assignment_pattern":
-            pattern, default = field("left"), field("right")
+            pattern, default = node.child_by_field_name("left"), node.child_by_field_name("right")
         elif node.is_extra:
             walker.visit(node)
             continue
         if pattern is None:
             continue
         form = pattern.type
-        declared = walker.type(annotation) if annotation else None
+        declared = walker.type_of(annotation) if annotation else None
         if stated:
             declared = stated.get(text_of(pattern) if form == "identifier" else str(len(found)))
-            declared = Op("array", (declared,)) if form == "rest_pattern" else declared
+            declared = Op(operations.ARRAY, (declared,)) if form == "rest_pattern" else declared
         if form == "this":
             walker.frame.this = declared
             continue
@@ -191,14 +194,20 @@ def _parameters(
         if default is not None:
             given = walker.value(default, declared)
             if annotation is None and declared is None and given is not NOTHING:
-                value, declared = Op("widen", (given,)), Op("widen", (walker.inline(given),))
+                value, declared = Op(operations.WIDEN, (given,)), Op(operations.WIDEN, (walker.inline(given),))
         if annotation is None and expected is not None and form != "rest_pattern":
-            contextual = Op("parameter", (expected, str(len(found))))
-            value = contextual if value is None else Op("first", (value, contextual) if stated else (contextual, value))
+            contextual = Op(operations.PARAMETER, (expected, str(len(found))))
+            value = (
+                contextual
+                if value is None
+                else Op(operations.FIRST, (value, contextual) if stated else (contextual, value))
+            )
         if form == "identifier":
             walker.bind(text_of(pattern), walker.share(value))
         else:
-            bind_pattern(walker, pattern, Op("array", (None,)) if form == "rest_pattern" and not value else value)
+            bind_pattern(
+                walker, pattern, Op(operations.ARRAY, (None,)) if form == "rest_pattern" and not value else value
+            )
         if kind in TYPED_PARAMETERS and pattern.start_byte != node.start_byte:
             _modifiers(walker, node, pattern, declared, class_frame)
         found.append(Parameter(declared, default is not None or kind == "optional_parameter", form == "rest_pattern"))
@@ -236,9 +245,9 @@ def _return(walker: Walker, node: Node, expected: Expr) -> Expr:
     return None
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     **dict.fromkeys(FUNCTION_VALUES, visit_lambda),
     **dict.fromkeys(FUNCTION_DECLARATIONS, _declaration),
     "return_statement": _return,
 }
-TYPE_HANDLERS: dict[str, Handler] = {"function_type": _function_type, "constructor_type": _function_type}
+TYPE_HANDLERS: Final[dict[str, Handler]] = {"function_type": _function_type, "constructor_type": _function_type}

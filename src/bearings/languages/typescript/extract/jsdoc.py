@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from typing import Final
 
-from bearings.languages.old.expressions import Expr, Name, Op
-from bearings.languages.old.facts import Entry
-from bearings.languages.typescript.extract.parsing import parse_type
-from bearings.languages.typescript.extract.types import PREDEFINED
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Name, Op
+from bearings.facts.operations import led_by
+from bearings.languages.typescript import operations
+from bearings.languages.typescript.extract.types import PREDEFINED, bounded_parameter
 from bearings.languages.typescript.extract.walker import Walker
-from bearings.languages.typescript.vocabulary import DEFAULT_IMPORTED, EXPORTED, IMPORTED, OWN
+from bearings.languages.typescript.keys import DEFAULT_IMPORTED, EXPORTED, IMPORTED, OWN
+from bearings.languages.typescript.syntax.parsing import parse_type
 
-MAX_TYPE_BYTES = 2000  # Room for an object type over dozens of lines; it bounds the search for a closing brace.
-BRACED = rb"\{((?:[^{}@]|@(?<=[\"']@)|\{(?:[^{}@]|\{[^{}@]*+\})*+\})++)\}"
-TAG = re.compile(
+MAX_TYPE_BYTES: Final = 2000  # Room for an object type over dozens of lines; it bounds the search for a closing brace.
+MAX_PROPERTIES: Final = 100  # Of one parameter; each tag copies those before it.
+BRACED: Final = rb"\{((?:[^{}@]|@(?<=[\"']@)|\{(?:[^{}@]|\{[^{}@]*+\})*+\})++)\}"
+TAG: Final = re.compile(
     rb"@(param|returns?|type|typedef|callback|prop(?:erty)?|this|extends|augments)\b\s*+(?:"
     + BRACED
     + rb")?[ \t]*+\[?([\w$.]*)"
 )
-TEMPLATE = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(?:, *[\w$]+)*)")
-IMPORT = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
-IMPORTED_NAME = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
-SYNONYMS = {"returns": "return", "augments": "extends"}
-DEFINING_COMMENT = re.compile(rb"@(?:typedef|callback|import)\b")
-CLOSURE_FUNCTION = re.compile(rb"\bfunction\s*+\(((?:[^()]|\([^()]*+\))*+)\)(\s*+:)?")
-CLOSURE_ANY = re.compile(rb"(?<![\w>\])])[*?](?=\s*+(?:[,>)\]]|$))")
-MARGIN = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
+TEMPLATE: Final = re.compile(rb"@template[ \t]*+(?:" + BRACED + rb")?[ \t]*+\[?([\w$]+(?:, *[\w$]+)*)")
+IMPORT: Final = re.compile(rb"@import\s++([^@\"']{1,2000}?)\sfrom\s++[\"']([^\"'\n]+)")
+IMPORTED_NAME: Final = re.compile(r"([\w$*]+)(?:\s+as\s+([\w$]+))?|[{}]")
+SYNONYMS: Final = {"returns": "return", "augments": "extends"}
+DEFINING_COMMENT: Final = re.compile(rb"@(?:typedef|callback|import)\b")
+CLOSURE_FUNCTION: Final = re.compile(rb"\bfunction\s*+\(((?:[^()]|\([^()]*+\))*+)\)(\s*+:)?")
+CLOSURE_ANY: Final = re.compile(rb"(?<![\w>\])])[*?](?=\s*+(?:[,>)\]]|$))")
+MARGIN: Final = re.compile(rb"\n[ \t]*\*|^\s*(?:\.\.\.|[!?])|[=!?]\s*$|\.(?=<)")
 
 
 def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
@@ -43,7 +46,9 @@ def stated_types(walker: Walker, start: int) -> dict[str, Expr]:
             continue
         name, _, inner = name.partition(".")
         if inner:  # `options.size`
-            type_ = Op("intersection", (Op("record", (inner, type_)), stated.get(name)))
+            earlier = stated.get(name)
+            parts = earlier.operands if type(earlier) is Op and earlier.code == operations.INTERSECTION else (earlier,)
+            type_ = led_by(operations.INTERSECTION, operations.record(inner, (type_,)), parts[:MAX_PROPERTIES])
         else:
             position += 1
         stated[name] = stated[str(position)] = type_
@@ -83,7 +88,7 @@ def _define(walker: Walker, comment: bytes, generics: tuple[str, ...]) -> None:
     entry, name = None, ""
     for tag, text, word in _tags(comment):
         if tag == "callback":
-            entry = Entry("alias", type=Op("function", ("", None)), flags=EXPORTED, generics=generics)
+            entry = Entry("alias", type=operations.function(None, []), flags=EXPORTED, generics=generics)
             walker.publish(Name(OWN, word), entry)
         elif tag == "typedef":
             name = word
@@ -93,11 +98,13 @@ def _define(walker: Walker, comment: bytes, generics: tuple[str, ...]) -> None:
             walker.publish(Name(OWN, name), entry)
         elif entry is not None and tag.startswith("prop"):
             walker.publish(Name(f"{OWN}{name}#", word), Entry("field", type=_type(walker, text)))
-        elif entry is not None and isinstance(entry.type, Op) and entry.type.name == "function":
-            rest, result, *parameters = entry.type.operands
-            stated = _type(walker, text)
-            operands = (rest, result, *parameters, stated) if tag == "param" else (rest, stated, *parameters)
-            entry.type = Op("function", operands)
+        elif entry is not None and type(entry.type) is Op and entry.type.code == operations.FUNCTION:
+            result, parameters = entry.type.operands[1], list(entry.type.operands[2:])
+            if tag == "param":
+                parameters.append(_type(walker, text))
+            else:
+                result = _type(walker, text)
+            entry.type = operations.function(result, parameters)
 
 
 def _import(walker: Walker, clause: str, specifier: str) -> None:
@@ -107,7 +114,7 @@ def _import(walker: Walker, clause: str, specifier: str) -> None:
         if name is None:
             braced = match[0] == "{"
         elif name == "*":
-            walker.bind_type(alias or name, Op("module", (specifier,)))
+            walker.bind_type(alias or name, operations.module(specifier))
         else:
             walker.bind_type(alias or name, Name((IMPORTED if braced else DEFAULT_IMPORTED) + specifier, name))
 
@@ -116,15 +123,15 @@ def _bind_templates(walker: Walker, comment: bytes) -> tuple[str, ...]:
     found = []
     for bound, names in TEMPLATE.findall(comment):
         for name in names.decode().replace(",", " ").split():
-            variable = Op("variable", (name, _type(walker, bound)) if bound else (name,))
+            variable = bounded_parameter(name, _type(walker, bound))
             walker.bind_type(name, variable)
             walker.frame.generics += (variable,)
             found.append(name)
     return tuple(found)
 
 
-def _tags(comment: bytes) -> Iterator[tuple[str, bytes, str]]:
-    return ((tag.decode(), text, name.decode()) for tag, text, name in TAG.findall(comment))
+def _tags(comment: bytes) -> list[tuple[str, bytes, str]]:
+    return [(tag.decode(), text, name.decode()) for tag, text, name in TAG.findall(comment)]
 
 
 def _as_typescript(text: bytes) -> bytes:
@@ -137,7 +144,7 @@ def _as_typescript(text: bytes) -> bytes:
 
 def _type(walker: Walker, text: bytes) -> Expr:
     if text.isalnum() and (known := walker.types.get(text.decode())) and type(known) is Name:
-        return Op("type", (known,))
+        return operations.named_type(known)
     if text in PREDEFINED:
         return PREDEFINED[text]
     parsed = parse_type(_as_typescript(text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
@@ -145,7 +152,6 @@ def _type(walker: Walker, text: bytes) -> Expr:
         return None
     outer = walker.source, walker.comment, walker.in_comment
     (walker.source, node), walker.comment, walker.in_comment = parsed, (0, 0), True
-    try:
-        return walker.type(node)
-    finally:
-        walker.source, walker.comment, walker.in_comment = outer
+    type_ = walker.type_of(node)
+    walker.source, walker.comment, walker.in_comment = outer
+    return type_

@@ -2,42 +2,41 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
-from bearings.facts import kinds
-from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op
-from bearings.languages.old.facts import Entry
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.operations import led_by
+from bearings.languages.kit.trees import text_of
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.classes import member_name, modifiers_of, variable_names
-from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, Receiver, define_function
-from bearings.languages.typescript.extract.walker import (
-    Handler,
-    Walker,
-    any_of,
-    first_part,
-    may_name_function,
-    parts_of,
-    unquoted,
-)
+from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, define_function
+from bearings.languages.typescript.extract.walker import Handler, Receiver, Walker, any_of, may_name_function
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of, start_of, unquoted
 from bearings.semantics.values import MAX_OPTIONS
 
-MAX_RECORD_PROPERTIES = 24  # A literal with more is a table, and is not copied into every expression that uses it.
-MAX_DATA_PROPERTIES = 200  # Beyond these, the plain data in a named literal is not worth an entry each.
+MAX_RECORD_PROPERTIES: Final = (
+    24  # A literal with more is a table, and is not copied into every expression that uses it.
+)
+MAX_DATA_PROPERTIES: Final = 200  # Beyond these, the plain data in a named literal is not worth an entry each.
 
 
 def define_object(walker: Walker, node: Node, place: Name, expected: Expr = None, qualifier: str | None = None) -> Expr:
     """Publish a literal's properties, so that they can be looked up one by one and others can be added."""
     frame = walker.frame
-    shape = Op("shape", (place, *frame.generics))
+    shape = operations.shape(place, frame.generics)
     entry = Entry("object", generics=variable_names(frame.generics))
     walker.publish(place, entry)
-    receiver = Receiver(shape if expected is None else Op("first", (expected, shape)), f"{place.scope}{place.text}.")
+    this = shape if expected is None else Op(operations.FIRST, (expected, shape))
+    receiver = Receiver(this, f"{place.scope}{place.text}.", "" if place.text == "{}" else place.text + ".")
     qualifier = f"{frame.qualifier}{place.text}." if qualifier is None else qualifier
     entry.bases = define_properties(walker, node, receiver, expected, qualifier)
     if expected is not None and node.named_child_count <= MAX_RECORD_PROPERTIES:
         # A generic function infers its type arguments from these.
         names = [part.child_by_field_name("key") or part.child_by_field_name("name") or part for part in parts_of(node)]
-        entry.data = [unquoted(name) for name in names if name.type != "spread_element"]
+        entry.names = tuple([unquoted(name) for name in names if name.type != "spread_element"])
     return shape
 
 
@@ -65,11 +64,11 @@ def define_properties(
                     walker, value, part, place, symbol, receiver=receiver, expected=wanted, qualifier=qualifier
                 )
                 if wanted:
-                    walker.facts.site(
-                        kinds.OVERRIDES, id_, line_of(name), Member(Op("stated", (expected,)), place.text)
-                    )
-            elif value and form == "object" and _holds_function(value, True):
+                    line, column = start_of(name)
+                    walker.sites.override(id_, line, column, Member(Op(operations.STATED, (expected,)), place.text))
+            elif value and form == "object" and _holds_function(value, True) and walker.descend(value):
                 nested = define_object(walker, value, place, wanted, f"{qualifier}{place.text}.")
+                walker.depth.leave()
                 walker.publish(place, Entry("field", 0, nested))
             else:
                 given = walker.value(value, wanted)
@@ -127,30 +126,31 @@ def _object(walker: Walker, node: Node, expected: Expr) -> Expr:
             walker.visit(part)
     if len(names) > MAX_RECORD_PROPERTIES or len(spread) > MAX_OPTIONS:
         return None
-    record = Op("record", (",".join(names), *values))
-    return Op("intersection", (record, *reversed(spread))) if spread else record
+    record = operations.record(",".join(names), tuple(values))
+    return led_by(operations.INTERSECTION, record, tuple(reversed(spread))) if spread else record
 
 
 def _shorthand(walker: Walker, node: Node) -> Expr:
     value = walker.named(text_of(node))
     if may_name_function(value):
-        walker.facts.site(kinds.REFERENCES, walker.frame.owner, line_of(node), value)
+        line, column = start_of(node)
+        walker.sites.reference(walker.frame.owner, line, column, value)
     return value
 
 
 def _array(walker: Walker, node: Node, expected: Expr) -> Expr:
-    wanted = None if expected is None else Op("element", (expected,))
+    wanted = None if expected is None else Op(operations.ELEMENT, (expected,))
     items: list[Expr] = []
     is_tuple = True
     for part in node.named_children:
         if part.type == "spread_element":
-            items.append(Op("element", (walker.visit(first_part(part)),)))
+            items.append(Op(operations.ELEMENT, (walker.visit(first_part(part)),)))
             is_tuple = False
         elif not part.is_extra:
             items.append(walker.value(part, wanted))
     if is_tuple and 1 < len(items) <= MAX_OPTIONS:
-        return Op("built", ("tuple", *items))
-    return Op("array", (any_of(items if len(items) < 2 else list(dict.fromkeys(items))),))
+        return operations.built("tuple", tuple(items))
+    return Op(operations.ARRAY, (any_of(items if len(items) < 2 else list(dict.fromkeys(items))),))
 
 
-HANDLERS: dict[str, Handler] = {"object": _object, "array": _array}
+HANDLERS: Final[dict[str, Handler]] = {"object": _object, "array": _array}

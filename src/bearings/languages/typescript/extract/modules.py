@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
-from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Expr, Name
-from bearings.languages.old.facts import Entry
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Name
+from bearings.languages.kit.trees import text_of
 from bearings.languages.typescript.extract.assignments import define_value, export
 from bearings.languages.typescript.extract.jsdoc import declare_types
 from bearings.languages.typescript.extract.statements import hoist
 from bearings.languages.typescript.extract.types import type_name
-from bearings.languages.typescript.extract.walker import (
-    Frame,
-    Handler,
-    Walker,
-    constant,
-    first_part,
-    parts_of,
-    unquoted,
-)
-from bearings.languages.typescript.vocabulary import (
+from bearings.languages.typescript.extract.walker import Frame, Handler, Walker, constant
+from bearings.languages.typescript.keys import (
     AMBIENT_MODULE_KEY,
     AUGMENTATION_KEY,
     DECLARED_GLOBAL,
@@ -34,8 +28,10 @@ from bearings.languages.typescript.vocabulary import (
     WHOLE_EXPORT,
     global_name,
 )
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of, unquoted
 
-WRAPPERS = frozenset({"export_statement", "ambient_declaration", "expression_statement"})
+MAX_NAMESPACE_PARTS: Final = 32  # Each part of `namespace a.b.c` repeats those before it in its key.
+WRAPPERS: Final = frozenset({"export_statement", "ambient_declaration", "expression_statement"})
 
 
 def walk_top_level(walker: Walker, statements: list[Node]) -> dict[str, Name]:
@@ -63,12 +59,15 @@ def walk_top_level(walker: Walker, statements: list[Node]) -> dict[str, Name]:
 
 
 def publish_globals(walker: Walker, places: dict[str, Name], flags: int = 0) -> None:
-    for place in places.values():
+    """Let other files see declarations, and the members of those that are namespaces, without importing them."""
+    pending = [(place, flags) for place in reversed(places.values())]
+    while pending:
+        place, flags = pending.pop()
         key = place.scope + place.text
         walker.facts.publish(GLOBAL_KEY + global_name(key), Entry("export", 0, place, flags=flags))
         for entry in walker.entries.get(key, ()):
             entry.flags |= IN_GLOBAL_SCOPE
-        publish_globals(walker, walker.namespaces.get(key + ".", {}))
+        pending += [(member, 0) for member in reversed(walker.namespaces.get(key + ".", {}).values())]
 
 
 def _bind_imports(walker: Walker, statement: Node) -> None:
@@ -77,7 +76,7 @@ def _bind_imports(walker: Walker, statement: Node) -> None:
     if source is None or clause is None:
         return
     walker.is_module |= walker.frame.scope == OWN
-    module, specifier = walker.import_module(unquoted(source), line_of(source)), unquoted(source)
+    module, specifier = walker.import_module(unquoted(source), source), unquoted(source)
     for part in clause.named_children if clause.type.startswith("import_") else ():
         if part.type == "named_imports":
             for item in part.named_children:
@@ -108,17 +107,17 @@ def _import_alias(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _export(walker: Walker, node: Node, expected: Expr) -> Expr:
-    scope, field = walker.frame.scope, node.child_by_field_name
+    scope = walker.frame.scope
     walker.is_module |= scope == OWN
     words = {child.type for child in node.children}
-    if declaration := field("declaration"):
+    if declaration := node.child_by_field_name("declaration"):
         walker.statement, walker.exporting = node, "default" not in words
         declared = walker.visit(declaration)
         walker.take_statement(node)
         if "default" in words:
             export(walker, "default", declared, scope)
     elif "default" in words or "=" in words:
-        value = field("value") or first_part(node)
+        value = node.child_by_field_name("value") or first_part(node)
         export(walker, "default" if "default" in words else WHOLE_EXPORT, _exported(walker, value, node), scope)
     elif "namespace" not in words:
         _export_names(walker, node)
@@ -137,7 +136,7 @@ def _local(walker: Walker, text: str) -> Expr:
 
 def _export_names(walker: Walker, node: Node) -> None:
     scope, source = walker.frame.scope, node.child_by_field_name("source")
-    module = walker.import_module(unquoted(source), line_of(source)) if source else None
+    module = walker.import_module(unquoted(source), source) if source else None
     clause = next((part for part in node.named_children if part.type in ("export_clause", "namespace_export")), None)
     if clause is None:
         export(walker, STAR_EXPORT, module, scope)
@@ -172,7 +171,7 @@ def _namespace(walker: Walker, node: Node, expected: Expr) -> Expr:
         _ambient_module(walker, whole, unquoted(name), body)
         return None
     mark, global_scope = walker.enter(), walker.global_scope
-    for part in text_of(name).split("."):
+    for part in text_of(name).split(".")[:MAX_NAMESPACE_PARTS]:
         place = Name(frame.scope, part.strip())
         id_ = walker.define(place, "namespace", whole, body, frame.qualifier)
         walker.publish(place, Entry("namespace", id_, flags=flags))
@@ -197,7 +196,7 @@ def _ambient_module(walker: Walker, whole: Node, specifier: str, body: Node) -> 
         walker.facts.publish(AMBIENT_MODULE_KEY + specifier, Entry("export", 0, place))
         return
     for added in places.values():
-        walker.facts.publish(AUGMENTATION_KEY + added.text, Entry("export", 0, added, data=specifier))
+        walker.facts.publish(AUGMENTATION_KEY + added.text, Entry("export", 0, added, origin=specifier))
 
 
 def _walk_namespace(walker: Walker, body: Node, frame: Frame, ambient: bool) -> dict[str, Name]:
@@ -217,7 +216,7 @@ def _bind_places(walker: Walker, places: dict[str, Name]) -> None:
         walker.bind_type(text, place)
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "import_statement": constant(None),
     "import_alias": _import_alias,
     "export_statement": _export,

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from typing import Final
 
 from tree_sitter import Node
 
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Name
+from bearings.facts.file_facts import Facts
 from bearings.languages.language import SkipFileError, SourceFile
-from bearings.languages.old.expressions import Name, Op
-from bearings.languages.old.facts import Entry, Facts
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract import (
     assignments,
     calls,
@@ -22,27 +25,35 @@ from bearings.languages.typescript.extract import (
     statements,
     types,
 )
-from bearings.languages.typescript.extract.parsing import parse
 from bearings.languages.typescript.extract.walker import Walker, doc_text
-from bearings.languages.typescript.vocabulary import (
+from bearings.languages.typescript.keys import (
     DECLARATION_EXTENSIONS,
     FILE_KEY,
     IN_GLOBAL_SCOPE,
     SCRIPT_ONLY,
     split_extension,
 )
+from bearings.languages.typescript.syntax.parsing import parse
 
-MINIFIED_LINE_BYTES = 400  # Minifiers break lines at 500 bytes or never; people stay far below.
-MINIFIED_CODE_SPACING = 200  # Minified code has a statement or function more often than this; embedded data has none.
-STRING = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?""")
-LICENCE = re.compile(rb"copyright|licen[cs]e|eslint-|@ts-|<reference", re.IGNORECASE)
+MINIFIED_LINE_BYTES: Final = 400  # Minifiers break lines at 500 bytes or never; people stay far below.
+MINIFIED_CODE_SPACING: Final = (
+    200  # Minified code has a statement or function more often than this; embedded data has none.
+)
+STRING: Final = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`[^`]*+`?""")
+LICENCE: Final = re.compile(rb"copyright|licen[cs]e|eslint-|@ts-|<reference", re.IGNORECASE)
 
-HANDLERS = {
-    kind: handler
-    for module in (assignments, calls, classes, conditions, expressions, functions, literals, modules, statements)
-    for kind, handler in module.HANDLERS.items()
+HANDLERS: Final = {
+    **assignments.HANDLERS,
+    **calls.HANDLERS,
+    **classes.HANDLERS,
+    **conditions.HANDLERS,
+    **expressions.HANDLERS,
+    **functions.HANDLERS,
+    **literals.HANDLERS,
+    **modules.HANDLERS,
+    **statements.HANDLERS,
 }
-TYPE_HANDLERS = {**types.TYPE_HANDLERS, **classes.TYPE_HANDLERS, **functions.TYPE_HANDLERS}
+TYPE_HANDLERS: Final = {**types.TYPE_HANDLERS, **classes.TYPE_HANDLERS, **functions.TYPE_HANDLERS}
 
 
 def extract_source(file: SourceFile, facts: Facts) -> None:
@@ -56,14 +67,12 @@ def extract_source(file: SourceFile, facts: Facts) -> None:
     walker = Walker(file.text, facts, HANDLERS, TYPE_HANDLERS)
     walker.typed, walker.ambient = dialect != "javascript", extension in DECLARATION_EXTENSIONS
     walker.is_module = extension in (".mjs", ".cjs", ".mts", ".cts")
-    try:
-        places = modules.walk_top_level(walker, nodes)
-        if not walker.is_module:
-            entry.flags = IN_GLOBAL_SCOPE
-            modules.publish_globals(walker, places, 0 if walker.typed else SCRIPT_ONLY)
-        _extend_variables(walker)
-    finally:
-        walker.flush()
+    places = modules.walk_top_level(walker, nodes)
+    if not walker.is_module:
+        entry.flags = IN_GLOBAL_SCOPE
+        modules.publish_globals(walker, places, 0 if walker.typed else SCRIPT_ONLY)
+    _extend_variables(walker)
+    walker.flush()
 
 
 def _is_minified(stem: str, text: bytes) -> bool:
@@ -76,7 +85,7 @@ def _is_minified(stem: str, text: bytes) -> bool:
     if size * 2 < len(text):
         return False
     code = b"".join([STRING.sub(b"", line) for line in long_lines])
-    return sum(map(code.count, (b";", b"function", b"=>"))) * MINIFIED_CODE_SPACING > size
+    return (code.count(b";") + code.count(b"function") + code.count(b"=>")) * MINIFIED_CODE_SPACING > size
 
 
 def _file_doc(source: bytes, nodes: list[Node]) -> str:
@@ -97,4 +106,4 @@ def _extend_variables(walker: Walker) -> None:
         entries = walker.entries.get(key, [])
         if len(entries) == 1 and entries[0].kind == "variable" and not walker.typed:
             entries.append(Entry("object", bases=(entries[0].type,)))
-            entries[0].type = Op("shape", (Name(key, ""),))
+            entries[0].type = operations.shape(Name(key, ""))

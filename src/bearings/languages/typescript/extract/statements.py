@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr, Member, Name, Op
 from bearings.languages.kit.trees import text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op
-from bearings.languages.old.facts import Entry
+from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import MODULE_ITSELF
 from bearings.languages.typescript.extract.classes import CLASS_DECLARATIONS, define_class
 from bearings.languages.typescript.extract.functions import FUNCTION_DECLARATIONS, FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.literals import define_object, is_worth_defining
 from bearings.languages.typescript.extract.patterns import bind_pattern, destructure, names_in
-from bearings.languages.typescript.extract.walker import (
-    NOTHING,
-    STRING,
-    Handler,
-    Slot,
-    Walker,
-    first_part,
-    parts_of,
-    visit_children,
-)
-from bearings.languages.typescript.vocabulary import OWN
+from bearings.languages.typescript.extract.walker import NOTHING, STRING, Handler, Slot, Walker, visit_children
+from bearings.languages.typescript.keys import OWN
+from bearings.languages.typescript.operations import code_of, operand_of
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of
 
-VALUE, TYPE, VARIABLE = 1, 2, 4
-DECLARES = {
+VALUE: Final = 1
+TYPE: Final = 2
+VARIABLE: Final = 4
+DECLARES: Final = {
     **dict.fromkeys(FUNCTION_DECLARATIONS, VALUE),
-    **dict.fromkeys((*CLASS_DECLARATIONS, "enum_declaration", "internal_module", "module"), VALUE | TYPE),
+    **dict.fromkeys(CLASS_DECLARATIONS, VALUE | TYPE),
+    **dict.fromkeys(("enum_declaration", "internal_module", "module"), VALUE | TYPE),
     **dict.fromkeys(("interface_declaration", "type_alias_declaration"), TYPE),
     **dict.fromkeys(("lexical_declaration", "variable_declaration"), VARIABLE),
 }
-TRANSPARENT = frozenset({"parenthesized_expression", "satisfies_expression", "as_expression"})
+TRANSPARENT: Final = frozenset({"parenthesized_expression", "satisfies_expression", "as_expression"})
 
 
 def hoist(walker: Walker, statements: list[Node], published: dict[str, Name] | None = None) -> None:
@@ -46,7 +45,7 @@ def hoist(walker: Walker, statements: list[Node], published: dict[str, Name] | N
         if meaning == VARIABLE:
             for declarator in statement.named_children:
                 pattern = declarator.child(0) if declarator.child_count else None
-                for name in (pattern,) if pattern and pattern.type == "identifier" else names_in(pattern):
+                for name in names_in(pattern):
                     if published is not None:
                         _hoist_name(walker, name, VALUE, places)
                     elif statement.type == "variable_declaration":
@@ -69,10 +68,10 @@ def _hoist_name(walker: Walker, name: Node, meaning: int, places: dict[str, Name
 
 
 def _block(walker: Walker, node: Node, expected: Expr) -> Expr:
-    statements, narrowed, mark, handlers = node.named_children, walker.narrowed, walker.enter(), walker.handlers
+    statements, narrowed, mark = node.named_children, walker.narrowed, walker.enter()
     hoist(walker, statements)
     for statement in statements:
-        handlers.get(statement.type, visit_children)(walker, statement, None)
+        walker.visit(statement)
     walker.leave(mark)
     walker.narrowed = narrowed
     return None
@@ -90,7 +89,7 @@ def _variables(walker: Walker, node: Node, expected: Expr) -> Expr:
             _variable(walker, declarator, name, whole, flags)
         else:
             annotation = declarator.child_by_field_name("type")
-            declared = walker.type(annotation)
+            declared = walker.type_of(annotation)
             value = walker.visit(declarator.child_by_field_name("value"), declared)
             for part, held in destructure(walker, name, declared if annotation else value):
                 if place := walker.hoisted.get(part.start_byte):
@@ -109,7 +108,7 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
     if inner and kind in FUNCTION_VALUES:
         place = published or _initialise_place(walker, text)
         declared = _declared_type(walker, annotation, published)
-        define_function(walker, inner, whole, place, annotation=declared, expected=walker.type(cast), flags=flags)
+        define_function(walker, inner, whole, place, annotation=declared, expected=walker.type_of(cast), flags=flags)
     elif inner and kind == "class":
         place = published or _initialise_place(walker, text)
         walker.bind_type(text, place)
@@ -117,10 +116,10 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
     elif published:
         _published_variable(walker, declarator, published, whole, flags)
     else:
-        declared = walker.type(annotation) if walker.typed else stated_types(walker, whole.start_byte).get("@type")
+        declared = walker.type_of(annotation) if walker.typed else stated_types(walker, whole.start_byte).get("@type")
         if inner and kind == "object" and is_worth_defining(walker, inner):
             place = walker.fresh(text)
-            value = define_object(walker, inner, place, declared or walker.type(cast))
+            value = define_object(walker, inner, place, declared or walker.type_of(cast))
             if not walker.typed and declared is None:
                 _initialise(walker, text, place)
                 return
@@ -146,7 +145,7 @@ def _published_variable(walker: Walker, declarator: Node, place: Name, whole: No
     frame.owner, frame.scope = id_ or frame.owner, f"{place.scope}{place.text}/"
     frame.qualifier += place.text + "."
     if inner and is_object:
-        value = define_object(walker, inner, place, declared or walker.type(cast), frame.qualifier)
+        value = define_object(walker, inner, place, declared or walker.type_of(cast), frame.qualifier)
     else:
         value = walker.value(node, declared) if node else NOTHING
     frame.owner, frame.scope, frame.qualifier = outer
@@ -157,8 +156,9 @@ def _published_variable(walker: Walker, declarator: Node, place: Name, whole: No
     elif value is MODULE_ITSELF:
         walker.export_aliases.add(place)
     elif not walker.typed:
-        named = walker.facts.shared[value] if type(value) is int else value
-        named = named.operands[0] if type(named) is Op and named.name == "shape" and not is_object else named
+        named = walker.shared.written(value)
+        if code_of(named) == operations.SHAPE and not is_object:
+            named = operand_of(named, 0)
         if type(named) is Name and named.scope.startswith(OWN):
             walker.aliases[place] = named
     walker.publish(place, Entry("variable", id_, value, flags=flags))
@@ -166,11 +166,11 @@ def _published_variable(walker: Walker, declarator: Node, place: Name, whole: No
 
 def _declared_type(walker: Walker, annotation: Node | None, place: Name | None) -> Expr:
     if annotation is None or place is None:
-        return walker.type(annotation)
+        return walker.type_of(annotation)
     frame = walker.frame
     outer = frame.scope, frame.qualifier
     frame.scope, frame.qualifier = f"{place.scope}{place.text}/", f"{frame.qualifier}{place.text}."
-    declared = walker.type(annotation)
+    declared = walker.type_of(annotation)
     frame.scope, frame.qualifier = outer
     return declared
 
@@ -198,7 +198,7 @@ def _calls_result(node: Node) -> bool:
 def _is_required(value: Expr) -> bool:
     while type(value) is Member:
         value = value.base
-    return type(value) is Op and value.name == "module"
+    return type(value) is Op and value.code == operations.MODULE
 
 
 def _initialise_place(walker: Walker, text: str) -> Name:
@@ -219,16 +219,18 @@ def _initialise(walker: Walker, text: str, value: Name | int) -> None:
 
 
 def _for_in(walker: Walker, node: Node, expected: Expr) -> Expr:
-    field, mark = node.child_by_field_name, walker.enter()
-    iterated = walker.visit(field("right"))
-    element: Expr = Op("element", (iterated,)) if text_of(field("operator")) == "of" else STRING
+    mark = walker.enter()
+    iterated = walker.visit(node.child_by_field_name("right"))
+    element: Expr = (
+        Op(operations.ELEMENT, (iterated,)) if text_of(node.child_by_field_name("operator")) == "of" else STRING
+    )
     if (second := node.child(1)) and second.type == "await":
-        element = Op("await", (element,))
-    if field("kind"):
-        bind_pattern(walker, field("left"), element)
-    elif isinstance(slot := walker.names.get(text_of(field("left"))), Slot):
+        element = Op(operations.AWAIT, (element,))
+    if node.child_by_field_name("kind"):
+        bind_pattern(walker, node.child_by_field_name("left"), element)
+    elif isinstance(slot := walker.names.get(text_of(node.child_by_field_name("left"))), Slot):
         walker.fill(slot, element)
-    walker.visit(field("body"))
+    walker.visit(node.child_by_field_name("body"))
     walker.leave(mark)
     return None
 
@@ -252,10 +254,10 @@ def _expression_statement(walker: Walker, node: Node, expected: Expr) -> Expr:
             return None
     if inner is None or node.named_child_count > 1:
         return visit_children(walker, node, None)
-    return walker.handlers.get(inner.type, visit_children)(walker, inner, None)
+    return walker.visit(inner)
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "statement_block": _block,
     "ERROR": _block,
     "for_statement": _block,

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from tree_sitter import Node
 
-from bearings.languages.kit.trees import line_of, text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
-from bearings.languages.old.facts import Parameter
-from bearings.languages.typescript.extract.parsing import IMPORT_TYPE
-from bearings.languages.typescript.extract.walker import (
-    BOOLEAN,
-    NOTHING,
-    NUMBER,
-    STRING,
-    Handler,
-    Walker,
-    constant,
-    first_part,
-    parts_of,
-)
-from bearings.languages.typescript.vocabulary import INFERRED, SIGNATURE_VARIABLE
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.operations import TYPE_PARAMETER, outside, type_parameter
+from bearings.languages.kit.trees import text_of
+from bearings.languages.typescript import operations
+from bearings.languages.typescript.extract.walker import BOOLEAN, NOTHING, NUMBER, STRING, Handler, Walker, constant
+from bearings.languages.typescript.keys import INFERRED, SIGNATURE_VARIABLE
+from bearings.languages.typescript.syntax.nodes import first_part, parts_of
+from bearings.languages.typescript.syntax.parsing import IMPORT_TYPE
 
-MAX_LITERAL_BYTES = 48  # Longer strings are messages, not the keys and tags that select a type.
-MAX_UNION = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
-PREDEFINED: dict[bytes | None, Expr] = {
+MAX_LITERAL_BYTES: Final = 48  # Longer strings are messages, not the keys and tags that select a type.
+MAX_UNION: Final = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
+MAX_BOUND_SIZE: Final = 2000  # Operations. The most intricate real bounds have a few hundred.
+PREDEFINED: Final[dict[bytes | None, Expr]] = {
     b"string": STRING,
     b"number": NUMBER,
     b"boolean": BOOLEAN,
@@ -32,7 +27,7 @@ PREDEFINED: dict[bytes | None, Expr] = {
 }
 
 
-def bind_type_parameters(walker: Walker, declaration: Node) -> tuple[tuple[str, ...], tuple[Parameter, ...]]:
+def bind_type_parameters(walker: Walker, declaration: Node) -> tuple[tuple[str, ...], tuple[Expr, ...]]:
     """Bring a declaration's type parameters into scope. Gives their names and their defaults."""
     listed = declaration.child_by_field_name("type_parameters")
     if listed is None:
@@ -40,39 +35,54 @@ def bind_type_parameters(walker: Walker, declaration: Node) -> tuple[tuple[str, 
     suffix = SIGNATURE_VARIABLE if walker.in_signature else ""
     nodes = [(text_of(node.child_by_field_name("name")), node) for node in parts_of(listed)]
     for name, _ in nodes:
-        walker.bind_type(name, Op("variable", (name + suffix,)))
-    defaults = []
+        walker.bind_type(name, type_parameter(name + suffix))
+    defaults: list[Expr] = []
     for name, node in nodes:
-        bound = walker.type(node.child_by_field_name("constraint"))
-        variable = walker.types[name] = Op("variable", (name + suffix, bound) if bound else (name + suffix,))
+        bound = walker.type_of(node.child_by_field_name("constraint"))
+        variable = walker.types[name] = bounded_parameter(name + suffix, bound)
         walker.frame.generics += (variable,)
-        defaults.append(Parameter(walker.type(node.child_by_field_name("value"))))
+        defaults.append(walker.type_of(node.child_by_field_name("value")))
     return tuple([name + suffix for name, _ in nodes]), tuple(defaults)
+
+
+def bounded_parameter(name: str, bound: Expr) -> Op:
+    """Each use of a type parameter holds its bound, which may hold other parameters, and so on: hence the limit."""
+    pending, size = [bound], 0
+    while pending and size < MAX_BOUND_SIZE:
+        part = pending.pop()
+        size += 1
+        if type(part) is Op:
+            pending.extend(part.operands)
+    return type_parameter(name, () if bound is None or pending else (bound,))
 
 
 def type_arguments(walker: Walker, node: Node) -> tuple[Expr, ...]:
     listed = node.child_by_field_name("type_arguments")
-    return tuple([walker.type(argument) for argument in parts_of(listed)]) if listed else ()
+    return tuple([walker.type_of(argument) for argument in parts_of(listed)]) if listed else ()
 
 
 def type_name(walker: Walker, node: Node | None) -> Expr:
     """A possibly qualified name, which may start with `import("...")`."""
     if node is None:
         return None
-    if node.type == "call_expression" or not node.named_child_count:
+    if node.type == "call_expression" or not parts_of(node):
         if found := IMPORT_TYPE.match(walker.source, node.start_byte):
-            return walker.import_module(found[0][7:-1].strip()[1:-1].decode("utf-8", "replace"), line_of(node))
+            return walker.import_module(found[0][7:-1].strip()[1:-1].decode("utf-8", "replace"), node)
         text = text_of(node)
         return _first_name(walker, text)
+    if not walker.descend(node):
+        return None
     parts = parts_of(node)
-    return Member(type_name(walker, parts[0]), text_of(parts[-1]))
+    name = Member(type_name(walker, parts[0]), text_of(parts[-1]))
+    walker.depth.leave()
+    return name
 
 
 def string_literal(walker: Walker, node: Node, expected: Expr) -> Expr:
     start, end = node.start_byte, node.end_byte
     if end - start > MAX_LITERAL_BYTES:
         return STRING
-    return Op("text", (walker.source[start + 1 : end - 1].decode("utf-8", "replace"),))
+    return operations.text(walker.source[start + 1 : end - 1].decode("utf-8", "replace"))
 
 
 def _first_name(walker: Walker, text: str) -> Expr:
@@ -84,15 +94,15 @@ def _first_name(walker: Walker, text: str) -> Expr:
 
 def _reference(walker: Walker, node: Node, expected: Expr) -> Expr:
     name = walker.types.get(text_of(node)) or type_name(walker, node)
-    return name if type(name) is Op and name.name == "variable" else Op("type", (name,))
+    return name if type(name) is Op and name.code == TYPE_PARAMETER else operations.named_type(name)
 
 
 def _generic(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return Op("type", (type_name(walker, node.child_by_field_name("name")), *type_arguments(walker, node)))
+    return operations.named_type(type_name(walker, node.child_by_field_name("name")), type_arguments(walker, node))
 
 
 def _inner(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return walker.type(first_part(node))
+    return walker.type_of(first_part(node))
 
 
 def _combination(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -102,28 +112,30 @@ def _combination(walker: Walker, node: Node, expected: Expr) -> Expr:
         part = pending.pop()
         if part.type == kind:
             pending += reversed(parts_of(part))
-        elif (option := walker.type(part)) is not NOTHING:
+        elif (option := walker.type_of(part)) is not NOTHING:
             options.append(option)
     if len(options) > MAX_UNION:
-        return STRING if all(type(option) is Op and option.name == "text" for option in options) else None
+        return STRING if all(type(option) is Op and option.code == operations.TEXT for option in options) else None
     if len(options) < 2:
         return options[0] if options else NOTHING
-    return Op("union" if kind == "union_type" else "intersection", tuple(options))
+    return Op(operations.UNION if kind == "union_type" else operations.INTERSECTION, tuple(options))
 
 
 def _literal(walker: Walker, node: Node, expected: Expr) -> Expr:
     inner = first_part(node) or node
     if inner.type == "string":
         return string_literal(walker, inner, None)
-    return NOTHING if inner.type in ("null", "undefined") else BOOLEAN if inner.type in ("true", "false") else NUMBER
+    if inner.type in ("null", "undefined"):
+        return NOTHING
+    return BOOLEAN if inner.type in ("true", "false") else NUMBER
 
 
 def _tuple(walker: Walker, node: Node, expected: Expr) -> Expr:
     parts = parts_of(node)
-    items = [walker.type(part.child_by_field_name("type") or part) for part in parts]
+    items = [walker.type_of(part.child_by_field_name("type") or part) for part in parts]
     if any(walker.source.startswith(b"...", part.start_byte) for part in parts):
-        return Op("array", (Op("element", (items[0],)) if len(items) == 1 else None,))
-    return Op("built", ("tuple", *items))
+        return Op(operations.ARRAY, (Op(operations.ELEMENT, (items[0],)) if len(items) == 1 else None,))
+    return operations.built("tuple", tuple(items))
 
 
 def _query(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -134,44 +146,53 @@ def _query(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _conditional(walker: Walker, node: Node, expected: Expr) -> Expr:
-    field = node.child_by_field_name
     mark = walker.enter()
     count = len(walker.inferred)
-    parts = [walker.type(field("left")), walker.type(field("right"))]
+    parts = [walker.type_of(node.child_by_field_name("left")), walker.type_of(node.child_by_field_name("right"))]
     while len(walker.inferred) > count:
         name = walker.inferred.pop()
-        walker.bind_type(name, Op("variable", (INFERRED + name,)))
-    parts.append(walker.type(field("consequence")))
+        walker.bind_type(name, type_parameter(INFERRED + name))
+    parts.append(walker.type_of(node.child_by_field_name("consequence")))
     walker.leave(mark)
-    return Op("computed", ("conditional", *parts, walker.type(field("alternative"))))
+    parts.append(walker.type_of(node.child_by_field_name("alternative")))
+    return operations.computed("conditional", tuple(parts))
 
 
 def _infer(walker: Walker, node: Node, expected: Expr) -> Expr:
     name = text_of(first_part(node))
     walker.inferred.append(name)
-    return Op("variable", (INFERRED + name,))
+    return type_parameter(INFERRED + name)
 
 
-def _computed(name: str) -> Handler:
-    return lambda walker, node, expected: Op("computed", (name, *[walker.type(part) for part in parts_of(node)]))
+def _lookup(walker: Walker, node: Node, expected: Expr) -> Expr:
+    parts = [walker.type_of(part) for part in parts_of(node)]
+    return operations.computed("lookup", tuple(parts)) if len(parts) == 2 else None
+
+
+def _predefined(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return PREDEFINED.get(node.text)
+
+
+def _array(walker: Walker, node: Node, expected: Expr) -> Expr:
+    return Op(operations.ARRAY, (walker.type_of(first_part(node)),))
 
 
 def _predicate(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return Op("built", ("is", walker.type(node.child_by_field_name("type"))))
+    return operations.built("is", (walker.type_of(node.child_by_field_name("type")),))
 
 
 def _this(walker: Walker, node: Node, expected: Expr) -> Expr:
     return walker.inline(walker.frame.this)
 
 
-TYPE_HANDLERS: dict[str, Handler] = {
+TYPE_HANDLERS: Final[dict[str, Handler]] = {
     **dict.fromkeys(("type_identifier", "nested_type_identifier", "member_expression"), _reference),
     **dict.fromkeys(("opting_type_annotation", "omitting_type_annotation"), _inner),
     **dict.fromkeys(("adding_type_annotation", "type_predicate_annotation", "constraint", "default_type"), _inner),
     **dict.fromkeys(("parenthesized_type", "readonly_type", "optional_type", "rest_type", "flow_maybe_type"), _inner),
     "generic_type": _generic,
-    "predefined_type": lambda walker, node, expected: PREDEFINED.get(node.text),
-    "array_type": lambda walker, node, expected: Op("array", (_inner(walker, node, None),)),
+    "predefined_type": _predefined,
+    "array_type": _array,
     "union_type": _combination,
     "intersection_type": _combination,
     "literal_type": _literal,
@@ -180,7 +201,7 @@ TYPE_HANDLERS: dict[str, Handler] = {
     "type_query": _query,
     "conditional_type": _conditional,
     "infer_type": _infer,
-    "lookup_type": _computed("lookup"),
+    "lookup_type": _lookup,
     "index_type_query": constant(STRING),
     "type_predicate": _predicate,
     "asserts_annotation": constant(NOTHING),

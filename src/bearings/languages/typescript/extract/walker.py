@@ -3,28 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Final, TypeAlias
 
-from msgspec import Struct
 from tree_sitter import Node
 
 from bearings.facts import kinds
-from bearings.languages.kit.trees import text_of
-from bearings.languages.old.expressions import Expr, Member, Name, Op, outside
-from bearings.languages.old.facts import Entry, Facts, Parameter
-from bearings.languages.typescript.extract.inlining import Inliner
-from bearings.languages.typescript.vocabulary import EXPORTED, GLOBAL, OWN
+from bearings.facts.depth import Depth
+from bearings.facts.entries import Entry, Parameter
+from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.file_facts import Facts
+from bearings.facts.operations import outside
+from bearings.languages.kit.inlining import Inliner
+from bearings.languages.kit.scopes import ScopeStack
+from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, end_line_of, line_of, text_of
+from bearings.languages.typescript import operations
+from bearings.languages.typescript.keys import EXPORTED, GLOBAL, OWN
+from bearings.languages.typescript.syntax.nodes import last_name_of, start_of
 from bearings.semantics.values import MAX_OPTIONS
 
-MAX_SIGNATURE_BYTES = 600  # The engine keeps 300 characters, after folding white space.
-MAX_DOC_BYTES = 1500  # It keeps 1000 of these.
-COMMENT_MARKS = re.compile(rb"\n[ \t]*+(?://++|\*++) ?")
+MAX_SIGNATURE_BYTES: Final = 600  # The engine keeps 300 characters, after folding white space.
+MAX_DOC_BYTES: Final = 1500  # It keeps 1000 of these.
+MAX_DEPTH: Final = 140  # Of nodes inside each other, each of which takes up to five frames. Real code stays below 80.
+MAX_INLINED_DEPTH: Final = (
+    48  # Room for a builder chain of twenty calls. It also ends a variable that is defined by itself.
+)
+MAX_INLINED_SIZE: Final = 240
+COMMENT_MARKS: Final = re.compile(rb"\n[ \t]*+(?://++|\*++) ?")
 
-STRING = outside("string")
-NUMBER = outside("number")
-BOOLEAN = outside("boolean")
-NOTHING = outside("undefined")
+STRING: Final = outside("string")
+NUMBER: Final = outside("number")
+BOOLEAN: Final = outside("boolean")
+NOTHING: Final = outside("undefined")
 
 Handler: TypeAlias = Callable[["Walker", Node, Expr], Expr]
 """Gets a node and the type that its context expects of it, and gives its value."""
@@ -35,49 +45,82 @@ Narrowed: TypeAlias = dict[str, Expr]
 class Slot:
     """A variable whose value is not known yet: it is declared further down, or gets its type from assignments."""
 
-    __slots__ = ("index", "values")
-
     def __init__(self) -> None:
         self.index = -1
         self.values: list[Expr] = []
 
 
-class Frame(Struct, gc=False):
+Bound: TypeAlias = Name | int | Slot | None
+"""What a name in scope stands for: a declaration's place, a local's shared value, or a value yet to come."""
+
+
+class Frame:
     """What holds within one function, class, namespace or file."""
 
-    owner: int
-    """The symbol that calls are credited to."""
-    scope: str
-    qualifier: str
-    flags: int = 0
-    this: Expr = None
-    this_scope: str = ""
-    """Where `this.name = ...` declares a member."""
-    base: Expr = None
-    generics: tuple[Op, ...] = ()
-    returns: list[Expr] | None = None
-    """None outside any function."""
-    expected: Expr = None
-    """What the function should return."""
-    vars: dict[str, Name | int | Slot | None] | None = None
-    """Its `var` names, which outlive their blocks, each with what it hides."""
+    def __init__(self, owner: int, scope: str, qualifier: str, flags: int = 0, generics: tuple[Op, ...] = ()) -> None:
+        self.owner = owner
+        """The symbol that calls are credited to."""
+        self.scope = scope
+        self.qualifier = qualifier
+        self.flags = flags
+        self.generics = generics
+        self.this: Expr = None
+        self.this_scope = ""
+        """Where `this.name = ...` declares a member."""
+        self.this_qualifier = ""
+        """Of such a member."""
+        self.base: Expr = None
+        self.returns: list[Expr] | None = None
+        """None outside any function."""
+        self.expected: Expr = None
+        """What the function should return."""
+        self.vars: dict[str, Bound] | None = None
+        """Its `var` names, which outlive their blocks, each with what it hides."""
+
+    def receive(self, receiver: Receiver) -> None:
+        self.this, self.base = receiver.value, receiver.base
+        self.this_scope, self.this_qualifier = receiver.scope, receiver.qualifier
+
+    def receiver(self) -> Receiver:
+        return Receiver(self.this, self.this_scope, self.this_qualifier, self.base)
+
+
+class Receiver:
+    """What `this` means in a method, and the scope and qualifier of the members that are assigned to it."""
+
+    def __init__(self, value: Expr, scope: str = "", qualifier: str = "", base: Expr = None) -> None:
+        self.value = value
+        self.scope = scope
+        self.qualifier = qualifier
+        self.base = base
+
+
+class EntryInliner(Inliner):
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts.shared, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, MAX_INLINED_SIZE)
+
+    def is_closed(self, operation: Op) -> bool:
+        return operations.is_closed(operation.code)
 
 
 class Walker:
     def __init__(
-        self, source: bytes, facts: Facts, handlers: Mapping[str, Handler], type_handlers: Mapping[str, Handler]
+        self, source: bytes, facts: Facts, handlers: dict[str, Handler], type_handlers: dict[str, Handler]
     ) -> None:
         self.source = source
         self.facts = facts
-        self.share = facts.share
-        self.inline = Inliner(facts.shared).inline
+        self.shared = facts.shared
+        self.sites = facts.sites
+        self.depth = Depth(MAX_DEPTH)
         self.handlers = handlers
         self.type_handlers = type_handlers
         self.typed = True
         self.frame = Frame(facts.file_id, OWN, "")
         self.global_scope = GLOBAL
-        self.names: dict[str, Name | int | Slot] = {}
-        self.types: dict[str, Expr] = {}
+        self._value_scopes: ScopeStack[Bound] = ScopeStack(None)
+        self._type_scopes: ScopeStack[Expr] = ScopeStack(None)
+        self.names = self._value_scopes.names
+        self.types = self._type_scopes.names
         self.narrowed: Narrowed = {}
         self.hoisted: dict[int, Name] = {}
         """By the offset of a declaration's name."""
@@ -101,29 +144,39 @@ class Walker:
         self.extended: set[str] = set()
         """The keys of the values that assignments add members to."""
         self.comment = (0, 0)
-        self._shadowed: list[tuple[dict[str, Name | int | Slot] | dict[str, Expr], str, object]] = []
         self._taken: dict[str, int] = {}
         self._labels: dict[str, tuple[int, str, bool]] = {}
 
     # Walking.
 
     def visit(self, node: Node | None, expected: Expr = None) -> Expr:
-        if node is None:
+        if node is None or not self.descend(node):
             return None
-        return self.handlers.get(node.type, visit_children)(self, node, expected)
+        handler = self.handlers.get(node.type)
+        value = visit_children(self, node, None) if handler is None else handler(self, node, expected)
+        self.depth.leave()
+        return value
+
+    def descend(self, node: Node) -> bool:
+        """Count a level, which the caller must leave. A node that lies too deep is reported as not parsed instead."""
+        if self.depth.level < MAX_DEPTH:
+            self.depth.level += 1
+            return True
+        if not self.in_comment and len(self.facts.unparsed) < MAX_UNPARSED_RANGES:
+            self.facts.unparsed.append((line_of(node), end_line_of(node)))
+        return False
 
     def value(self, node: Node | None, expected: Expr = None) -> Expr:
         """Visit an expression whose value is kept or passed on, which is a use if it names a function or class."""
         if node is None:
             return None
-        kind = node.type
-        value = self.handlers.get(kind, visit_children)(self, node, expected)
-        form = type(value)
-        if form is Member or (kind == "identifier" and form is not int and may_name_function(value)):
-            return self.facts.site(kinds.REFERENCES, self.frame.owner, node.end_point[0] + 1, value)
+        value = self.visit(node, expected)
+        if type(value) is Member or (may_name_function(value) and node.type == "identifier"):
+            line, column = last_name_of(node)
+            return self.sites.reference(self.frame.owner, line, column, value)
         return value
 
-    def type(self, node: Node | None) -> Expr:
+    def type_of(self, node: Node | None) -> Expr:
         """A value of the type that a node spells."""
         if node is None:
             return None
@@ -132,32 +185,41 @@ class Walker:
             node = node.children[-1]
             kind = node.type
         handler = self.type_handlers.get(kind)
-        return handler(self, node, None) if handler else None
+        if handler is None or not self.descend(node):
+            return None
+        value = handler(self, node, None)
+        self.depth.leave()
+        return value
 
-    def import_module(self, specifier: str, line: int) -> Op:
-        module = Op("module", (specifier,))
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+    def share(self, expression: Expr) -> int:
+        return self.shared.share(expression)
+
+    def inline(self, expression: Expr) -> Expr:
+        """As things stand, since a variable may still be given other values."""
+        return EntryInliner(self.facts).inline(expression)
+
+    def import_module(self, specifier: str, at: Node) -> Op:
+        module = operations.module(specifier)
         if not self.in_comment:
-            self.facts.site(kinds.IMPORTS, self.facts.file_id, line, module)
+            line, column = start_of(at)
+            self.sites.imported_file(self.facts.file_id, line, column, module)
         return module
 
     # Names.
 
-    def enter(self) -> int:
+    def enter(self) -> tuple[int, int]:
         """Open a block, and give the mark that `leave` takes."""
-        return len(self._shadowed)
+        return self._value_scopes.enter(), self._type_scopes.enter()
 
-    def leave(self, mark: int) -> None:
-        shadowed = self._shadowed
-        while len(shadowed) > mark:
-            table, name, previous = shadowed.pop()
-            if previous is None:
-                table.pop(name, None)
-            else:
-                table[name] = previous  # type: ignore[assignment]
+    def leave(self, mark: tuple[int, int]) -> None:
+        self._value_scopes.leave(mark[0])
+        self._type_scopes.leave(mark[1])
 
     def bind(self, name: str, value: Name | int | Slot) -> None:
-        self._shadowed.append((self.names, name, self.names.get(name)))
-        self.names[name] = value
+        self._value_scopes.bind(name, value)
         if self.narrowed:
             self.forget(name)
 
@@ -168,14 +230,14 @@ class Walker:
         if name not in frame.vars:
             frame.vars[name], self.names[name] = self.names.get(name), Slot()
 
-    def leave_function(self, mark: int) -> None:
-        for name, hidden in (self.frame.vars or {}).items():
-            self._shadowed.append((self.names, name, hidden))
+    def leave_function(self, mark: tuple[int, int]) -> None:
+        if self.frame.vars is not None:
+            for name, hidden in self.frame.vars.items():
+                self._value_scopes.hide(name, hidden)
         self.leave(mark)
 
     def bind_type(self, name: str, value: Expr) -> None:
-        self._shadowed.append((self.types, name, self.types.get(name)))
-        self.types[name] = value
+        self._type_scopes.bind(name, value)
 
     def forget(self, path: str) -> None:
         """Drop what conditions have shown about something that now has another value."""
@@ -192,15 +254,14 @@ class Walker:
 
     def later(self, slot: Slot) -> Op:
         if slot.index < 0:
-            slot.index = len(self.facts.shared)
-            self.facts.shared.append(any_of(slot.values))
-        return Op("later", (slot.index,))
+            slot.index = self.shared.add(any_of(slot.values))
+        return Op(operations.LATER, (slot.index,))
 
     def fill(self, slot: Slot, value: Expr) -> None:
         if len(slot.values) <= MAX_OPTIONS and value not in slot.values:
             slot.values.append(value)
             if slot.index >= 0:
-                self.facts.shared[slot.index] = any_of(slot.values)
+                self.shared.items[slot.index] = any_of(slot.values)
 
     # Declarations.
 
@@ -263,16 +324,14 @@ class Walker:
         self.entries.setdefault(place.scope + place.text, []).append(entry)
 
     def flush(self) -> None:
-        inline, path = self.inline, self.facts.path
+        inliner, path = EntryInliner(self.facts), self.facts.path
         for key, entries in self.entries.items():
             for entry in entries:
-                entry.type = inline(entry.type)
-                if entry.parameters and any(inline(each.type) is not each.type for each in entry.parameters):
-                    entry.parameters = tuple(
-                        [Parameter(inline(each.type), each.optional, each.variadic) for each in entry.parameters]
-                    )
+                entry.type = inliner.inline(entry.type)
+                if entry.parameters:
+                    entry.parameters = tuple([_inlined(inliner, parameter) for parameter in entry.parameters])
                 if entry.bases:
-                    entry.bases = tuple([inline(base) for base in entry.bases])
+                    entry.bases = tuple([inliner.inline(base) for base in entry.bases])
                 self.facts.publish(path + key, entry)
 
     # Comments.
@@ -291,9 +350,8 @@ class Walker:
 
 
 def visit_children(walker: Walker, node: Node, expected: Expr) -> Expr:
-    handlers = walker.handlers
     for child in node.named_children:
-        handlers.get(child.type, visit_children)(walker, child, None)
+        walker.visit(child)
     return None
 
 
@@ -320,26 +378,17 @@ def constant(value: Expr) -> Handler:
 
 
 def may_name_function(value: Expr) -> bool:
-    return type(value) is Name or (type(value) is Op and value.name == "later")
+    return type(value) is Name or (type(value) is Op and value.code == operations.LATER)
 
 
 def any_of(values: list[Expr]) -> Expr:
     if len(values) > MAX_OPTIONS:
         return None
-    return Op("any of", tuple(values)) if len(values) > 1 else values[0] if values else None
+    if len(values) > 1:
+        return Op(operations.ANY_OF, tuple(values))
+    return values[0] if values else None
 
 
-def parts_of(node: Node | None) -> list[Node]:
-    """A node's named children, but for comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def first_part(node: Node) -> Node | None:
-    child = node.named_child(0) if node.named_child_count else None
-    return next(iter(parts_of(node)), None) if child is not None and child.is_extra else child
-
-
-def unquoted(node: Node | None) -> str:
-    """The text of a name, which may be written as a string."""
-    text = text_of(node)
-    return text[1:-1] if text[:1] in ("'", '"', "`") else text
+def _inlined(inliner: Inliner, parameter: Parameter) -> Parameter:
+    type_ = inliner.inline(parameter.type)
+    return parameter if type_ is parameter.type else Parameter(type_, parameter.optional, parameter.variadic)

@@ -6,32 +6,38 @@ They are `Instance`s of made-up outside types, whose arguments are their parts: 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Final
 
+from bearings.facts.entries import Entry
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
-FUNCTION = "=>"
+FUNCTION: Final = "=>"
 """Its arguments are its result, then its parameters."""
-VARIADIC = 1
+VARIADIC: Final = 1
 """Marks a function whose last parameter is a rest."""
-IMPLEMENTED = 2
+IMPLEMENTED: Final = 2
 """Marks a base that a class only implements."""
-WITH_THIS = 4
+WITH_THIS: Final = 4
 """Marks a function whose last argument is not a parameter, but what `this` is in it."""
-INTERSECTION = "&"
-GUARD = "is"
-TEXT = '"'
+INTERSECTION: Final = "&"
+GUARD: Final = "is"
+TEXT: Final = '"'
 """Followed by the text of a string literal."""
-RECORD = "{"
+RECORD: Final = "{"
 """Followed by the names of an object literal's properties, with commas between. Its arguments are their values."""
-COMPUTED = frozenset({"lookup", "conditional", "Awaited"})
+COMPUTED: Final = frozenset({"lookup", "conditional", "Awaited"})
 """Types that wait for their type arguments."""
 
-STRING = Instance("string")
-NOTHING = Instance("undefined")
-PRIMITIVES = frozenset({"string", "number", "boolean", "symbol"})
+STRING: Final = Instance("string")
+NOTHING: Final = Instance("undefined")
+PRIMITIVES: Final = frozenset({"string", "number", "boolean", "symbol"})
 
-MAX_UNION = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
-MAX_PARTS = 300  # Types that double at each step are real, and hashing one visits every part.
+MAX_UNION: Final = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
+MAX_PARTS: Final = 300  # Types that double at each step are real, and hashing one visits every part.
+
+Entries = tuple[Entry, ...]
+Bindings = dict[str, Value]
+"""Type parameters with their arguments, which are None while unknown."""
 
 
 def union(values: Iterable[Value]) -> Value:
@@ -84,11 +90,11 @@ def bounded(value: Value) -> Value:
     while pending and count <= MAX_PARTS:
         part = pending.pop()
         count += 1
-        if isinstance(part, Instance | Static):
+        if isinstance(part, (Instance, Static)):
             pending += part.arguments
         elif isinstance(part, Either):
             pending += part.options
-        elif isinstance(part, Functions | Outside):
+        elif isinstance(part, (Functions, Outside)):
             pending.append(part.receiver)
         elif isinstance(part, Variable):
             pending += part.bounds
@@ -100,8 +106,10 @@ def bounded(value: Value) -> Value:
 def widened(value: Value) -> Value:
     """The type of a variable that starts with this value."""
     if isinstance(value, Either):
-        return union(map(widened, value.options))
-    return None if value == NOTHING else STRING if form_of(value).startswith(TEXT) else value
+        return union([widened(option) for option in value.options])
+    if value == NOTHING:
+        return None
+    return STRING if form_of(value).startswith(TEXT) else value
 
 
 def properties_of(record: Instance) -> dict[str, Value]:
@@ -123,3 +131,18 @@ def category(value: Value) -> str:
     if form.startswith(TEXT):
         return "string"
     return "object" if form.startswith(RECORD) or form in ("Promise", "Map", "Set", "RegExp", "Date") else ""
+
+
+def variable_names(value: Value) -> list[str]:
+    """The type parameters that occur in a type, in order."""
+    found: list[str] = []
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if type(part) is Variable:
+            found.append(part.name)
+        elif type(part) is Instance:
+            pending.extend(reversed(part.arguments))
+        elif type(part) is Either:
+            pending.extend(reversed(part.options))
+    return found

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from typing import Final
 
-from bearings.languages.old.facts import Entry
-from bearings.languages.old.resolver import MAX_ANCESTORS
+from bearings.facts.entries import Entry
+from bearings.languages.typescript.keys import (
+    ASSIGNED,
+    GLOBAL_OBJECTS,
+    HOLDS_FUNCTION,
+    INDEX_SIGNATURE,
+)
+from bearings.languages.typescript.link import (
+    hierarchy,
+    library,
+    names,
+    types,
+)
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     IMPLEMENTED,
@@ -14,226 +24,210 @@ from bearings.languages.typescript.link.algebra import (
     NOTHING,
     RECORD,
     TEXT,
+    Entries,
     category,
     form_of,
     intersection,
-    options_of,
     parts_of,
     properties_of,
     union,
 )
-from bearings.languages.typescript.link.library import LIBRARY_PATH, library_entries
-from bearings.languages.typescript.link.names import Entries, Names
-from bearings.languages.typescript.vocabulary import ASSIGNED, BASES, GLOBAL_OBJECTS, HOLDS_FUNCTION, INDEX_SIGNATURE
+from bearings.languages.typescript.link.library import is_library, library_entries
+from bearings.semantics.resolver import Resolver, declarations_of, first_known
 from bearings.semantics.substitution import bindings_of
-from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value
+from bearings.semantics.values import UNKNOWN, Either, Functions, Instance, Outside, Resolution, Static, Value
 
-OPAQUE = Instance("?")
+OPAQUE: Final = Instance("?")
 """The receiver of an outside member whose type is not known. It may hold a project's value."""
-INDIRECT = Instance("call")
+INDIRECT: Final = Instance("call")
 """The receiver of a function that is reached through `call` or `apply`, which shift its arguments."""
-OBJECT_MEMBERS = frozenset({"toString", "valueOf", "hasOwnProperty", "isPrototypeOf", "toLocaleString"})
+OBJECT_MEMBERS: Final = frozenset({"toString", "valueOf", "hasOwnProperty", "isPrototypeOf", "toLocaleString"})
 
 
-class Members(Names):
-    @abstractmethod
-    def instantiate(self, value: Value, bindings: Mapping[str, Value]) -> Value:
-        """Put type arguments in the place of type parameters."""
+def resolve_member(resolver: Resolver, base: Value, name: str) -> Resolution:
+    if base is None:
+        return UNKNOWN
+    if type(base) is Outside:
+        return Resolution((), _outside_static(resolver, base, name))
+    return resolver.table.remember(_member, resolver, base, name) or UNKNOWN
 
-    @abstractmethod
-    def apparent(self, value: Value) -> Value:
-        """What is known of a value whose type is a type parameter, or is computed from one."""
 
-    def member(self, base: Value, name: str) -> Value:
-        if base is None:
-            return None
-        if isinstance(base, Outside):
-            return self._outside_static(base, name)
-        return self.remember(self._member, base, name)
+def own_members(resolver: Resolver, container: Entry, name: str) -> Entries:
+    if container.kind == "object":
+        return library.lookup(resolver, f"{container.key}.{name}")
+    parts = names.merged(resolver, container)
+    if len(parts) == 1:
+        return library.lookup(resolver, f"{parts[0].key}#{name}")
+    found: list[Entry] = []
+    for key in dict.fromkeys([part.key for part in parts]):
+        found.extend(library.lookup(resolver, f"{key}#{name}"))
+    return tuple(found)
 
-    def own_members(self, container: Entry, name: str) -> Sequence[Entry]:
-        if container.kind == "object":
-            return self.lookup(f"{container.key}.{name}")
-        keys = dict.fromkeys([part.key for part in self.merged(container)])
-        return [entry for key in keys for entry in self.lookup(f"{key}#{name}")]
 
-    def declared_member(self, base: Value, name: str) -> tuple[Entries, Instance | None]:
-        """The project's declarations of a member, and the type that has them."""
-        base = self.apparent(base)
-        if isinstance(base, Static):
-            return self._declared_static(base.entry, name), None
-        if not isinstance(base, Instance):
-            return (), None
-        if isinstance(base.type, str):
-            found = [self.declared_member(part, name) for part in parts_of(base, INTERSECTION)]
-            return next((each for each in found if each[0]), ((), None))
-        assigned: tuple[Entries, Instance | None] = (), None
-        for owner in self.lineage(base):
-            if isinstance(owner.type, str) or (owner.marks & IMPLEMENTED and owner is not base):
-                continue
-            entries = self.own_members(owner.type, name)
-            if declared := tuple([entry for entry in entries if not entry.flags & ASSIGNED or entry.kind != "field"]):
-                return declared, owner
-            if entries and not assigned[0]:
-                assigned = tuple(entries), owner
-        return assigned
+def declared_member(resolver: Resolver, base: Value, name: str) -> tuple[Entries, Instance | None]:
+    """The project's declarations of a member, and the type that has them."""
+    base = types.apparent(resolver, base)
+    if isinstance(base, Static):
+        return _declared_static(resolver, base.entry, name), None
+    if not isinstance(base, Instance):
+        return (), None
+    if isinstance(base.type, str):
+        for part in parts_of(base, INTERSECTION):
+            found = declared_member(resolver, part, name)
+            if found[0]:
+                return found
+        return (), None
+    assigned: tuple[Entries, Instance | None] = (), None
+    for owner in hierarchy.lineage(resolver, base):
+        if isinstance(owner.type, str) or (owner.marks & IMPLEMENTED and owner is not base):
+            continue
+        entries = own_members(resolver, owner.type, name)
+        if declared := tuple([entry for entry in entries if not entry.flags & ASSIGNED or entry.kind != "field"]):
+            return declared, owner
+        if entries and not assigned[0]:
+            assigned = entries, owner
+    return assigned
 
-    def bases(self, type_: Entry) -> tuple[Instance, ...]:
-        return self.remember(self._all_bases, type_) or ()
 
-    def lineage(self, start: Instance) -> tuple[Instance, ...]:
-        if isinstance(start.type, str):
-            return (start,)
-        ancestors = self.remember(self.order_ancestors, start.type) or ()
-        if not (start.arguments and ancestors):
-            return (start, *ancestors)
-        bindings = bindings_of(start)
-        bound = [self.instantiate(ancestor, bindings) for ancestor in ancestors]
-        return (start, *[ancestor for ancestor in bound if isinstance(ancestor, Instance)])
+def held_value(resolver: Resolver, holders: list[Entry], receiver: Value, owner: Instance | None) -> Value:
+    first = holders[0]
+    if len(holders) > 1 and (first.flags & ASSIGNED or first.kind == "export"):
+        value = union([resolver.type_of(entry) for entry in holders])
+    else:
+        value = resolver.type_of(first)
+    if owner is not None:
+        value = types.instantiate(resolver, value, receiver_bindings(receiver, owner))
+    return Functions((first,), value) if first.flags & HOLDS_FUNCTION else value
 
-    def order_ancestors(self, type_: Entry) -> tuple[Instance, ...]:
-        found: dict[Entry | str, Instance] = {}
-        for base in self.bases(type_):
-            for ancestor in self.lineage(base):
-                if ancestor.type not in found or found[ancestor.type].marks & IMPLEMENTED:
-                    found[ancestor.type] = Instance(ancestor.type, ancestor.arguments, ancestor.marks | base.marks)
-        return tuple(found.values())[:MAX_ANCESTORS]
 
-    def held_value(self, holders: Sequence[Entry], receiver: Value, owner: Instance | None) -> Value:
-        first = holders[0]
-        if len(holders) > 1 and (first.flags & ASSIGNED or first.kind == "export"):
-            value = union([self.type_of(entry) for entry in holders])
-        else:
-            value = self.type_of(first)
-        if owner is not None:
-            value = self.instantiate(value, self.receiver_bindings(receiver, owner))
-        return Functions((first,), value) if first.flags & HOLDS_FUNCTION else value
+def receiver_bindings(receiver: Value, owner: Instance | None) -> dict[str, Value]:
+    bindings = bindings_of(owner)
+    if owner is not None:
+        bindings["this"] = receiver
+    return bindings
 
-    def receiver_bindings(self, receiver: Value, owner: Instance | None) -> dict[str, Value]:
-        bindings = bindings_of(owner)
-        if owner is not None:
-            bindings["this"] = receiver
-        return bindings
 
-    def _member(self, base: Value, name: str) -> Value:
-        seen = self.apparent(base)
-        if isinstance(seen, Either):
-            return union([self.member(option, name) for option in seen.options])
-        if isinstance(seen, Functions):
-            return self._function_member(seen, name)
-        if isinstance(seen, Outside):
-            return self._outside_static(seen, name)
-        if form_of(seen) == INTERSECTION:
-            return self._intersection_member(base, parts_of(seen, INTERSECTION), name)
-        entries, owner = self.declared_member(seen, name)
+def _member(resolver: Resolver, base: Value, name: str) -> Resolution:
+    seen = types.apparent(resolver, base)
+    if isinstance(seen, Either):
+        found = [resolve_member(resolver, option, name) for option in seen.options]
+        return Resolution(declarations_of(found), union([each.value for each in found]))
+    if isinstance(seen, Functions):
+        return _function_member(resolver, seen, name)
+    if isinstance(seen, Outside):
+        return Resolution((), _outside_static(resolver, seen, name))
+    if form_of(seen) == INTERSECTION:
+        return _intersection_member(resolver, base, parts_of(seen, INTERSECTION), name)
+    entries, owner = declared_member(resolver, seen, name)
+    if entries:
+        return Resolution(entries, names.value_of(resolver, entries, base, owner))
+    if isinstance(seen, Static):
+        return _missing_static(resolver, seen, name)
+    if not isinstance(seen, Instance):
+        return UNKNOWN
+    if isinstance(seen.type, str):
+        return Resolution((), _structural_member(resolver, seen, name))
+    return _missing(resolver, seen, seen.type, name)
+
+
+def _intersection_member(resolver: Resolver, base: Value, parts: tuple[Value, ...], name: str) -> Resolution:
+    unions_last = [part for part in parts if type(part) is not Either]
+    unions_last += [part for part in parts if type(part) is Either]
+    found: list[Resolution] = []
+    for part in unions_last:
+        entries, owner = declared_member(resolver, part, name)
         if entries:
-            return self.value_of(entries, base, owner)
-        if isinstance(seen, Static):
-            return self._missing_static(seen, name)
-        if not isinstance(seen, Instance):
-            return None
-        return self._structural_member(seen, name) if isinstance(seen.type, str) else self._missing(seen, name)
+            found.append(Resolution(entries, names.value_of(resolver, entries, base, owner)))
+        else:
+            found.append(resolve_member(resolver, part, name))
+    known = [each.value for each in found if each.value is not None and type(each.value) is not Outside]
+    if known:
+        value = known[0] if category(known[0]) else intersection(known)
+    else:
+        value = None if None in parts else first_known(found).value
+    return Resolution(declarations_of(found), value)
 
-    def _intersection_member(self, base: Value, parts: Sequence[Value], name: str) -> Value:
-        found = []
-        for part in sorted(parts, key=lambda part: isinstance(part, Either)):
-            entries, owner = self.declared_member(part, name)
-            found.append(self.value_of(entries, base, owner) if entries else self.member(part, name))
-        known = [value for value in found if value is not None and not isinstance(value, Outside)]
-        if known:
-            return known[0] if category(known[0]) else intersection(known)
-        return None if None in parts else next(filter(None, found), None)
 
-    def _missing(self, base: Instance, name: str) -> Value:
-        assert isinstance(base.type, Entry)
-        if name == "constructor" and base.type.kind == "class":
-            return Static(base.type)
-        if base.type.kind == "object":
-            inherited = [self.member(value, name) for value in self.remember(self._base_values, base.type) or ()]
-            return next(filter(None, inherited), None)
-        for ancestor in self.lineage(base):
-            if isinstance(ancestor.type, str):
-                if not ancestor.marks & IMPLEMENTED and (found := self._structural_member(ancestor, name)):
-                    return found
-            elif name != INDEX_SIGNATURE and (entries := self.own_members(ancestor.type, INDEX_SIGNATURE)):
-                return self.value_of(entries, base, ancestor)
-        return Outside(name, OPAQUE) if name in OBJECT_MEMBERS and base.type.kind != "function" else None
+def _missing(resolver: Resolver, base: Instance, type_: Entry, name: str) -> Resolution:
+    if name == "constructor" and type_.kind == "class":
+        return Resolution((), Static(type_))
+    if type_.kind == "object":
+        return first_known(
+            [resolve_member(resolver, spread, name) for spread in hierarchy.base_values(resolver, type_)]
+        )
+    for ancestor in hierarchy.lineage(resolver, base):
+        if isinstance(ancestor.type, str):
+            if not ancestor.marks & IMPLEMENTED and (found := _structural_member(resolver, ancestor, name)):
+                return Resolution((), found)
+        elif name != INDEX_SIGNATURE and (entries := own_members(resolver, ancestor.type, INDEX_SIGNATURE)):
+            return Resolution((), names.value_of(resolver, entries, base, ancestor))
+    return Resolution((), Outside(name, OPAQUE)) if name in OBJECT_MEMBERS and type_.kind != "function" else UNKNOWN
 
-    def _declared_static(self, entry: Entry, name: str) -> Entries:
-        found = self.static_members(entry, name)
-        if found or entry.kind != "class":
+
+def _declared_static(resolver: Resolver, entry: Entry, name: str) -> Entries:
+    found = names.static_members(resolver, entry, name)
+    if found or entry.kind != "class":
+        return found
+    for base in hierarchy.lineage(resolver, Instance(entry))[1:]:
+        is_extended = not base.marks & IMPLEMENTED
+        if is_extended and isinstance(base.type, Entry) and (found := names.static_members(resolver, base.type, name)):
             return found
-        classes = [base.type for base in self.lineage(Instance(entry))[1:] if not base.marks & IMPLEMENTED]
-        return next(filter(None, (self.static_members(each, name) for each in classes if isinstance(each, Entry))), ())
+    return ()
 
-    def _missing_static(self, base: Static, name: str) -> Value:
-        if base.entry.kind == "class":
-            if name == "prototype":
-                return Instance(base.entry)
-            outside = any(isinstance(each.type, str) for each in self.lineage(Instance(base.entry)))
-            return Outside(name, OPAQUE) if outside else None
-        whole = self.whole_export(base)
-        if whole != base:
-            return whole if name == "default" else self.member(whole, name)
-        return self.outside_export(base.entry, name)
 
-    def _function_member(self, functions: Functions, name: str) -> Value:
-        first = functions.entries[0]
-        if entries := self.static_members(first, name):
-            return self.value_of(entries)
-        if name in ("call", "apply") and not first.flags & HOLDS_FUNCTION:
-            return Functions(functions.entries, INDIRECT, None, (), functions.certain)
-        if name == "bind":
-            return Outside(name, Instance(FUNCTION, (functions,)))
+def _missing_static(resolver: Resolver, base: Static, name: str) -> Resolution:
+    if base.entry.kind == "class":
         if name == "prototype":
-            return Instance(first)
-        return self.member(functions.receiver, name) if first.flags & HOLDS_FUNCTION else None
+            return Resolution((), Instance(base.entry))
+        has_outside_base = any(isinstance(each.type, str) for each in hierarchy.lineage(resolver, Instance(base.entry)))
+        return Resolution((), Outside(name, OPAQUE)) if has_outside_base else UNKNOWN
+    whole = names.whole_export(resolver, base)
+    if whole != base:
+        return Resolution((), whole) if name == "default" else resolve_member(resolver, whole, name)
+    return Resolution((), names.outside_export(resolver, base.entry, name))
 
-    def _structural_member(self, base: Instance, name: str) -> Value:
-        form = form_of(base)
-        if form.startswith(RECORD):
-            return properties_of(base).get(name)
-        if form == "Record" and name not in OBJECT_MEMBERS:
-            return base.arguments[-1] if base.arguments else None
-        if form == FUNCTION and name == "bind":
-            return Outside(name, Instance(FUNCTION, (base,)))
-        if base == NOTHING:
-            return None
-        declared = library_entries("string" if form.startswith(TEXT) else form)
-        if declared and (entries := self.lookup(f"{declared[0].key}#{name}")):
-            arguments = (union(base.arguments),) if form == "tuple" else base.arguments
-            padding = (None,) * (len(declared[0].generics) - len(arguments))
-            value = self.value_of(entries, base, Instance(declared[0], arguments + padding))
-            return (
-                Outside(name, value)
-                if isinstance(value, Functions) and value.entries[0].path == LIBRARY_PATH
-                else value
-            )
-        if not declared and any(self.declared_member(argument, name)[0] for argument in base.arguments):
-            return None  # A package's generic may be a view of its argument, as `Mocked<Store>` is.
-        return Outside(name, OPAQUE)
 
-    def _outside_static(self, base: Outside, name: str) -> Value:
-        if base.receiver is not None:
-            return Outside(name, OPAQUE) if name in ("call", "apply", "bind") else None
-        declared = library_entries(base.name)
-        if declared and (entries := self.lookup(f"{declared[0].key}.{name}")):
-            return Outside(name, self.value_of(entries))
-        if base.name in GLOBAL_OBJECTS:
-            return None  # Any script may have put it there.
-        return Instance(base.name) if name == "prototype" else Outside(name)
+def _function_member(resolver: Resolver, functions: Functions, name: str) -> Resolution:
+    first = functions.entries[0]
+    if entries := names.static_members(resolver, first, name):
+        return Resolution(entries, names.value_of(resolver, entries))
+    if name in ("call", "apply") and not first.flags & HOLDS_FUNCTION:
+        return Resolution((), Functions(functions.entries, INDIRECT, None, (), functions.certain))
+    if name == "bind":
+        return Resolution((), Outside(name, Instance(FUNCTION, (functions,))))
+    if name == "prototype":
+        return Resolution((), Instance(first))
+    return resolve_member(resolver, functions.receiver, name) if first.flags & HOLDS_FUNCTION else UNKNOWN
 
-    def _base_values(self, type_: Entry) -> tuple[Value, ...]:
-        parts = self.merged(type_) + (self.lookup(f"{type_.key}#{BASES}") if type_.kind == "function" else ())
-        return tuple([self.evaluate_in(part.path, base) for part in parts for base in part.bases])
 
-    def _all_bases(self, type_: Entry) -> tuple[Instance, ...]:
-        if type_.kind == "object":
-            return ()
-        found = []
-        for value in self.remember(self._base_values, type_) or ():
-            seen = options_of(self.apparent(value))[0]
-            for part in parts_of(seen, INTERSECTION) or (seen,):
-                if isinstance(part := self.apparent(part), Instance) and part.type is not type_:
-                    found.append(Instance(part.type, part.arguments, seen.marks if isinstance(seen, Instance) else 0))
-        return tuple(found)
+def _structural_member(resolver: Resolver, base: Instance, name: str) -> Value:
+    form = form_of(base)
+    if form.startswith(RECORD):
+        return properties_of(base).get(name)
+    if form == "Record" and name not in OBJECT_MEMBERS:
+        return base.arguments[-1] if base.arguments else None
+    if form == FUNCTION and name == "bind":
+        return Outside(name, Instance(FUNCTION, (base,)))
+    if base == NOTHING:
+        return None
+    declared = library_entries("string" if form.startswith(TEXT) else form)
+    if declared and (entries := library.lookup(resolver, f"{declared[0].key}#{name}")):
+        arguments = (union(base.arguments),) if form == "tuple" else base.arguments
+        padding = (None,) * (len(declared[0].generics) - len(arguments))
+        value = names.value_of(resolver, entries, base, Instance(declared[0], arguments + padding))
+        is_method = isinstance(value, Functions) and is_library(value.entries[0].path)
+        return Outside(name, value) if is_method else value
+    if not declared and any(declared_member(resolver, argument, name)[0] for argument in base.arguments):
+        return None  # A package's generic may be a view of its argument, as `Mocked<Store>` is.
+    return Outside(name, OPAQUE)
+
+
+def _outside_static(resolver: Resolver, base: Outside, name: str) -> Value:
+    if base.receiver is not None:
+        return Outside(name, OPAQUE) if name in ("call", "apply", "bind") else None
+    declared = library_entries(base.name)
+    if declared and (entries := library.lookup(resolver, f"{declared[0].key}.{name}")):
+        return Outside(name, names.value_of(resolver, entries))
+    if base.name in GLOBAL_OBJECTS:
+        return None  # Any script may have put it there.
+    return Instance(base.name) if name == "prototype" else Outside(name)

@@ -7,16 +7,17 @@ fail are blanked out.
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from tree_sitter import Node, Parser
 
 from bearings.languages.kit.trees import unparsed_ranges
 
-MAX_DEPTH = 6  # Each level parses the damaged part again; below this, the part is given up whole.
-MAX_SEARCHED_LINES = 12  # Trying to leave out each line takes quadratic time.
-BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-CONTINUATION = re.compile(rb"[)\]}>.,?:|&*+=`{]|(?:else|catch|finally|extends|implements)\b")
-WRAPPERS = (
+MAX_DEPTH: Final = 6  # Each level parses the damaged part again; below this, the part is given up whole.
+MAX_SEARCHED_LINES: Final = 12  # Trying to leave out each line takes quadratic time.
+BLANKS: Final = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+CONTINUATION: Final = re.compile(rb"[)\]}>.,?:|&*+=`{]|(?:else|catch|finally|extends|implements)\b")
+WRAPPERS: Final = (
     (b"", b""),
     (b"class C{\n", b"\n}"),
     (b"x={\n", b"\n}"),

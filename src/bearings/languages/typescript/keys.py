@@ -5,68 +5,72 @@ itself holds (`a.ts:Cart.create`), `#` to what its instances hold (`a.ts:Cart#ad
 Declarations that TypeScript merges, such as a class and a namespace, thus share their members.
 """
 
+from typing import Final
+
 # The first character of a `Name`'s scope says where to look.
-OWN = ":"
-IMPORTED = "<"
+OWN: Final = ":"
+IMPORTED: Final = "<"
 """Followed by the module's specifier."""
-DEFAULT_IMPORTED = "="
+DEFAULT_IMPORTED: Final = "="
 """The same, but the name is the importer's own choice."""
-GLOBAL = "?"
+GLOBAL: Final = "?"
 """Followed by the enclosing namespaces, to which other scripts may add."""
-DECLARED_GLOBAL = OWN + "(global)."
+DECLARED_GLOBAL: Final = OWN + "(global)."
 """The scope of a `declare global` block."""
-GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
+GLOBAL_OBJECTS: Final = ("window", "globalThis", "global", "self")
 
 # Keys that start with no path.
-FILE_KEY = "file|"
-UNREAD = "unread"
-"""Among a configuration's options when it, or one that it extends, could not be read."""
-MANIFEST_KEY = "manifest|"
-PACKAGE_KEY = "package|"
-GLOBAL_KEY = "global|"
-AMBIENT_MODULE_KEY = "module|"
-AUGMENTATION_KEY = "augments|"
+FILE_KEY: Final = "file|"
+MANIFEST_KEY: Final = "manifest|"
+PACKAGE_KEY: Final = "package|"
+GLOBAL_KEY: Final = "global|"
+AMBIENT_MODULE_KEY: Final = "module|"
+AUGMENTATION_KEY: Final = "augments|"
 
 # Names that no identifier can have.
-WHOLE_EXPORT = "export="
-STAR_EXPORT = "*"
-CALL_SIGNATURE = "()"
-CONSTRUCT_SIGNATURE = "new()"
-INDEX_SIGNATURE = "[]"
-ITERATOR = "[Symbol.iterator]"
-ASYNC_ITERATOR = "[Symbol.asyncIterator]"
-BASES = "extends="
+WHOLE_EXPORT: Final = "export="
+STAR_EXPORT: Final = "*"
+CALL_SIGNATURE: Final = "()"
+CONSTRUCT_SIGNATURE: Final = "new()"
+INDEX_SIGNATURE: Final = "[]"
+ITERATOR: Final = "[Symbol.iterator]"
+ASYNC_ITERATOR: Final = "[Symbol.asyncIterator]"
+BASES: Final = "extends="
 """Bases that plain JavaScript gives to a constructor function, after declaring it."""
 
-INFERRED = "infer "
+INFERRED: Final = "infer "
 """Starts the name of a type parameter that a conditional type declares."""
-SIGNATURE_VARIABLE = "'"
+SIGNATURE_VARIABLE: Final = "'"
 """Ends the name of a function type's own type parameter, so that no outer one of that name captures it."""
 
 # An entry's flags.
-EXPORTED = 1
-IN_GLOBAL_SCOPE = 2
+EXPORTED: Final = 1
+IN_GLOBAL_SCOPE: Final = 2
 """Of a declaration that other files see without importing it, and of a file that is a script."""
-ASSIGNED = 4
+ASSIGNED: Final = 4
 """A member that is only assigned, and so yields to a declared one."""
-HOLDS_FUNCTION = 8
+HOLDS_FUNCTION: Final = 8
 """A function whose signature comes from the annotation of the variable or field that holds it."""
-SCRIPT_ONLY = 16
+SCRIPT_ONLY: Final = 16
 """A global of plain JavaScript. Modules are not taken to see it, as most such files are programs of their own."""
-PASSED_IN = 32
+PASSED_IN: Final = 32
 """A parameter property. As with any parameter, calling it runs whatever was passed."""
+BODILESS: Final = 64
+"""Of a signature. An overloaded function's implementation is not one of its signatures."""
 
-DECLARATION_EXTENSIONS = (".d.ts", ".d.mts", ".d.cts")
-TYPED_EXTENSIONS = (".ts", ".tsx", ".mts", ".cts")
-PLAIN_EXTENSIONS = (".js", ".jsx", ".mjs", ".cjs")
-EXTENSIONS = DECLARATION_EXTENSIONS + TYPED_EXTENSIONS + PLAIN_EXTENSIONS
+DECLARATION_EXTENSIONS: Final[tuple[str, ...]] = (".d.ts", ".d.mts", ".d.cts")
+TYPED_EXTENSIONS: Final[tuple[str, ...]] = (".ts", ".tsx", ".mts", ".cts")
+PLAIN_EXTENSIONS: Final[tuple[str, ...]] = (".js", ".jsx", ".mjs", ".cjs")
+EXTENSIONS: Final[tuple[str, ...]] = DECLARATION_EXTENSIONS + TYPED_EXTENSIONS + PLAIN_EXTENSIONS
 
 
 def split_extension(path: str) -> tuple[str, str]:
     """A path's stem and its source extension in lower case, which is empty if it has none."""
     lower = path.lower()
-    extension = next((extension for extension in EXTENSIONS if lower.endswith(extension)), "")
-    return path[: len(path) - len(extension)], extension
+    for extension in EXTENSIONS:
+        if lower.endswith(extension):
+            return path[: -len(extension)], extension
+    return path, ""
 
 
 def global_name(local_key: str) -> str:

@@ -7,41 +7,42 @@ from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
+from typing import Final
 
 import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
 from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
-from bearings.languages.typescript.extract.recovery import without_damage
+from bearings.languages.typescript.syntax.recovery import without_damage
 
-GRAMMARS = {
+GRAMMARS: Final = {
     "typescript": tree_sitter_typescript.language_typescript,
     "tsx": tree_sitter_typescript.language_tsx,
     "javascript": tree_sitter_javascript.language,
 }
-CACHED_TYPES = 1024  # JSDoc comments repeat a few types; the trees of so many take about a megabyte.
+CACHED_TYPES: Final = 1024  # JSDoc comments repeat a few types; the trees of so many take about a megabyte.
 
-NON_NULL = re.compile(rb"!(?<=[\w)\]]!)(?=[.\[])")
+NON_NULL: Final = re.compile(rb"!(?<=[\w)\]]!)(?=[.\[])")
 """The grammar reads `a - b!.c` as `(a - b)!.c`, and finds no error in that."""
-GRAMMAR_GAPS = re.compile(
+GRAMMAR_GAPS: Final = re.compile(
     rb"(?<=export )type(?= \*)"  # export type * from
     rb"|(?<=import )defer(?= \*)"
     rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])'\"] in )"  # Variance.
     rb"|(?<=['\"]) (?:with|assert) \{[^{}\n]{1,100}\}"  # Attributes of a re-export.
 )
-IMPORT_TYPE = re.compile(rb"import\(\s*+[\"'][^()\n]*+\)")
+IMPORT_TYPE: Final = re.compile(rb"import\(\s*+[\"'][^()\n]*+\)")
 """The grammar allows neither type arguments nor `[]` after `import("a").B`, so it is shown a name instead."""
-APPLIED_IMPORT_TYPE = re.compile(IMPORT_TYPE.pattern + rb"(?=\.[\w.]++[<\[])")
-NAMED_LIKE_A_TYPE = re.compile(rb"(?<=\()(?:any|string|number|boolean|object)(?=\) =>)")
-GENERIC_SIGNATURE = re.compile(rb"[ \t]++<(?:[A-Z]\w*+(?: extends | = |,|>\()|const |$)")
+APPLIED_IMPORT_TYPE: Final = re.compile(IMPORT_TYPE.pattern + rb"(?=\.[\w.]++[<\[])")
+NAMED_LIKE_A_TYPE: Final = re.compile(rb"(?<=\()(?:any|string|number|boolean|object)(?=\) =>)")
+GENERIC_SIGNATURE: Final = re.compile(rb"[ \t]++<(?:[A-Z]\w*+(?: extends | = |,|>\()|const |$)")
 """After a member that ends with no semicolon, the grammar takes a generic call signature for type arguments."""
-TYPE_END = re.compile(rb"(?:[\w)\]}]|(?<!=)>)$")
-DEFAULT_REEXPORT = re.compile(rb"^export(?= [\w$]++ from ['\"])", re.MULTILINE)
+TYPE_END: Final = re.compile(rb"(?:[\w)\]}]|(?<!=)>)$")
+DEFAULT_REEXPORT: Final = re.compile(rb"^export(?= [\w$]++ from ['\"])", re.MULTILINE)
 """Babel's `export A from "a"`. It is parsed as an import, which the walk tells from a real one by its text."""
-KEYWORD_ATTRIBUTE = re.compile(rb"\s(?:in|for|class|default|switch|new|delete|return|continue)(?:=|\s*+/?>|\n)")
+KEYWORD_ATTRIBUTE: Final = re.compile(rb"\s(?:in|for|class|default|switch|new|delete|return|continue)(?:=|\s*+/?>|\n)")
 """JavaScript's grammar refuses these in JSX, and TypeScript's does not."""
-FLOW = re.compile(rb"@flow\b|^import type ", re.MULTILINE)
+FLOW: Final = re.compile(rb"@flow\b|^import type ", re.MULTILINE)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Syntax trees of TypeScript and JavaScript, and what is read straight off them."""
