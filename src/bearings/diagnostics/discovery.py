@@ -8,7 +8,7 @@ import os
 import subprocess
 from typing import NamedTuple
 
-from bearings.diagnostics import projects, settings
+from bearings.diagnostics import configurations, projects, settings
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.projects import Project
 from bearings.diagnostics.records import Installation
@@ -38,7 +38,7 @@ def survey(workspace: Workspace) -> list[Installation]:
     return [
         _look_for(server, chosen, workspace, workspace.main.path)
         for server in chosen.servers
-        if server.language in chosen.enabled
+        if server.language in chosen.enabled and _suits(server, workspace.main.path)
     ]
 
 
@@ -53,8 +53,9 @@ def record_found(workspace: Workspace) -> None:
 def choose(project: Project, chosen: Settings, workspace: Workspace) -> Found:
     """The server for a project. One with a `server_path` is the user's choice, and has no fall-back."""
     servers = [server for server in chosen.servers if server.language == project.language]
+    servers = [server for server in servers if _suits(server, project.folder)]
     servers = [server for server in servers if server.name in chosen.server_path] or servers
-    if project.language == "typescript" and _typescript_version(project.folder) >= FIRST_NATIVE_TYPESCRIPT:
+    if project.language == "typescript" and typescript_version(project.folder) >= FIRST_NATIVE_TYPESCRIPT:
         servers.sort(key=lambda server: server.driver == "tsserver")
     failed = []
     for server in servers:
@@ -77,6 +78,27 @@ def find(name: str, workspace: Workspace) -> str | None:
         if isinstance(place, str) and os.path.isabs(place) and os.path.isfile(place) and is_trusted(place, workspace):
             return place
     return None
+
+
+def typescript_package(folder: str) -> str | None:
+    """The TypeScript that Node would load from a folder."""
+    packages = (os.path.join(level, "node_modules", "typescript") for level in projects.ancestors(folder))
+    return next((path for path in packages if os.path.isfile(os.path.join(path, "package.json"))), None)
+
+
+def typescript_version(folder: str) -> int:
+    """Its major version, or 0."""
+    package = typescript_package(folder)
+    version = configurations.read(os.path.join(package, "package.json")).get("version") if package else None
+    major = str(version).partition(".")[0]
+    return int(major) if major.isdecimal() else 0
+
+
+def _suits(server: Server, folder: str) -> bool:
+    """Deno and Node differ in their globals and imports, so neither's server can stand in for the other's."""
+    if server.driver in ("deno", "tsc", "tsserver"):
+        return (server.driver == "deno") == projects.is_deno(folder)
+    return True
 
 
 def _look_for(server: Server, chosen: Settings, workspace: Workspace, folder: str) -> Installation:
@@ -103,26 +125,15 @@ def _problem(server: Server, path: str, workspace: Workspace, folder: str) -> st
         return f"{path} is not executable"
     if real.endswith(NODE_SCRIPTS) and not find("node", workspace):
         return f"{path} needs Node.js, and `node` is not on PATH"
-    if server.driver == "tsc" and 0 < _typescript_version(os.path.dirname(real)) < FIRST_NATIVE_TYPESCRIPT:
+    if server.driver == "tsc" and 0 < typescript_version(os.path.dirname(real)) < FIRST_NATIVE_TYPESCRIPT:
         return f"{path} is older than TypeScript {FIRST_NATIVE_TYPESCRIPT}, the first with a language server"
     if server.driver == "tsserver" and "node_modules" in real.split(os.sep):
-        versions = [_typescript_version(place) for place in (folder, os.path.dirname(real))]
+        versions = [typescript_version(place) for place in (folder, os.path.dirname(real))]
         if not any(0 < version < FIRST_NATIVE_TYPESCRIPT for version in versions):
             return f"{path} has no TypeScript 5 or 6 to run, beside it or in the project"
     if server.driver == "rust" and _is_empty_rustup_proxy(path):
         return f"{path} is only rustup's placeholder for rust-analyzer"
     return None
-
-
-def _typescript_version(folder: str) -> int:
-    """The major version of the TypeScript that Node would load from a folder, or 0."""
-    for level in projects.ancestors(folder):
-        try:
-            with open(os.path.join(level, "node_modules", "typescript", "package.json"), "rb") as file:
-                return int(json.load(file)["version"].split(".")[0])
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            continue
-    return 0
 
 
 def _is_empty_rustup_proxy(path: str) -> bool:

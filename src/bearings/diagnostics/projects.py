@@ -3,21 +3,18 @@
 import glob
 import os
 import sys
-import tomllib
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
 
-from bearings import jsonc
-from bearings.diagnostics import source
-from bearings.diagnostics.failures import CannotCheckError
-from bearings.diagnostics.servers import Language
+from bearings.diagnostics import clangd_settings, configurations, environments, source
+from bearings.diagnostics.servers import DENO_FILES, Language
 from bearings.workspace.model import Workspace, is_within
 
 BUILD_FOLDERS = ("build", "out", "cmake-build", "_build", "target")
 MAX_EXTENDED = 10  # Real chains of configuration files have two or three.
-ENVIRONMENT_NAMES = (".venv", "venv", ".env", "env")
+NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+NODE_FILES = ("package.json", "tsconfig.json")
 SOURCE_FOLDERS = ("src", "lib", "python")  # Where Python projects keep their packages.
 
 
@@ -54,10 +51,11 @@ def ancestors(folder: str, root: str = os.sep) -> Iterator[str]:
 
 
 def compile_database(folder: str) -> str | None:
-    """The folder's own database or flags file, else the newest database in a build folder or one level below that."""
-    for name in ("compile_commands.json", "compile_flags.txt"):
-        if os.path.isfile(path := os.path.join(folder, name)):
-            return path
+    """The database or flags file that .clangd points at, else the folder's own, else the newest in a build folder."""
+    for place in (*clangd_settings.read(folder).database_folders, folder):
+        for name in ("compile_commands.json", "compile_flags.txt"):
+            if os.path.isfile(path := os.path.join(place, name)):
+                return path
     builds = [path for name, path in _subfolders(folder) if name.lower().startswith(BUILD_FOLDERS)]
     places = builds + [path for build in builds for _, path in _subfolders(build)]
     stamps = {path: source.stamp(path) for path in (os.path.join(place, "compile_commands.json") for place in places)}
@@ -65,12 +63,37 @@ def compile_database(folder: str) -> str | None:
 
 
 def virtual_environment(project: Project) -> str | None:
-    for level in ancestors(project.folder, project.root):
-        if found := _first_environment(os.path.join(level, name) for name in ENVIRONMENT_NAMES):
-            return found
-        if found := _first_environment(path for _, path in _subfolders(level)):
-            return found
-    return None
+    return environments.find(list(ancestors(project.folder, project.root)))
+
+
+def is_deno(folder: str) -> bool:
+    """A package that is also built for Node may keep a deno.json only to be published."""
+    present = {name for name in (*DENO_FILES, *NODE_FILES) if os.path.isfile(os.path.join(folder, name))}
+    return not present.isdisjoint(DENO_FILES) and not present.issuperset(NODE_FILES)
+
+
+def missing_packages(project: Project) -> str | None:
+    """Why none of a Node project's dependencies can be found, and what to do."""
+    levels = list(ancestors(project.folder, project.root))
+    home = _nearest(levels, ("package.json",))
+    if not home or any(os.path.isdir(os.path.join(level, "node_modules")) for level in ancestors(project.folder)):
+        return None
+    manifest = configurations.read(os.path.join(home, "package.json"))
+    if not (manifest.get("dependencies") or manifest.get("devDependencies")):
+        return None
+    if _nearest(levels, (".pnp.cjs",)):
+        return "Yarn's Plug'n'Play hides packages from TypeScript. Set `nodeLinker: node-modules`, run `yarn install`"
+    manager = next((name for lock, name in NODE_LOCKS.items() if _nearest(levels, (lock,))), "npm")
+    return f"the packages that package.json names are not installed. Run `{manager} install` in {home}"
+
+
+def missing_environment(project: Project) -> str | None:
+    """Why none of a Python project's dependencies can be found, and what to do."""
+    levels = list(ancestors(project.folder, project.root))
+    command = environments.installer(levels)
+    if not command or environments.find(levels):
+        return None
+    return f"the project's environment was not found. Run `{command}` in {project.folder}, or link it as .venv"
 
 
 def import_folders(folder: str) -> list[str]:
@@ -124,30 +147,16 @@ def _is_safe_to_import_from(folder: str) -> bool:
 
 
 def with_those_extended(configuration: str) -> list[str]:
-    """A TypeScript configuration, and then those that it extends."""
+    """A TypeScript or pyright configuration, and then those that it extends."""
     found = [configuration]
     for path in found:
-        extended = typescript_configuration(path).get("extends")
+        extended = configurations.read(path).get("extends")
         for name in extended if isinstance(extended, list) else [extended]:
             if isinstance(name, str) and len(found) < MAX_EXTENDED:
                 other = os.path.normpath(os.path.join(os.path.dirname(path), name.removesuffix(".json") + ".json"))
                 if other not in found:
                     found.append(other)
     return found
-
-
-def typescript_configuration(path: str) -> dict[str, Any]:
-    """Empty if the file is missing or broken."""
-    try:
-        content = jsonc.parse(source.read(path))
-    except (CannotCheckError, ValueError):
-        return {}
-    return content if isinstance(content, dict) else {}
-
-
-def _first_environment(folders: Iterator[str]) -> str | None:
-    marks = ("pyvenv.cfg", "conda-meta")
-    return next((path for path in folders if any(os.path.exists(os.path.join(path, mark)) for mark in marks)), None)
 
 
 def _nearest(levels: list[str], markers: tuple[str, ...]) -> str | None:
@@ -164,11 +173,7 @@ def _subfolders(folder: str) -> list[tuple[str, str]]:
 
 def _cargo_workspace(package: str, root: str) -> str:
     for level in ancestors(package, root):
-        try:
-            with open(os.path.join(level, "Cargo.toml"), encoding="utf-8-sig") as file:
-                table = tomllib.loads(file.read(source.MAX_BYTES)).get("workspace")
-        except (OSError, ValueError, RecursionError):
-            continue  # Cargo says what is wrong with a manifest.
+        table = configurations.read(os.path.join(level, "Cargo.toml")).get("workspace")
         if isinstance(table, dict):
             excluded = table.get("exclude")
             folders = [os.path.join(level, str(name)) for name in excluded] if isinstance(excluded, list) else []

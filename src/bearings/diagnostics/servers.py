@@ -14,6 +14,8 @@ class Language(Struct, frozen=True, kw_only=True):
     """The files that mark a project's root."""
     manifests: tuple[str, ...] = ()
     """Patterns for the names of files that configure the server, which is restarted when one changes."""
+    configurations: tuple[str, ...] = ()
+    """Patterns for those of them that are checked themselves."""
     in_graph: bool = True
     batch: int = 24
     """Files checked in one go: few enough that an edit's delta never waits long behind them."""
@@ -33,11 +35,14 @@ class Server(Struct, frozen=True, kw_only=True):
 
 
 C_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp")
+C_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+DENO_FILES = ("deno.json", "deno.jsonc")
 
 # The servers' codes for an import or include that they cannot find. What is used through it goes unchecked.
 UNRESOLVED_IMPORT = (
     *("reportMissingImports", "unresolved-import", "import-not-found"),
     *("TS2307", "TS2792", "TS7016", "pp_file_not_found", "E0432", "E0433"),
+    *("not-installed-npm", "not-installed-jsr", "no-cache"),
 )
 
 # A system's npm keeps its global packages where only root can write.
@@ -49,6 +54,7 @@ LANGUAGES = (
         extensions={".py": "python", ".pyi": "python"},
         markers=("pyrightconfig.json", "ty.toml", "pyproject.toml", "setup.py", "setup.cfg"),
         manifests=("pyrightconfig.json", "ty.toml", "pyproject.toml"),
+        configurations=("pyrightconfig.json", "ty.toml", "pyproject.toml"),
     ),
     Language(
         name="typescript",
@@ -58,12 +64,13 @@ LANGUAGES = (
             ".tsx": "typescriptreact",
             ".jsx": "javascriptreact",
         },
-        markers=("tsconfig.json", "jsconfig.json"),
-        manifests=("tsconfig*.json", "jsconfig*.json", "package.json"),
+        markers=("tsconfig.json", "jsconfig.json", *DENO_FILES),
+        manifests=("tsconfig*.json", "jsconfig*.json", "package.json", *DENO_FILES, "deno.lock"),
+        configurations=("tsconfig*.json", "jsconfig*.json", *DENO_FILES),
     ),
     Language(
         name="cpp",
-        extensions={".c": "c", **dict.fromkeys((".cc", ".cpp", ".cxx", ".c++", *C_HEADERS), "cpp")},
+        extensions={**dict.fromkeys((*C_SOURCES, *C_HEADERS), "cpp"), ".c": "c"},
         manifests=("compile_commands.json", "compile_flags.txt", ".clangd"),
         batch=2,
     ),
@@ -72,6 +79,7 @@ LANGUAGES = (
         extensions={".rs": "rust"},
         markers=("Cargo.toml",),
         manifests=("Cargo.toml", "Cargo.lock"),
+        configurations=("Cargo.toml",),
         batch=300,  # One run of Cargo answers for all.
     ),
 )
@@ -124,6 +132,16 @@ SERVERS = (
         },
     ),
     Server(
+        name="deno",
+        language="typescript",
+        programs=("deno",),
+        arguments=("lsp",),
+        install=f"{_NPM} deno",
+        driver="deno",
+        initialization_options={"enable": True, "lint": False},
+        settings={"deno": {"enable": True, "lint": False}},
+    ),
+    Server(
         name="clangd",
         language="cpp",
         programs=("clangd", *(f"clangd-{version}" for version in range(25, 13, -1))),
@@ -146,5 +164,5 @@ SERVERS = (
 
 
 def may_include(text: object, path: str) -> bool:
-    """Whether a C or C++ text may include a file: any header, at one remove or more, but a source file only by name."""
-    return path.lower().endswith(C_HEADERS) or (isinstance(text, str) and os.path.basename(path) in text)
+    """Whether a C or C++ text may include a file: a source file only by name, any other at one remove or more."""
+    return not path.lower().endswith(C_SOURCES) or (isinstance(text, str) and os.path.basename(path) in text)

@@ -84,6 +84,11 @@ def is_manifest(language: Language, path: str) -> bool:
     return bool(_manifest_pattern(language.manifests).match(os.path.basename(path)))
 
 
+def is_configuration(language: Language, path: str) -> bool:
+    """Whether a file configures the language's checker, and can have errors of its own."""
+    return bool(_manifest_pattern(language.configurations).match(os.path.basename(path)))
+
+
 def concerns(language: Language, path: str) -> bool:
     """Whether a change of this file can change the language's diagnostics."""
     return extension_of(path) in language.extensions or is_manifest(language, path)

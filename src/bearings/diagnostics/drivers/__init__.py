@@ -2,6 +2,7 @@
 
 from bearings.diagnostics.drivers.base import Driver
 from bearings.diagnostics.drivers.clangd import ClangdDriver
+from bearings.diagnostics.drivers.deno import DenoDriver
 from bearings.diagnostics.drivers.generic import GenericDriver
 from bearings.diagnostics.drivers.python import PyrightDriver, TyDriver
 from bearings.diagnostics.drivers.rust import RustDriver
@@ -13,6 +14,7 @@ DRIVERS: dict[str, type[Driver]] = {
     "ty": TyDriver,
     "tsserver": TsserverDriver,
     "tsc": TscDriver,
+    "deno": DenoDriver,
     "clangd": ClangdDriver,
     "rust": RustDriver,
 }

@@ -6,16 +6,18 @@ A driver is used by one thread only, except for `close`.
 import contextlib
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
+from bearings.diagnostics import configurations
 from bearings.diagnostics.drivers import wire
+from bearings.diagnostics.gaps import Gap
 from bearings.diagnostics.guide import Guide
 from bearings.diagnostics.launch import Launcher
 from bearings.diagnostics.protocol import Connection
 from bearings.diagnostics.records import Diagnostic, Position
 from bearings.diagnostics.servers import Language
-from bearings.diagnostics.settings import extension_of
+from bearings.diagnostics.settings import extension_of, is_configuration
 from bearings.diagnostics.source import NoText, Text, units_before
 from bearings.workspace.model import is_within
 
@@ -38,6 +40,8 @@ class Driver:
     """Whether a file costs so much that it is checked twice only for a good reason."""
     sees_unsaved_imports = True
     """Whether an open document's text, not the disk's, is what its importers are checked against."""
+    follows_pulled_in = True
+    """Whether `absorb` and `pretending` take the files that source pulls in, of any extension."""
 
     def __init__(self, launcher: Launcher, language: Language, guide: Guide, text_of: Callable[[str], Text]) -> None:
         self.launcher = launcher
@@ -50,6 +54,8 @@ class Driver:
         self.published: dict[str, tuple[int | None, list[dict[str, Any]]]] = {}
         self.setup = ""
         """The configuration that was chosen, in words."""
+        self.offered: dict[str, Any] = {}
+        """The server's capabilities."""
         self._connection: Connection | None = None
         self._edited: set[str] = set()
         self._version = 0
@@ -66,6 +72,9 @@ class Driver:
 
     def start(self) -> None:
         self.configure()
+        self.launch()
+
+    def launch(self) -> None:
         process = self.launcher.spawn(
             [*self.launcher.found.argv, *self.arguments()],
             self.project.folder,
@@ -83,7 +92,7 @@ class Driver:
             "capabilities": self.capabilities(),
             "initializationOptions": self.initialization_options(),
         }
-        self.connection.request("initialize", parameters)
+        self.offered = (self.connection.request("initialize", parameters) or {}).get("capabilities", {})
         self.connection.notify("initialized", {})
 
     def close(self) -> None:
@@ -171,6 +180,36 @@ class Driver:
     def distrust(self, paths: list[str]) -> None:
         """Forget what is known of these files, which may rest on something that nobody watches."""
 
+    def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
+        """Those stretches of a file just checked that were not compiled, and hold one of these lines."""
+        return []
+
+    def configuration_files(self) -> list[str]:
+        """Those in force for the project."""
+        paths = (os.path.join(self.project.folder, name) for name in self.language.markers)
+        return [path for path in paths if is_configuration(self.language, path) and os.path.isfile(path)]
+
+    def complaints(self, path: str, text: str) -> list[Diagnostic]:
+        """What the checker finds wrong with a configuration file whose syntax is right."""
+        return []
+
+    def configuration_errors(self, path: str, text: str) -> list[Diagnostic]:
+        return configurations.syntax_errors(path, text) or self.complaints(path, text)
+
+    def broken_configurations(self) -> list[str]:
+        """They belong in every answer, since a server that cannot read them checks by other rules."""
+        texts = {path: self.text_of(path) for path in self.configuration_files()}
+        return [path for path, text in texts.items() if isinstance(text, str) and self.configuration_errors(path, text)]
+
+    def check(self, texts: dict[str, str]) -> Findings:
+        """Source files and configuration files alike."""
+        sources = {path: text for path, text in texts.items() if not is_configuration(self.language, path)}
+        findings = self.diagnose(sources) if sources else {}
+        for path, text in texts.items():
+            if path not in sources:
+                findings[path] = self.configuration_errors(path, text)
+        return findings
+
     def diagnose(self, texts: dict[str, str]) -> Findings:
         # An unopened file gets an empty list from several servers, whatever is in it.
         for path, text in texts.items():
@@ -184,7 +223,7 @@ class Driver:
     def hover(self, path: str, text: str, position: Position) -> str:
         self.show(path, text)
         units = units_before(text.split("\n")[position.line - 1], position.column)
-        place = {"line": position.line - 1, "character": units}
+        place = {"line": position.line - 1 + self.added_lines(path), "character": units}
         reply = self.connection.request("textDocument/hover", {**wire.document(path), "position": place})
         return wire.markdown(reply["contents"]) if reply else ""
 
@@ -202,14 +241,23 @@ class Driver:
             self._version += 1
             self.documents[path] = Document(text, self._version)
             named = {"uri": wire.uri_of(path), "version": self._version}
+            sent = self.as_sent(path, text)
             if opened:
                 self._edited.add(path)
-                change = {"textDocument": named, "contentChanges": [{"text": text}], "wantDiagnostics": True}
+                change = {"textDocument": named, "contentChanges": [{"text": sent}], "wantDiagnostics": True}
                 self.connection.notify("textDocument/didChange", change)
             else:
-                item = {**named, "languageId": self.language.extensions[extension_of(path)], "text": text}
+                extension = extension_of(path)
+                item = {**named, "languageId": self.language.extensions.get(extension, extension[1:]), "text": sent}
                 self.connection.notify("textDocument/didOpen", {"textDocument": item})
         self.documents.move_to_end(path)
+
+    def as_sent(self, path: str, text: str) -> str:
+        return text
+
+    def added_lines(self, path: str) -> int:
+        """How many lines `as_sent` puts before a text."""
+        return 0
 
     def show_current(self, paths: list[str]) -> None:
         for path in paths:

@@ -11,6 +11,7 @@ from bearings.diagnostics.records import Diagnostic
 
 class GenericDriver(Driver):
     sees_unsaved_imports = False
+    follows_pulled_in = False
     _pushes = False
 
     def diagnose(self, texts: dict[str, str]) -> Findings:

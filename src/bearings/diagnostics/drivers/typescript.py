@@ -2,20 +2,31 @@
 
 import contextlib
 import os
+import re
+from collections.abc import Collection
 from typing import Any
 
 from msgspec.structs import replace
 
-from bearings.diagnostics import projects
-from bearings.diagnostics.drivers import wire
+from bearings.diagnostics import configurations, discovery, projects
+from bearings.diagnostics.drivers import commands, wire
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
 from bearings.diagnostics.failures import CannotCheckError, RequestError, ServerCrashError
-from bearings.diagnostics.records import Diagnostic
+from bearings.diagnostics.gaps import Gap
+from bearings.diagnostics.records import Diagnostic, Position
 from bearings.diagnostics.settings import extension_of
 from bearings.diagnostics.source import Text
+from bearings.errors import BearingsError
+from bearings.workspace.model import is_within
 
 _SEVERITIES = {"error": 1, "warning": 2, "message": 3, "suggestion": 4}
 _CHECKS = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
+_DECLARATIONS = re.compile(r"\.d\.(?:[cm]?ts|\w+\.ts)$")
+_PROBE = "\ntype Probe_ = NoSuchType_;\n"
+_TSC_ERROR = re.compile(r"^(?:(.+)\((\d+),(\d+)\): )?error (TS\d+): (.*(?:\n  .*)*)", re.MULTILINE)
+# These depend on how the build is run: on `--noEmit`, and on whether referenced projects are built first.
+_OF_THE_BUILD = ("TS5055", "TS5056", "TS6305")
+_REMOVED_OPTION = ("TS5101", "TS5102", "TS5107", "TS5108")
 
 
 class _TypeScriptDriver(Driver):
@@ -23,11 +34,13 @@ class _TypeScriptDriver(Driver):
     _checks_javascript = False
 
     def configure(self) -> None:
+        self._complaints: dict[str, list[Diagnostic]] = {}
+        self._is_typed: dict[str, bool] = {}
         paths = (os.path.join(self.project.folder, name) for name in self.language.markers)
         found = next(filter(os.path.isfile, paths), None)
         self._configured = found is not None
         for path in projects.with_those_extended(found) if found else ():
-            options = projects.typescript_configuration(path).get("compilerOptions")
+            options = configurations.read(path).get("compilerOptions")
             if isinstance(options, dict) and "checkJs" in options:
                 self._checks_javascript = options["checkJs"] is True
                 break
@@ -40,13 +53,79 @@ class _TypeScriptDriver(Driver):
         is_javascript = self.language.extensions[extension_of(path)].startswith("javascript")
         if is_javascript and not self._checks_javascript and "@ts-check" not in str(self.text_of(path)):
             notes.append("JavaScript without `checkJs` or `// @ts-check` is checked for its syntax only.")
+        if any(each.code == "TS2307" for each in found) and (advice := projects.missing_packages(self.project)):
+            notes.append(f"Imports fail because {advice}.")
         return notes
+
+    def absorb(self, changes: dict[str, Text]) -> None:
+        if changes:  # A new file may be the input that a configuration lacked.
+            self._complaints = {path: found for path, found in self._complaints.items() if not found}
+        self.take_in(changes)
+
+    def take_in(self, changes: dict[str, Text]) -> None:
+        super().absorb(changes)
+
+    def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
+        """The setting may come from any extended or referenced configuration, so the server is shown a mistake."""
+        if not lines or not _DECLARATIONS.search(path):
+            return []
+        if path not in self._is_typed:
+            found = self.diagnose({path: text + _PROBE})[path]
+            self.show(path, text)
+            self._is_typed[path] = isinstance(found, str) or any("NoSuchType_" in each.message for each in found)
+        reason = "under skipLibCheck, TypeScript checks only the syntax of a declaration file, and its users"
+        return [] if self._is_typed[path] else [Gap(1, text.rstrip("\n").count("\n") + 1, reason)]
+
+    def configuration_files(self) -> list[str]:
+        """With those that it refers to in the same folder, which then hold the real options."""
+        files = super().configuration_files()[:1]
+        references = configurations.read(files[0]).get("references") if files else None
+        for reference in references if isinstance(references, list) else ():
+            name = os.path.normpath(str(reference.get("path"))) if isinstance(reference, dict) else ""
+            if re.fullmatch(r"tsconfig[\w.-]+\.json", name):
+                files.append(os.path.join(self.project.folder, name))
+        return files
+
+    def complaints(self, path: str, text: str) -> list[Diagnostic]:
+        if path not in self._complaints:
+            found = self.ask_about(path, text) if path in self.configuration_files() else []
+            unique = {(each.code, each.range.start): each for each in found if each.code not in _OF_THE_BUILD}
+            self._complaints[path] = list(unique.values())
+        return self._complaints[path]
+
+    def ask_about(self, configuration: str, text: str) -> list[Diagnostic]:
+        raise NotImplementedError
+
+    def run_tsc(self, tsc: list[str], configuration: str, text: str) -> list[Diagnostic]:
+        """The errors that `tsc` prints. One in an extended file is placed at `extends`."""
+        argv = [*tsc, "--project", configuration, "--pretty", "false"]
+        printed = commands.run(self.launcher, argv, runs_project_code=self.runs_project_code()).output
+        found = []
+        for name, line, column, code, message in _TSC_ERROR.findall(printed):
+            file = os.path.normpath(os.path.join(self.project.folder, name))
+            if file == configuration:
+                place = Position(int(line), int(column))
+            elif not name:
+                place = Position(1, 1)
+            elif file.endswith(".json"):
+                place, message = configurations.place_of("extends", text), f"In {name}:{line}: {message}"
+            else:
+                continue
+            found.append(configurations.error_at(configuration, place, wire.message(message), "ts", code))
+        return found
 
 
 class TscDriver(_TypeScriptDriver):
+    def ask_about(self, configuration: str, text: str) -> list[Diagnostic]:
+        """Its server pushes these at no certain time, and mixes up those of extended files."""
+        found = self.run_tsc([*self.launcher.found.argv[:-2], "--listFilesOnly"], configuration, text)
+        if 0 < discovery.typescript_version(self.project.folder) < discovery.FIRST_NATIVE_TYPESCRIPT:
+            return [each for each in found if each.code not in _REMOVED_OPTION]  # The project's own still has them.
+        return found
+
     def diagnose(self, texts: dict[str, str]) -> Findings:
         findings = super().diagnose(texts)
-        return {path: found if isinstance(found, str) else _as_tsc_prints(found) for path, found in findings.items()}
+        return {path: found if isinstance(found, str) else as_tsc_prints(found) for path, found in findings.items()}
 
 
 class TsserverDriver(_TypeScriptDriver):
@@ -61,7 +140,43 @@ class TsserverDriver(_TypeScriptDriver):
         del capabilities["textDocument"]["publishDiagnostics"]
         return capabilities
 
-    def absorb(self, changes: dict[str, Text]) -> None:
+    def ask_about(self, configuration: str, text: str) -> list[Diagnostic]:
+        """tsserver knows only a loaded project, and keeps the errors of extended files to itself."""
+        if not self.documents:
+            self._load_project()
+        project = {"projectFileName": configuration}
+        try:
+            own, unplaced = self._ask(
+                [
+                    ("semanticDiagnosticsSync", {"file": configuration, **project}),
+                    ("compilerOptionsDiagnostics-full", project),
+                ]
+            )
+        except RequestError:
+            return self._show_configuration(configuration, text)
+        found = as_tsc_prints(wire.diagnostics(configuration, text, map(_as_protocol, _body(own)), "ts"))
+        for item in _body(unplaced):
+            message, code = wire.message(item["message"]), f"TS{item['code']}"
+            found.append(configurations.error_at(configuration, Position(1, 1), message, "ts", code))
+        if len(projects.with_those_extended(configuration)) > 1:
+            found += self._show_configuration(configuration, text)
+        return found
+
+    def _load_project(self) -> None:
+        with contextlib.suppress(BearingsError):
+            for path in self.guide.graph(None).source_files():
+                if is_within(path, self.project.folder) and extension_of(path) in self.language.extensions:
+                    self.show_current([path])
+                    return
+
+    def _show_configuration(self, configuration: str, text: str) -> list[Diagnostic]:
+        for folder in (self.project.folder, os.path.dirname(os.path.realpath(self.launcher.found.path))):
+            package, node = discovery.typescript_package(folder), self.launcher.helper("node")
+            if package and node and os.path.isfile(tsc := os.path.join(package, "lib", "tsc.js")):
+                return self.run_tsc([node, tsc, "--showConfig"], configuration, text)
+        return []
+
+    def take_in(self, changes: dict[str, Text]) -> None:
         # tsserver watches the disk itself, with a delay. Open files it takes at once, but not a changed set of files.
         same_files = all(
             (isinstance(before, str) or path in self.documents) and os.path.exists(path)
@@ -81,7 +196,7 @@ class TsserverDriver(_TypeScriptDriver):
         findings: Findings = {}
         for path, text in texts.items():
             items = [_as_protocol(item) for _ in _CHECKS for item in _body(next(replies))]
-            findings[path] = _as_tsc_prints(wire.diagnostics(path, text, items, "ts"))
+            findings[path] = as_tsc_prints(wire.diagnostics(path, text, items, "ts"))
             if not items and not self._is_checked(path):
                 findings[path] = "tsserver has switched type checking off, as the project has too much JavaScript"
         return findings
@@ -120,5 +235,5 @@ def _as_protocol(item: dict[str, Any]) -> dict[str, Any]:
     return {"range": ends, "severity": severity, "code": item.get("code"), "message": item["text"]}
 
 
-def _as_tsc_prints(found: list[Diagnostic]) -> list[Diagnostic]:
+def as_tsc_prints(found: list[Diagnostic]) -> list[Diagnostic]:
     return [replace(each, code=f"TS{each.code}") if each.code and each.code.isdigit() else each for each in found]
