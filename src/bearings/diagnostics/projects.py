@@ -56,8 +56,8 @@ def compile_database(folder: str) -> str | None:
         for name in ("compile_commands.json", "compile_flags.txt"):
             if os.path.isfile(path := os.path.join(place, name)):
                 return path
-    builds = [path for name, path in _subfolders(folder) if name.lower().startswith(BUILD_FOLDERS)]
-    places = builds + [path for build in builds for _, path in _subfolders(build)]
+    builds = [path for name, path in subfolders(folder) if name.lower().startswith(BUILD_FOLDERS)]
+    places = builds + [path for build in builds for _, path in subfolders(build)]
     stamps = {path: source.stamp(path) for path in (os.path.join(place, "compile_commands.json") for place in places)}
     return max(((stamp[1], path) for path, stamp in stamps.items() if stamp), default=(0, None))[1]
 
@@ -163,7 +163,7 @@ def _nearest(levels: list[str], markers: tuple[str, ...]) -> str | None:
     return next((level for level in levels for name in markers if os.path.isfile(os.path.join(level, name))), None)
 
 
-def _subfolders(folder: str) -> list[tuple[str, str]]:
+def subfolders(folder: str) -> list[tuple[str, str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted((entry.name, entry.path) for entry in entries if entry.is_dir())

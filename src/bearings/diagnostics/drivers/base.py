@@ -6,7 +6,7 @@ A driver is used by one thread only, except for `close`.
 import contextlib
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from bearings.diagnostics import configurations
@@ -179,6 +179,9 @@ class Driver:
 
     def distrust(self, paths: list[str]) -> None:
         """Forget what is known of these files, which may rest on something that nobody watches."""
+
+    def attend(self, lines: Mapping[str, Collection[int]]) -> None:
+        """Hear which lines of the next check matter most, and are worth another configuration."""
 
     def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
         """Those stretches of a file just checked that were not compiled, and hold one of these lines."""

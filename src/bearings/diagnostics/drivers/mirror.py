@@ -9,12 +9,22 @@ import os
 import shutil
 
 from bearings.diagnostics import projects, source
+from bearings.workspace.model import is_within
+from bearings.workspace.secrets import is_secret
+
+MAX_COPIED_BYTES = 200_000_000  # Of a package whose build script writes into it. The rest stays read-only.
+
+_NOT_COPIED = ("target", "node_modules")
 
 
 class Mirror:
     def __init__(self, top: str) -> None:
         self._top = top
         self._listed: dict[str, source.Stamp | None] = {}
+        self._copies: set[str] = set()
+        self._writable: set[str] = set()
+        self._originals: dict[str, source.Stamp | None] = {}
+        """Of the copies that a build may have rewritten, which stand until their originals change."""
 
     def inside(self, path: str) -> str:
         return self._top + path.rstrip(os.sep)
@@ -29,13 +39,35 @@ class Mirror:
                 os.unlink(twin)
             if not os.path.isdir(twin):
                 os.mkdir(twin)
+                self._copies.add(level)
                 self._link_entries(level)
+
+    def make_writable(self, top: str) -> bool:
+        """Copy a package, so that its build can write there. False if that was done before."""
+        if top in self._writable:
+            return False
+        self._writable.add(top)
+        room = MAX_COPIED_BYTES
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = [name for name in subfolders if name not in _NOT_COPIED and not name.startswith(".")]
+            self.open_up(folder)
+            for path in (os.path.join(folder, name) for name in names if not name.startswith(".")):
+                if is_secret(path) or os.path.islink(path) or not os.path.isfile(path):
+                    continue
+                if (room := room - os.path.getsize(path)) < 0:
+                    return True
+                self.copy(path)
+                shutil.copymode(path, self.inside(path))
+                self._originals[path] = source.stamp(path)
+        return True
 
     def copy(self, path: str, content: bytes | None = None) -> None:
         """Put a new file in a link's place, with the disk's content unless another is given."""
+        self._originals.pop(path, None)
         if content is None and (content := _content(path)) is None:
             return
         self.open_up(os.path.dirname(path))
+        self._copies.add(path)
         twin = self.inside(path)
         if os.path.islink(twin) or _content(twin) != content:
             _remove(twin)
@@ -57,11 +89,15 @@ class Mirror:
             if entry.is_dir() and os.path.isdir(path):
                 self._refresh(path)
             elif entry.is_file() and os.path.isfile(path):
-                if entry.name != "Cargo.lock":
+                if entry.name != "Cargo.lock" and self._originals.get(path) != source.stamp(path):
                     self.copy(path)
-            elif entry.name != "Cargo.lock":
+            elif entry.name != "Cargo.lock" and not self._is_built(path):
                 _remove(entry.path)
                 self._link_entries(folder)
+
+    def _is_built(self, path: str) -> bool:
+        """Whether something that is not on the disk was made by a build script, which will not run again for it."""
+        return path not in self._copies and any(is_within(path, top) for top in self._writable)
 
     def _link_entries(self, folder: str) -> None:
         stamp = source.stamp(folder)

@@ -1,0 +1,137 @@
+"""What is wrong with the toolchains of a workspace's projects: each cause once, with its remedy."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bearings.diagnostics import configurations, discovery, projects, settings, source
+from bearings.diagnostics.drivers import cargo_failures, commands
+from bearings.diagnostics.drivers.cargo import Cargo
+from bearings.diagnostics.drivers.clangd import unasked_compiler
+from bearings.diagnostics.drivers.compile_commands import CompileCommands
+from bearings.diagnostics.drivers.rust_features import build_settings
+from bearings.diagnostics.failures import CannotCheckError
+from bearings.diagnostics.launch import Launcher
+from bearings.diagnostics.projects import Project
+from bearings.diagnostics.servers import Language
+from bearings.diagnostics.settings import Settings
+from bearings.workspace import state
+from bearings.workspace.model import Workspace
+
+MAX_DEPTH = 2  # Below a root. Deeper projects are mostly members of one above, or test data.
+MAX_PROJECTS = 12
+
+_NOT_ENTERED = ("node_modules", "target", "vendor", "third_party", "tests", "test", "examples", "fixtures")
+
+
+class Trouble(NamedTuple):
+    text: str
+    is_fatal: bool = True
+    """Whether checks fail or mislead until it is mended."""
+
+
+def troubles(workspace: Workspace) -> list[Trouble]:
+    chosen = settings.load(workspace.main.path)
+    found: dict[Trouble, None] = {}
+    for project, language in list(_projects(workspace, chosen).items())[:MAX_PROJECTS]:
+        found |= dict.fromkeys(_broken_configurations(project, language, workspace))
+        if language.name == "rust":
+            found |= dict.fromkeys(_rust(project, workspace, chosen))
+        elif language.name == "cpp":
+            found |= dict.fromkeys(_cpp(project, workspace))
+        elif language.name == "typescript":
+            found |= dict.fromkeys(_typescript(project, workspace, chosen))
+        elif language.name == "python" and (advice := projects.missing_environment(project)):
+            found[Trouble(f"python: imports fail because {advice}")] = None
+    return list(found)
+
+
+def _projects(workspace: Workspace, chosen: Settings) -> dict[Project, Language]:
+    found = {}
+    languages = [language for language in chosen.languages if language.name in chosen.enabled]
+    for root in workspace.roots:
+        for folder in _upper_folders(root.path):
+            for language in languages:
+                if _starts_project(folder, language):
+                    found[projects.project_of(language, folder, root.path)] = language
+    return found
+
+
+def _upper_folders(root: str) -> list[str]:
+    folders, level = [root], [root]
+    for _ in range(MAX_DEPTH):
+        inner = [entry for folder in level for entry in projects.subfolders(folder)]
+        level = [path for name, path in inner if name not in _NOT_ENTERED and not name.startswith(".")]
+        level = [path for path in level if not os.path.islink(path)]
+        folders += level
+    return folders
+
+
+def _starts_project(folder: str, language: Language) -> bool:
+    if language.name == "cpp":
+        return projects.compile_database(folder) is not None
+    return any(os.path.isfile(os.path.join(folder, name)) for name in language.markers)
+
+
+def _broken_configurations(project: Project, language: Language, workspace: Workspace) -> Iterator[Trouble]:
+    paths = (os.path.join(project.folder, name) for name in language.markers if name != "Cargo.toml")
+    for path in paths:
+        try:
+            text = source.read(path) if settings.is_configuration(language, path) else None
+        except CannotCheckError:
+            continue
+        for error in configurations.syntax_errors(path, text) if text is not None else ():
+            yield Trouble(f"{language.name}: mend {workspace.shown(path)}:{error.range.start.line}: {error.message}")
+
+
+def _typescript(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[Trouble]:
+    if not projects.is_deno(project.folder):
+        if advice := projects.missing_packages(project):
+            yield Trouble(f"typescript: imports fail because {advice}")
+    elif project.folder != workspace.main.path:  # The list of servers speaks for the main root.
+        try:
+            discovery.choose(project, chosen, workspace)
+        except CannotCheckError as error:
+            yield Trouble(f"typescript: {workspace.shown(project.folder)} is not checked: {error}")
+
+
+def _cpp(project: Project, workspace: Workspace) -> Iterator[Trouble]:
+    compile_commands = CompileCommands(project, workspace)
+    if compile_commands.broken:
+        yield Trouble(f"cpp: flags are guessed, since {compile_commands.broken}. Have the build write it again")
+    for name in compile_commands.compilers_not_asked():
+        yield Trouble(f"cpp: {unasked_compiler(name)}", is_fatal=False)
+
+
+def _rust(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[Trouble]:
+    """It asks the toolchain as a check would: confined, and offline."""
+    try:
+        found = discovery.choose(project, chosen, workspace)
+    except CannotCheckError:
+        return  # The list of servers says so.
+    with tempfile.TemporaryDirectory(prefix="doctor-", dir=state.folder("scratch")) as scratch:
+        launcher = Launcher(found, project, scratch, workspace, unsandboxed=chosen.allow_unsandboxed)
+        try:
+            yield from _rust_libraries(launcher)
+            if reason := Cargo(launcher).why_unresolved():
+                yield Trouble(f"rust: in {project.folder}, {reason}")
+        except CannotCheckError as error:
+            yield Trouble(f"rust: {error}")
+
+
+def _rust_libraries(launcher: Launcher) -> Iterator[Trouble]:
+    argv = [launcher.helper("rustc") or "rustc", "--print=sysroot"]
+    finished = commands.run(launcher, argv, variables={"RUSTUP_AUTO_INSTALL": "0"}, runs_project_code=True)
+    if finished.code:
+        raise CannotCheckError(f"rustc does not run in {launcher.project.folder}: {finished.complaints.strip():.300}")
+    libraries = os.path.join(finished.output.strip(), "lib", "rustlib")
+    sources = os.environ.get("RUST_SRC_PATH") or os.path.join(libraries, "src", "rust", "library")
+    if not os.path.isdir(os.path.join(sources, "core")):
+        yield Trouble(
+            "rust: the standard library's source is missing, so only `cargo check` gives errors, and hovers are "
+            "incomplete. Run: rustup component add rust-src"
+        )
+    target = build_settings(launcher.project.folder).get("target")
+    if isinstance(target, str) and not target.endswith(".json") and not os.path.isdir(os.path.join(libraries, target)):
+        yield Trouble(f"rust: {cargo_failures.target_advice(target)}")
