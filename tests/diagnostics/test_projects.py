@@ -1,21 +1,14 @@
 """Each language's projects are found and configured unaided."""
 
 import json
-import sys
-import venv
 
 import pytest
 from support import write_project
-from support.language_servers import places
+from support.language_servers import make_environment, places
 
 from bearings.workspace import store
 
 PACKAGE = "[package]\nname = '{}'\nversion = '0.1.0'\nedition = '2021'\n"
-
-
-def make_environment(folder):
-    venv.create(folder, symlinks=True)
-    return folder / "lib" / f"python{sys.version_info.major}.{sys.version_info.minor}" / "site-packages"
 
 
 def test_python_takes_the_subprojects_environment_and_notices_an_install(checked):

@@ -4,12 +4,16 @@ import itertools
 import json
 import os
 import shutil
+import sys
+import venv
 from pathlib import Path
 
 import psutil
 
 from bearings.daemon.diagnostic_methods import DiagnosticMethods
+from bearings.diagnostics import checkup
 from bearings.index.live import Index
+from bearings.workspace import store
 from support import require, write_project
 
 TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools"))
@@ -21,6 +25,7 @@ PROGRAMS = {
     "tsc": TOOLS / "typescript7/node_modules/.bin/tsc",
     "clangd": Path(shutil.which("clangd-19") or shutil.which("clangd") or "clangd"),
     "rust-analyzer": TOOLS / "rust/bin/rust-analyzer",
+    "deno": TOOLS / "deno/bin/deno",
 }
 PATIENCE_MS = 200_000  # Only a failing test waits this long.
 
@@ -100,12 +105,21 @@ class Checked:
     def check(self, *names, **params):
         return self.ask("diagnostics", files=list(names), **params)
 
+    def troubles(self):
+        """What `doctor` says of the toolchains."""
+        return [each.text for each in checkup.troubles(store.load_workspace(str(self.root)))]
+
     def servers(self):
         return self.daemon.status()[1]
 
     def server_processes(self):
         tops = [psutil.Process(state.pid) for state in self.servers() if state.pid]
         return [process for top in tops for process in (top, *top.children(recursive=True))]
+
+
+def make_environment(folder):
+    venv.create(folder, symlinks=True)
+    return folder / "lib" / f"python{sys.version_info.major}.{sys.version_info.minor}" / "site-packages"
 
 
 def places(diagnostics):

@@ -66,6 +66,9 @@ def explain_failure(main_root: str) -> str:
 
 
 def _environment() -> dict[str, str]:
+    from bearings.client import build_variables
+
     inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    inherited |= build_variables.of_builds(os.environ)
     # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
     return inherited | {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}

@@ -17,6 +17,7 @@ from typing import Any
 
 from bearings import jsonc
 from bearings.diagnostics import projects, source
+from bearings.diagnostics.configurations import read as read_configuration
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.projects import Project
 from bearings.diagnostics.servers import C_HEADERS
@@ -119,7 +120,7 @@ def _for_typescript(project: Project, workspace: Workspace) -> Iterator[str]:
     seen = set()
     for configuration in itertools.islice(configurations, MAX_MANIFESTS):
         for path in projects.with_those_extended(configuration):
-            content = projects.typescript_configuration(path)
+            content = read_configuration(path)
             if path in seen or not content:
                 continue
             seen.add(path)

@@ -80,6 +80,7 @@ class Driver:
             self.project.folder,
             self.variables(),
             runs_project_code=self.runs_project_code(),
+            readable=self.readable(),
         )
         self._connection = Connection(process, self.on_message)
         folder = wire.uri_of(self.project.folder)
@@ -107,6 +108,10 @@ class Driver:
 
     def variables(self) -> dict[str, str]:
         return {}
+
+    def readable(self) -> list[str]:
+        """What the server needs outside the roots, beyond the usual."""
+        return []
 
     def runs_project_code(self) -> bool:
         return self.server.runs_project_code

@@ -30,9 +30,7 @@ _ARGUMENTS = ("check", "--keep-going", "--offline", "--message-format=json")
 _SEVERITIES = {"error": "error", "error: internal compiler error": "error", "warning": "warning"}
 # After a syntax or macro error (which has no code), a bad import or a missing module, rustc may check no types.
 _STOPS_EARLY = (None, "E0432", "E0463", "E0583", "E0584", "E0585", "E0586", "E0758", "E0761", "E0765", "E0766")
-_WRITE_REFUSED = re.compile(
-    r"ReadOnlyFilesystem|Read-only file system|PermissionDenied|Permission denied|not permitted"
-)
+_WRITE_REFUSED = re.compile(r"Read-only file system|Permission ?[Dd]enied|Operation not permitted")
 _MANIFEST_ERROR = re.compile(r"^error: (.+)\n *--> (.*Cargo\.toml):(\d+):(\d+)", re.MULTILINE)
 
 

@@ -28,6 +28,7 @@ _SHARED_WARNINGS = frozenset(
     """.split()  # noqa: SIM905
 )
 _COMMAND_LINE_CODES = ("drv_", "fe_", "target_unknown", "target_unsupported", "opt_not_valid")
+_START = {"line": 0, "character": 0}
 _VALUED_FLAGS = ("-march=", "-mcpu=", "-mtune=", "-mabi=", "-mfpu=", "-mfpmath=")
 
 
@@ -36,11 +37,15 @@ class Refusals:
 
     def __init__(self) -> None:
         self.flags: dict[str, set[str]] = {}
+        self.last_message = ""
 
     def learn(self, extension: str, items: list[Item]) -> bool:
         """Whether these diagnostics name a refused flag that was not known."""
         known = self.flags.setdefault(extension, set())
-        named = {flag for item in items if is_refusal(item) for flag in _flags_in(item["message"])}
+        named: set[str] = set()
+        for item in filter(is_refusal, items):
+            self.last_message = item["message"].partition("\n")[0]
+            named.update(_flags_in(self.last_message))
         is_news = not named <= known
         known |= named
         return is_news
@@ -54,16 +59,20 @@ class Refusals:
         return "---\n".join(fragments)
 
 
+def refusal(message: str) -> Item:
+    return {"range": {"start": _START, "end": _START}, "severity": 1, "message": message}
+
+
 def is_refusal(item: Item) -> bool:
     """Whether clang objects to its command line in a way that may have kept it from compiling anything."""
-    return item.get("severity") == 1 and _is_about_flags(item) and not _code(item).startswith("drv_unknown_argument")
+    return item.get("severity") == 1 and is_about_flags(item) and not _code(item).startswith("drv_unknown_argument")
 
 
 def as_built(items: list[Item], *, by_gcc: bool) -> list[Item]:
     """The diagnostics that concern the code, each as grave as it is to the real compiler."""
     kept = []
     for item in items:
-        if _is_about_flags(item):
+        if is_about_flags(item):
             continue
         is_milder = by_gcc and item.get("severity") == 1 and _gcc_allows(item)
         kept.append({**item, "severity": 2} if is_milder else item)
@@ -76,8 +85,8 @@ def _gcc_allows(item: Item) -> bool:
     return _code(item).startswith("-W") and _code(item) not in _SHARED_WARNINGS
 
 
-def _is_about_flags(item: Item) -> bool:
-    nowhere = item["range"]["start"] == item["range"]["end"] == {"line": 0, "character": 0}
+def is_about_flags(item: Item) -> bool:
+    nowhere = item["range"]["start"] == item["range"]["end"] == _START
     return nowhere and (_code(item).startswith(_COMMAND_LINE_CODES) or not _code(item))
 
 
@@ -87,7 +96,7 @@ def _code(item: Item) -> str:
 
 def _flags_in(message: str) -> list[str]:
     """As patterns for clangd's `Remove`."""
-    quoted = re.findall(r"'([^'\s]+)'", message.partition("\n")[0])
+    quoted = re.findall(r"'([^'\s]+)'", message)
     for word in quoted:
         if word.startswith("-") or word.endswith("="):
             flag = word if word.startswith("-") else f"-{word}"

@@ -25,7 +25,6 @@ from bearings.diagnostics.servers import C_HEADERS, C_SOURCES, may_include
 from bearings.diagnostics.settings import extension_of
 from bearings.diagnostics.source import Text
 
-MAX_OPEN = 8  # Each holds a compiled file, of up to hundreds of megabytes.
 MAX_QUICK = 2
 MAX_REMEMBERED = 64  # Results of whole compilations, so that undoing an edit costs none.
 MAX_RELAUNCHES = 6  # clang may name only the first of the flags that it refuses.
@@ -35,6 +34,7 @@ _FROM_ELSEWHERE = (_ECHO, "In template: ")
 
 
 class ClangdDriver(Driver):
+    max_open = 8  # Each holds a compiled file, of up to hundreds of megabytes.
     slow = True
     _main: ClangdServer | None = None
     _quick: ClangdServer | None = None
@@ -92,8 +92,8 @@ class ClangdDriver(Driver):
         if any(each.code == "pp_file_not_found" for each in found):
             notes.append("After an include that is not found, clangd may both invent errors and miss them.")
             notes += [unasked_compiler(name) + "." for name in commands.compilers_not_asked()[:1]]
-        if _errors(found) and (refused := self._refusals.flags.get(extension_of(path))):
-            notes.append(f"clang does not take all of this project's flags, and went without {min(refused)}.")
+        if _errors(found) and (refusal := self._refusals.last_message):
+            notes.append(f"clang refused a flag of this project and went without it, so errors may be false: {refusal}")
         if path in self._told_early:
             notes.append("Errors inside the templates that this file uses are looked for once it has no new others.")
         return notes
@@ -170,6 +170,9 @@ class ClangdDriver(Driver):
     def show_current(self, paths: list[str]) -> None:
         """Files are opened when they are checked, since each costs a compilation."""
 
+    def hide(self, path: str) -> None:
+        self.main.hide(path)
+
     def trim(self) -> None:
         self.main.trim()
         if self._quick:
@@ -178,7 +181,7 @@ class ClangdDriver(Driver):
     def _server(self, is_whole: Callable[[str], bool]) -> ClangdServer:
         server = ClangdServer(self.launcher, self.language, self.guide, self.text_of)
         server.commands, server.refusals, server.is_whole = self._commands, self._refusals, is_whole
-        server.max_open = MAX_OPEN
+        server.max_open = self.max_open
         return server
 
     def _is_whole(self, path: str) -> bool:

@@ -7,24 +7,29 @@ opened document gets one list, the right one. So a document stays open only whil
 import contextlib
 import os
 import re
+import time
 from collections.abc import Callable
 from typing import Any
 
 from bearings.diagnostics import source
-from bearings.diagnostics.drivers import wire
+from bearings.diagnostics.drivers import clang_flags, wire
 from bearings.diagnostics.drivers.base import Driver
 from bearings.diagnostics.drivers.clang_flags import Item, Refusals
 from bearings.diagnostics.drivers.compile_commands import CompileCommands
-from bearings.diagnostics.failures import CannotCheckError
+from bearings.diagnostics.failures import CannotCheckError, RequestError
 from bearings.diagnostics.servers import may_include
 from bearings.diagnostics.source import Text
 from bearings.platform import files
+from bearings.sandbox import toolchains
 
 # The comments and directives that open a file, which clangd compiles once and reuses, without their functions' bodies.
 _PREAMBLE = re.compile(r"(?:\s++|/\*.*?\*/|(?://|\#)(?:\\\n|/\*.*?\*/|[^\n])*+)*+", re.DOTALL)
 
 # This ends the preamble before it starts, and leaves the compiler no token: `module;` may still come first.
 _NO_PREAMBLE = '_Pragma("GCC diagnostic push") _Pragma("GCC diagnostic pop")\n#line 1\n'
+
+_NOT_COMPILED = re.compile(r"Failed to prepare a compiler instance: (.+)")
+_LOG_LOOKS, _LOG_SECONDS = 10, 0.02
 
 
 class ClangdServer(Driver):
@@ -48,6 +53,9 @@ class ClangdServer(Driver):
         if compilers := self.commands.compilers_to_ask():
             arguments.append(f"--query-driver={','.join(compilers)}")
         return arguments
+
+    def readable(self) -> list[str]:
+        return [path for each in self.commands.compilers_to_ask() for path in toolchains.installation_of(each)]
 
     def runs_project_code(self) -> bool:
         return bool(self.commands.compilers_to_ask()) and self.commands.passes_specs()
@@ -99,7 +107,13 @@ class ClangdServer(Driver):
     def items(self, path: str) -> list[Item]:
         """The diagnostics of a submitted text, placed in the file's own lines."""
         self.connection.wait_until(lambda: self.is_final(path))
-        return [{**item, "range": self.unshifted(path, item["range"])} for item in self.published[path][1]]
+        items = self.published[path][1]
+        if all(map(clang_flags.is_about_flags, items)) and not self._has_compiled(path):
+            return [*items, clang_flags.refusal(self._why_not_compiled())]
+        return [
+            item if clang_flags.is_about_flags(item) else {**item, "range": self.unshifted(path, item["range"])}
+            for item in items
+        ]
 
     def unshifted(self, path: str, span: dict[str, Any]) -> dict[str, Any]:
         added = self.added_lines(path)
@@ -120,6 +134,22 @@ class ClangdServer(Driver):
             if kind == comment:
                 lines.add(line)
         return lines
+
+    def _has_compiled(self, path: str) -> bool:
+        """For a processor or target that it does not know, clangd compiles nothing and publishes an empty list."""
+        try:
+            self.connection.request("textDocument/documentLink", wire.document(path))
+        except RequestError:
+            return False
+        return True
+
+    def _why_not_compiled(self) -> str:
+        """It is only in the log, which comes through another pipe."""
+        for _ in range(_LOG_LOOKS):
+            if logged := _NOT_COMPILED.findall(self.connection.last_words.decode(errors="replace")):
+                return str(logged[-1])
+            time.sleep(_LOG_SECONDS)
+        return "clangd could not start its compiler"
 
     def _send_command(self, path: str) -> None:
         chosen = self.commands.command_for(path, self.guide)

@@ -22,6 +22,11 @@ class DenoDriver(GenericDriver):
         cache = _cache_folder()
         return {"DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1", **({"DENO_DIR": cache} if cache else {})}
 
+    def readable(self) -> list[str]:
+        """Its downloads, without the local storage that programs keep beside them."""
+        cache = _cache_folder()
+        return [os.path.join(cache, name) for name in ("npm", "remote", "deps")] if cache else []
+
     def diagnose(self, texts: dict[str, str]) -> Findings:
         findings = super().diagnose(texts)
         return {path: found if isinstance(found, str) else as_tsc_prints(found) for path, found in findings.items()}
