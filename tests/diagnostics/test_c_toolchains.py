@@ -71,7 +71,7 @@ def test_what_only_gcc_accepts_is_no_error_and_hides_none(checked):
 def test_flags_that_clang_cannot_do_without_are_a_reason_not_clean(checked):
     project = checked("--- compile_flags.txt\n--target=nonsense-unknown-elf\n--- a.c\nint x = nope;\n", "clangd")
     assert project.check("a.c").status == "could_not_check"
-    assert "nonsense" in project.text
+    assert "does not know the target" in project.text
 
 
 def test_a_cpp_standard_in_the_flags_suits_headers_and_c_files_too(checked):

@@ -134,3 +134,12 @@ def test_a_benchmark_for_nightly_rust_is_not_checked_and_spoils_nothing(checked)
     report = project.check("src/lib.rs", "benches/b.rs")
     assert (report.diagnostics, report.files_checked) == ([], 1)
     assert [each.reason for each in report.unchecked] == ["this benchmark needs a nightly Rust"]
+
+
+@pytest.mark.toolchains
+def test_without_the_standard_librarys_source_only_the_compiler_is_believed(checked, monkeypatch, tmp_path):
+    monkeypatch.setenv("RUST_SRC_PATH", str(tmp_path))
+    user = 'pub fn run() -> Vec<u8> { for n in 0..2 { println!("{n}"); } vec![1] }\n'
+    project = checked(f"{DEMO}--- src/lib.rs\nmod a;\nuse nope::x;\n--- src/a.rs\n{user}", "rust-analyzer")
+    assert places(project.check("src/lib.rs", "src/a.rs").diagnostics) == [("src/lib.rs", 2)]
+    assert [trouble for trouble in project.troubles() if "rustup component add rust-src" in trouble]

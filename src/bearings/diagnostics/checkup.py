@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bearings.diagnostics import configurations, discovery, projects, settings, source
-from bearings.diagnostics.drivers import cargo_failures, commands
+from bearings.diagnostics.drivers import cargo_failures, rust_toolchain
 from bearings.diagnostics.drivers.cargo import Cargo
 from bearings.diagnostics.drivers.clangd import unasked_compiler
 from bearings.diagnostics.drivers.compile_commands import CompileCommands
-from bearings.diagnostics.drivers.rust_features import build_settings
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.launch import Launcher
 from bearings.diagnostics.projects import Project
@@ -71,7 +70,8 @@ def _upper_folders(root: str) -> list[str]:
 def _starts_project(folder: str, language: Language) -> bool:
     if language.name == "cpp":
         return projects.compile_database(folder) is not None
-    return any(os.path.isfile(os.path.join(folder, name)) for name in language.markers)
+    names = (*language.markers, *(["package.json"] if language.name == "typescript" else []))
+    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
 
 def _broken_configurations(project: Project, language: Language, workspace: Workspace) -> Iterator[Trouble]:
@@ -121,17 +121,12 @@ def _rust(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[
 
 
 def _rust_libraries(launcher: Launcher) -> Iterator[Trouble]:
-    argv = [launcher.helper("rustc") or "rustc", "--print=sysroot"]
-    finished = commands.run(launcher, argv, variables={"RUSTUP_AUTO_INSTALL": "0"}, runs_project_code=True)
-    if finished.code:
-        raise CannotCheckError(f"rustc does not run in {launcher.project.folder}: {finished.complaints.strip():.300}")
-    libraries = os.path.join(finished.output.strip(), "lib", "rustlib")
-    sources = os.environ.get("RUST_SRC_PATH") or os.path.join(libraries, "src", "rust", "library")
-    if not os.path.isdir(os.path.join(sources, "core")):
+    libraries = rust_toolchain.library_folder(launcher)
+    if not rust_toolchain.has_standard_source(libraries):
         yield Trouble(
             "rust: the standard library's source is missing, so only `cargo check` gives errors, and hovers are "
             "incomplete. Run: rustup component add rust-src"
         )
-    target = build_settings(launcher.project.folder).get("target")
+    target = rust_toolchain.build_settings(launcher.project.folder).get("target")
     if isinstance(target, str) and not target.endswith(".json") and not os.path.isdir(os.path.join(libraries, target)):
         yield Trouble(f"rust: {cargo_failures.target_advice(target)}")

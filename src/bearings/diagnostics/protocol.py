@@ -42,7 +42,7 @@ class Connection:
         self._last_id = 0
         self._replies: dict[int, dict[str, Any]] = {}
         self._end: str | None = None
-        self.last_words = b""
+        self._last_words = b""
         self._listener = threading.Thread(target=self._keep_last_words, args=(process.stderr,), daemon=True)
         self._listener.start()
         threading.Thread(target=self._read, args=(process.stdout,), daemon=True).start()
@@ -124,7 +124,7 @@ class Connection:
         self._kill()
         self._listener.join(1)
         with self._changed:
-            self._end = cause or describe_exit(self.process.returncode, self.last_words)
+            self._end = cause or describe_exit(self.process.returncode, self._last_words)
             self._changed.notify_all()
 
     def _take(self, message: dict[str, Any]) -> None:
@@ -145,7 +145,7 @@ class Connection:
     def _keep_last_words(self, stream: IO[bytes]) -> None:
         with stream:
             while chunk := os.read(stream.fileno(), 65536):
-                self.last_words = (self.last_words + chunk)[-LAST_WORDS_BYTES:]
+                self._last_words = (self._last_words + chunk)[-LAST_WORDS_BYTES:]
 
 
 def read_message(stream: IO[bytes]) -> dict[str, Any] | None:

@@ -29,7 +29,13 @@ _SHARED_WARNINGS = frozenset(
 )
 _COMMAND_LINE_CODES = ("drv_", "fe_", "target_unknown", "target_unsupported", "opt_not_valid")
 _START = {"line": 0, "character": 0}
-_VALUED_FLAGS = ("-march=", "-mcpu=", "-mtune=", "-mabi=", "-mfpu=", "-mfpmath=")
+NOTHING_COMPILED: Item = {
+    "range": {"start": _START, "end": _START},
+    "severity": 1,
+    "message": "it does not know the target or the processor that the project is built for",
+}
+# clangd does not say which it refused, so they go in turn, from those that matter least to what the code means.
+_PROCESSOR_FLAGS = (("-mtune=*", "-mfpmath=*"), ("-mcpu=*", "-mfpu=*"), ("-march=*", "-mabi=*"))
 
 
 class Refusals:
@@ -37,18 +43,18 @@ class Refusals:
 
     def __init__(self) -> None:
         self.flags: dict[str, set[str]] = {}
-        self.last_message = ""
 
     def learn(self, extension: str, items: list[Item]) -> bool:
         """Whether these diagnostics name a refused flag that was not known."""
         known = self.flags.setdefault(extension, set())
-        named: set[str] = set()
-        for item in filter(is_refusal, items):
-            self.last_message = item["message"].partition("\n")[0]
-            named.update(_flags_in(self.last_message))
-        is_news = not named <= known
+        refusals = [item for item in items if is_refusal(item)]
+        if not refusals:
+            return False
+        named = {flag for item in refusals for flag in _flags_in(item["message"])} - known
+        if not named and NOTHING_COMPILED in refusals:
+            named = next((set(flags) for flags in _PROCESSOR_FLAGS if not known.issuperset(flags)), set())
         known |= named
-        return is_news
+        return bool(named)
 
     def configuration(self) -> str:
         """clangd's settings, in YAML."""
@@ -57,10 +63,6 @@ class Refusals:
             condition = {"PathMatch": f".*{re.escape(extension)}"}
             fragments.append(json.dumps({"If": condition, "CompileFlags": {"Remove": sorted(flags)}}) + "\n")
         return "---\n".join(fragments)
-
-
-def refusal(message: str) -> Item:
-    return {"range": {"start": _START, "end": _START}, "severity": 1, "message": message}
 
 
 def is_refusal(item: Item) -> bool:
@@ -96,9 +98,8 @@ def _code(item: Item) -> str:
 
 def _flags_in(message: str) -> list[str]:
     """As patterns for clangd's `Remove`."""
-    quoted = re.findall(r"'([^'\s]+)'", message)
-    for word in quoted:
+    for word in re.findall(r"'([^'\s]+)'", message.partition("\n")[0]):
         if word.startswith("-") or word.endswith("="):
             flag = word if word.startswith("-") else f"-{word}"
             return [flag + "*" if flag.endswith("=") else flag]
-    return [flag + word for word in quoted[:1] for flag in _VALUED_FLAGS]
+    return []

@@ -27,7 +27,7 @@ from bearings.diagnostics.source import Text
 
 MAX_QUICK = 2
 MAX_REMEMBERED = 64  # Results of whole compilations, so that undoing an edit costs none.
-MAX_RELAUNCHES = 6  # clang may name only the first of the flags that it refuses.
+MAX_RELAUNCHES = 10  # clang may name only the first of the flags that it refuses.
 
 _ECHO = "In included file: "
 _FROM_ELSEWHERE = (_ECHO, "In template: ")
@@ -92,8 +92,8 @@ class ClangdDriver(Driver):
         if any(each.code == "pp_file_not_found" for each in found):
             notes.append("After an include that is not found, clangd may both invent errors and miss them.")
             notes += [unasked_compiler(name) + "." for name in commands.compilers_not_asked()[:1]]
-        if _errors(found) and (refusal := self._refusals.last_message):
-            notes.append(f"clang refused a flag of this project and went without it, so errors may be false: {refusal}")
+        if _errors(found) and (refused := self._refusals.flags.get(extension_of(path))):
+            notes.append(f"clang cannot take all of the flags, and went without {' '.join(sorted(refused))}.")
         if path in self._told_early:
             notes.append("Errors inside the templates that this file uses are looked for once it has no new others.")
         return notes
@@ -248,8 +248,7 @@ class ClangdDriver(Driver):
             for path, text in texts.items():
                 self.main.submit(path, text)
             reports = {path: self.main.items(path) for path in texts}
-            learnt = [self._refusals.learn(extension_of(path), items) for path, items in reports.items()]
-            if not any(learnt):
+            if not any(self._refusals.learn(extension_of(path), items) for path, items in reports.items()):
                 break
             self._relaunch()
         return reports

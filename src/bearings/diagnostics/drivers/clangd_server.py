@@ -7,7 +7,6 @@ opened document gets one list, the right one. So a document stays open only whil
 import contextlib
 import os
 import re
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -27,9 +26,6 @@ _PREAMBLE = re.compile(r"(?:\s++|/\*.*?\*/|(?://|\#)(?:\\\n|/\*.*?\*/|[^\n])*+)*
 
 # This ends the preamble before it starts, and leaves the compiler no token: `module;` may still come first.
 _NO_PREAMBLE = '_Pragma("GCC diagnostic push") _Pragma("GCC diagnostic pop")\n#line 1\n'
-
-_NOT_COMPILED = re.compile(r"Failed to prepare a compiler instance: (.+)")
-_LOG_LOOKS, _LOG_SECONDS = 10, 0.02
 
 
 class ClangdServer(Driver):
@@ -109,7 +105,7 @@ class ClangdServer(Driver):
         self.connection.wait_until(lambda: self.is_final(path))
         items = self.published[path][1]
         if all(map(clang_flags.is_about_flags, items)) and not self._has_compiled(path):
-            return [*items, clang_flags.refusal(self._why_not_compiled())]
+            return [*items, clang_flags.NOTHING_COMPILED]
         return [
             item if clang_flags.is_about_flags(item) else {**item, "range": self.unshifted(path, item["range"])}
             for item in items
@@ -142,14 +138,6 @@ class ClangdServer(Driver):
         except RequestError:
             return False
         return True
-
-    def _why_not_compiled(self) -> str:
-        """It is only in the log, which comes through another pipe."""
-        for _ in range(_LOG_LOOKS):
-            if logged := _NOT_COMPILED.findall(self.connection.last_words.decode(errors="replace")):
-                return str(logged[-1])
-            time.sleep(_LOG_SECONDS)
-        return "clangd could not start its compiler"
 
     def _send_command(self, path: str) -> None:
         chosen = self.commands.command_for(path, self.guide)

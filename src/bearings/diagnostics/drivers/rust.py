@@ -1,6 +1,7 @@
 """Rust. The compiler's word is final where it got through a file; rust-analyzer's stands in where it did not."""
 
 import contextlib
+import functools
 import os
 import re
 import time
@@ -9,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bearings.diagnostics.drivers import rust_toolchain
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
 from bearings.diagnostics.drivers.cargo import Cargo, Selection, Verdict, cargo_variables
 from bearings.diagnostics.drivers.cfg import Gate
@@ -22,18 +24,20 @@ from bearings.workspace.model import is_within
 MAX_SELECTIONS = 4  # Each set of features costs a run of Cargo.
 
 _UNUSED = "no crate includes it: a `mod` line is missing, or it needs a feature or another platform"
-_IS_BLIND = re.compile(r"rust-src|standard library|sysroot", re.IGNORECASE)
 
 
 class RustDriver(Driver):
     _cargo: Cargo | None = None
     _quiescent = False
-    _trouble = ""
 
     @property
     def cargo(self) -> Cargo:
         assert self._cargo
         return self._cargo
+
+    @functools.cached_property
+    def _libraries(self) -> str:
+        return rust_toolchain.library_folder(self.launcher)
 
     def configure(self) -> None:
         manifest = os.path.join(self.project.folder, "Cargo.toml")
@@ -69,7 +73,6 @@ class RustDriver(Driver):
     def on_message(self, method: str, params: Any) -> object:
         if method == "experimental/serverStatus":
             self._quiescent = params["quiescent"]
-            self._trouble = params.get("message") or ""
         return super().on_message(method, params)
 
     def notes(self, path: str, found: list[Diagnostic]) -> list[str]:
@@ -206,9 +209,9 @@ class RustDriver(Driver):
 
     def _guess(self, texts: dict[str, str]) -> Findings:
         """rust-analyzer's errors, unless it lacks the standard library's source and so invents some."""
-        self._wait_until_loaded()
-        if _IS_BLIND.search(self._trouble):
+        if not rust_toolchain.has_standard_source(self._libraries):
             return {}
+        self._wait_until_loaded()
         return {path: found for path, found in super().diagnose(texts).items() if _has_errors(found)}
 
     def _wait_until_loaded(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from bearings.diagnostics import configurations, projects, source
 from bearings.diagnostics.configurations import table
-from bearings.diagnostics.drivers import cfg, commands
+from bearings.diagnostics.drivers import cfg, rust_toolchain
 from bearings.diagnostics.drivers.cargo import Selection, Verdict
 from bearings.diagnostics.drivers.cfg import Condition, Gate
 from bearings.diagnostics.failures import CannotCheckError
@@ -63,19 +63,10 @@ class Features:
     ) -> bool:
         options = {*(f'feature="{name}"' for name in features), *verdict.set_by_scripts.get(package, ())}
         if re.search(r"\b(?!(?:feature|test|all|any|not)\b)\w", re.sub(r'".*?"', "", str(condition))):
-            options |= self._platform_options()
+            self._platform = self._platform or rust_toolchain.platform_options(self._launcher)
+            options |= self._platform
         is_tested = tests and verdict.untested.keys().isdisjoint(("", package))
         return condition.holds(options) or (is_tested and condition.holds(options | {"test"}))
-
-    def _platform_options(self) -> set[str]:
-        if self._platform is None:
-            build = build_settings(self._project.folder)
-            flags = f"{os.environ.get('RUSTFLAGS') or build.get('rustflags')}".replace("', '", " ")
-            argv = [self._launcher.helper("rustc") or "rustc", "--print=cfg"]
-            argv += [f"--target={build['target']}"] if isinstance(build.get("target"), str) else []
-            printed = commands.run(self._launcher, argv, runs_project_code=True).output
-            self._platform = {*printed.split(), *re.findall(r"""--cfg[ =](\w+(?:="[^"]*")?)""", flags)}
-        return self._platform
 
     def _module_conditions(self, path: str, verdict: Verdict) -> list[Condition]:
         """Those on the `mod` lines that lead to a file."""
@@ -118,16 +109,6 @@ class Features:
             if table(manifest, "dependencies", name).get("optional") and f"dep:{name}" not in hidden:
                 declared.setdefault(name, [])
         return declared
-
-
-def build_settings(folder: str) -> dict[str, object]:
-    """The `[build]` table of Cargo's settings for a folder."""
-    homes = [os.path.join(level, ".cargo") for level in projects.ancestors(folder)]
-    homes.append(os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo"))
-    merged: dict[str, object] = {}
-    for home in reversed(homes):
-        merged |= table(configurations.read(os.path.join(home, "config.toml")), "build")
-    return merged
 
 
 def _touches(gate: Gate, lines: Collection[int]) -> bool:
