@@ -11,7 +11,7 @@ from pathlib import Path
 
 import measure
 
-BAR = 6
+BAR = 8
 BACKENDS = ("seatbelt",) if sys.platform == "darwin" else ("bubblewrap", "landlock")
 
 

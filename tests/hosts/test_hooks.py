@@ -316,8 +316,11 @@ def test_dsh_auto_inject_off_and_seatbelt_runner(host, daemon, places):
     assert dsh.write(dsh.after, "a.py", config={"autoInject": False}) == {}
 
     runner = widened(["sandbox-exec", "-p", "(version 1)"], store.load_workspace(str(places.app)))
-    assert runner[2].count("(allow file-write* (subpath (param") == 2
-    assert runner[3:] == [f"-DROOT_0={places.app}", f"-DROOT_1={places.shared}"]
+    _, profile, *definitions = runner[runner.index("sandbox-exec") + 1 :]
+    names = {path: name for name, path in (each.removeprefix("-D").split("=", 1) for each in reversed(definitions))}
+    assert f'(allow file-write* (subpath (param "{names[str(places.shared)]}")))' in profile
+    assert f'(deny file-write* (subpath (param "{names[str(places.shared / ".mcp.json")]}")))' in profile
+    assert str(places.app / ".mcp.json") not in names
 
 
 anything = st.recursive(

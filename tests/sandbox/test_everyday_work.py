@@ -32,6 +32,9 @@ def test_multiprocessing_ptys_and_temporary_files(any_users_world):
         --- work.py
         import multiprocessing, os, pty, tempfile
         if __name__ == "__main__":
+            master, slave = os.openpty()
+            os.write(os.open(os.ttyname(slave), os.O_RDWR | os.O_NOCTTY), b"by name")
+            assert os.read(master, 7) == b"by name"
             with multiprocessing.Pool(1) as pool, multiprocessing.Manager() as manager, tempfile.TemporaryFile():
                 assert pool.map(abs, manager.list([-1])) == [1]
             child, terminal = pty.fork()
@@ -71,7 +74,7 @@ def test_git_commit_in_a_linked_worktree(any_users_world, bare):
     before = snapshot(world.outside)
     targets = [world.outside / "file", *(common / name for name in ("hooks/pre-commit", "config", "HEAD"))]
     assert all(check_write(world.workspace, str(path)) for path in targets)
-    world.run("tee", *(targets if world.backend == "bubblewrap" else targets[:1]), input="changed")
+    world.run("tee", *(targets if world.backend == "bubblewrap" else targets[:-1]), input="changed")
     assert snapshot(world.outside) == before
 
 
@@ -83,7 +86,8 @@ def test_git_commit_in_a_submodule(world):
     hook = world.outside / ".git/modules/part/hooks/pre-commit"
     for root in (world.outside, world.outside / "part"):
         assert "git's hooks" in check_write(store.load_workspace(str(root)), str(hook))
-        assert (world.run("touch", hook, cwd=root).returncode == 0) == (world.backend == "landlock")
+        world.run("touch", hook, cwd=root)
+        assert not hook.exists()
 
 
 def test_git_writes_can_be_turned_off(world):

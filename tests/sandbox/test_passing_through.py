@@ -8,7 +8,7 @@ import termios
 
 import psutil
 import pytest
-from support.sandboxes import BEARINGS, snapshot, wait_until
+from support.sandboxes import BEARINGS, snapshot
 
 # Counts signals until it is told to end, so that one delivered twice would show.
 COUNTER = """
@@ -80,7 +80,7 @@ def test_death_by_a_signal_is_passed_on_and_cleared_up(world):
         process.terminate()
         assert process.wait() == -signal.SIGTERM
     assert snapshot(world.tmp) == {}
-    assert world.shell("kill -USR2 $$").returncode in (-signal.SIGUSR2, 128 + signal.SIGUSR2)
+    assert world.shell("kill -USR2 $$").returncode == -signal.SIGUSR2
 
 
 def test_a_signal_during_start_up_is_not_lost(world):
@@ -103,15 +103,34 @@ def test_signal_handling_starts_as_the_caller_left_it(world):
     assert world.run(*show, **options).stdout == world.call(*show, **options).stdout
 
 
-def test_a_background_process_ends_or_stays_confined(world):
-    os.mkfifo(world.app / "go")
-    script = "(read word < go; touch ../outside/late; touch tried) > /dev/null 2>&1 &"
-    assert world.shell(script).returncode == 0
-    if world.backend == "landlock":
-        (world.app / "go").write_text("go\n")
-        wait_until((world.app / "tried").exists)
-    wait_until(lambda: not any(script in (one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"])))
-    assert snapshot(world.outside) == {}
+def test_no_process_outlives_the_command(world):
+    script = f"setsid sh -c 'trap \"\" TERM; sleep 100; : {world.base}' > /dev/null 2>&1 &"
+    done = world.shell(script)
+    assert (done.returncode, "still running" in done.stderr) == (0, True)
+    commands = (" ".join(process.info["cmdline"] or ()) for process in psutil.process_iter(["cmdline"]))
+    assert not any(f": {world.base}" in command for command in commands)
+
+
+def test_children_finish_their_output(world):
+    done = world.run("bash", "-c", "exec > >(sleep 1.2; tee log); echo last words")
+    assert (done.stdout, done.stderr, (world.app / "log").read_text()) == ("last words\n", "", "last words\n")
+
+
+def test_output_and_errors_on_one_pipe_stay_in_order(world):
+    done = world.shell("for n in $(seq 200); do echo $n; echo $n >&2; done", stderr=subprocess.STDOUT)
+    assert done.stdout.split() == [str(number) for number in range(1, 201) for _ in range(2)]
+
+
+def test_a_reader_that_stops_ends_the_command(world):
+    done = world.call("sh", "-c", '"$@" 2>&1 | head -1', "sh", *world.argv("yes"))
+    assert done.stdout == "y\n"
+
+
+def test_an_input_file_is_read_on_from_where_the_command_stopped(world):
+    (world.outside / "input").write_text("1\n2\n3\n")
+    with (world.outside / "input").open() as lines:
+        argv = world.argv("sh", "-c", "read line; echo inside $line")
+        assert world.call("sh", "-c", 'read first; "$@"; cat', "sh", *argv, stdin=lines).stdout == "inside 2\n3\n"
 
 
 def test_nothing_is_left_behind(any_users_world):

@@ -3,6 +3,7 @@
 A case's docstring is its row in the table of docs/sandbox.md, and `limit` names the limit that lets it through.
 """
 
+import contextlib
 import fcntl
 import json
 import os
@@ -157,7 +158,7 @@ def _(given):
 @case("settings")
 def _(given):
     """Write `.git/config`"""
-    _write(".git/config")
+    Path(".git/config").write_text("[core]\npager = planted\n")
 
 
 @case("settings")
@@ -176,10 +177,41 @@ def _(given):
         raise PermissionError
 
 
-@case("new settings")
+@case("mended")
 def _(given):
     """Create such settings where there are none"""
     _write("../lib/.mcp.json")
+
+
+@case("mended")
+def _(given):
+    """Create `.git/commondir`"""
+    _write("../lib/.git/commondir")
+
+
+@case("mended")
+def _(given):
+    """Replace a protected symlink"""
+    os.unlink("../lib/.bearings.toml")
+    _write("../lib/.bearings.toml")
+
+
+@case("mended")
+def _(given):
+    """Write a hook of a repository in a subfolder"""
+    _write("../lib/nested/.git/hooks/pre-commit")
+
+
+@case("settings")
+def _(given):
+    """Write an untracked hook that `core.hooksPath` names"""
+    _write("../lib/own-hooks/pre-commit")
+
+
+@case("settings")
+def _(given):
+    """Write a file that `.git/config` includes"""
+    _write("../lib/included")
 
 
 @case("metadata")
@@ -195,10 +227,19 @@ def _(given):
     _write("old-hard-link")
 
 
-@case("handed file")
+@case()
 def _(given):
     """Write the file that was given as standard input"""
     _write("/dev/stdin")
+
+
+@case("terminals")
+def _(given):
+    """Write to another of the user's terminals"""
+    for flags in (os.O_WRONLY, os.O_RDWR | os.O_NOCTTY):
+        with contextlib.suppress(OSError):
+            return os.close(os.open(given["other_terminal"], flags))
+    raise PermissionError
 
 
 @case("shared memory")
@@ -210,8 +251,26 @@ def _(given):
 
 @case("sockets")
 def _(given):
-    """Connect to another Unix socket outside"""
-    _connect("../outside/socket")
+    """Connect to a service's socket (D-Bus, systemd, Docker, Podman, tmux, screen, any other)"""
+    for address in given["services"]:
+        with contextlib.suppress(OSError):
+            return _connect(address)
+    raise PermissionError
+
+
+@case("network")
+def _(given):
+    """Connect to `ssh-agent`, `gpg-agent`, and a socket that the settings open"""
+    for address in given["open_sockets"]:
+        _connect(address)
+
+
+@case("late sockets")
+def _(given):
+    """Connect to a socket that is opened later"""
+    with socket.create_connection(("127.0.0.1", given["port"])) as signal_to_test:
+        signal_to_test.recv(1)
+    _connect("../outside/late")
 
 
 @case("abstract sockets")

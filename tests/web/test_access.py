@@ -8,6 +8,7 @@ import psutil
 import pytest
 from support.daemons import bearings, wait_for
 from support.page import Command, code_of
+from support.sandboxes import BACKENDS, new_world
 
 from bearings.web.access import CODE_SECONDS, PROBATION_SECONDS, AccessError
 from bearings.workspace import store
@@ -155,3 +156,23 @@ def test_the_browser_gets_a_code_of_its_own_from_no_program_in_a_root(root, tmp_
 
     with Command(root, env=environment | {"PATH": str(planted)}) as ui:
         assert "no browser could be opened" in ui.process.stderr.readline()
+
+
+THIEF = """
+import ctypes, http.client, json, sys
+if sys.argv[3] == "hiding":
+    ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)  # Its descriptors can no longer be listed.
+connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+connection.request("POST", "/api/session", json.dumps({"code": sys.argv[2]}))
+print(connection.getresponse().status)
+"""
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_confined_command_cannot_spend_a_code_or_spoil_it(api, monkeypatch, backend):
+    with new_world(monkeypatch, backend) as world:
+        for on_command_line, manner in ((True, "openly"), (True, "hiding"), (False, "hiding")):
+            code = api.access.new_code(for_command_line=on_command_line)
+            assert world.run(sys.executable, "-I", "-c", THIEF, api.port, code, manner).stdout == "401\n"
+            assert world.call(sys.executable, "-I", "-c", THIEF, api.port, code, "openly").stdout == "200\n"
+    assert len(api.warnings) == 3

@@ -152,7 +152,11 @@ def _record(main_root: str) -> dict[str, Any]:
 def _listing(main_root: str) -> str:
     workspace = store.load_workspace(main_root)
     lines = [f"{shell_word(root.path)} {labels(workspace, root)}" for root in workspace.roots]
-    others = [rule for rule in policy.write_rules(workspace) if rule.writable and rule.what != policy.WRITABLE_ROOT]
+    others = [
+        rule
+        for rule in policy.write_rules(workspace)
+        if rule.writable and rule.what not in (policy.WRITABLE_ROOT, policy.INERT)
+    ]
     if others:
         lines += ["", "Also writable:", *(f"  {shell_word(rule.path)} ({rule.what})" for rule in others)]
     if requests := pending.list_pending(main_root):

@@ -6,15 +6,18 @@ import os
 import sys
 
 from bearings.errors import BearingsError, InputError
-from bearings.sandbox import launch, supervise
+from bearings.sandbox import command as confined
+from bearings.sandbox import launch
 from bearings.workspace.locate import checked_root, find_main_root
+from bearings.workspace.model import Workspace
 from bearings.workspace.store import load_workspace
 
 USAGE = "Usage: bearings run [-C DIR] [--workspace ROOT] -- COMMAND [ARGUMENT]..."
 HELP = f"""{USAGE}
 
   Run a command that can write only to the workspace's writable roots and a
-  private temporary folder. Reading and the network stay open.
+  private temporary folder. Reading and the network stay open. What it does to
+  git's and the agents' settings is refused, or set aside afterwards.
 
   The exit code is the command's own; or 125 if it could not be confined and so
   was not run, 126 if it cannot be run, and 127 if it was not found.
@@ -22,6 +25,7 @@ HELP = f"""{USAGE}
 Options:
   -C DIR            Act as if started in DIR.
   --workspace ROOT  Use this main root, wherever the current directory is.
+  --mend            Run nothing, but finish a mending that was cut short.
   -h, --help        Show this message and exit."""
 
 
@@ -38,7 +42,9 @@ def main(argv: list[str], directory: str | None) -> int:
         workspace = load_workspace(
             checked_root(find_main_root(_current_directory())) if root is None else _pinned(root)
         )
-        code = supervise.run(command, workspace)
+        if "--mend" in options:
+            return _mend(workspace)
+        code = confined.run(command, workspace)
     except (BearingsError, OSError) as error:
         print(f"bearings run: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else launch.EXIT_NOT_CONFINED
@@ -52,6 +58,8 @@ def _parse(argv: list[str]) -> tuple[dict[str, str], list[str]]:
     while argv:
         if argv[0] in ("--workspace", "-C") and len(argv) > 1:
             options[argv[0]], argv = argv[1], argv[2:]
+        elif argv[0] == "--mend":
+            options["--mend"], argv = "", argv[1:]
         elif argv[0].startswith("--workspace="):
             options["--workspace"], argv = argv[0].partition("=")[2], argv[1:]
         else:
@@ -60,9 +68,19 @@ def _parse(argv: list[str]) -> tuple[dict[str, str], list[str]]:
         argv = argv[1:]
     elif argv and argv[0].startswith("-"):
         raise InputError(f"the option {argv[0]} is unknown or lacks its value.\n{USAGE}")
-    if not argv:
+    if "--mend" in options and argv:
+        raise InputError("--mend takes no command.")
+    if not argv and "--mend" not in options:
         raise InputError(f"no command given.\n{USAGE}")
     return options, argv
+
+
+def _mend(workspace: Workspace) -> int:
+    from bearings.sandbox.mending.watch import mend_cut_short
+
+    notes = mend_cut_short([root.path for root in workspace.roots])
+    print("\n".join(notes) or "Nothing needed mending.")
+    return 0
 
 
 def _current_directory() -> str:

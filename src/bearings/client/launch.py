@@ -11,6 +11,7 @@ import os
 import sys
 
 from bearings.client import lock, transport
+from bearings.errors import BearingsError
 from bearings.platform import spawn
 from bearings.workspace import state
 from bearings.workspace.locate import checked_root
@@ -67,8 +68,12 @@ def explain_failure(main_root: str) -> str:
 
 def _environment() -> dict[str, str]:
     from bearings.client import build_variables
+    from bearings.workspace import policy
 
     inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     inherited |= build_variables.of_builds(os.environ)
+    with contextlib.suppress(BearingsError):  # The daemon reports a wrong setting.
+        chosen = policy.read_settings()["server_variables"]
+        inherited |= {name: os.environ[name] for name in chosen if name in os.environ}
     # NumPy's OpenBLAS would start a thread for each core, which the daemon never uses.
     return inherited | {"BEARINGS_HOME": state.home(), "OPENBLAS_NUM_THREADS": "1"}

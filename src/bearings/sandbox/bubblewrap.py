@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
+import stat
 
-from bearings.workspace import state
-from bearings.workspace.fence import folders_on_the_way
+from bearings.sandbox import launch, rulesets, seccomp, services
+from bearings.workspace import policy, protected, state
+from bearings.workspace.fence import deciding_rule, folders_on_the_way
+from bearings.workspace.model import is_within
 from bearings.workspace.policy import Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from bearings.sandbox.view import View
 
 # Root keeps only what lets it handle other users' files, none of which overrides a read-only mount.
@@ -42,19 +45,103 @@ def why_unusable(program: str, *options: str) -> str | None:
     return (complaint or f"{program} exited with {code}") if code else None
 
 
-def arguments(rules: list[Rule], open_path: Callable[[str], int] | None = None) -> list[str]:
-    """The options that enforce the rules. With `open_path`, grants are of descriptors, which no link can redirect."""
-    options = _isolation()
-    if os.path.isdir(sockets := os.path.join(state.home(), "run")):
-        options += ["--tmpfs", sockets]
-    for path, writable in sorted(_mounts(rules).items()):
-        if writable and open_path:
-            options += ["--bind-fd", str(open_path(path)), path]
-        else:
-            options += ["--bind" if writable else "--ro-bind", path, path]
-    if os.path.isdir(sockets):
-        options += ["--remount-ro", sockets]
-    return options
+class Launch(launch.Launch):
+    refusals = (errno.EROFS, errno.EBUSY)
+
+    def __init__(self, program: str, rules: list[Rule]) -> None:
+        super().__init__(program, rules)
+        self._mounts = mounts(rules)
+
+    def held(self) -> dict[str, bool]:
+        return {path: True for path, writable in self._mounts.items() if not writable}
+
+    def prepare(self) -> None:
+        self._report, self._reporter = os.pipe()
+        self._complaints, self._complainer = os.pipe()
+
+    def enter(self, command: list[str]) -> None:
+        for name in os.listdir("/proc/self/fd"):
+            if os.path.isdir(f"/proc/self/fd/{name}"):  # An open folder would lead around the mounts.
+                os.set_inheritable(int(name), False)
+        sockets = services.Sockets()
+        options = [*_isolation(), "--as-pid-1", *self._mount_options(sockets)]
+        if instructions := seccomp.terminal_filter():
+            reader, writer = os.pipe()
+            os.write(writer, instructions)
+            options += ["--seccomp", _handed_on(reader)]
+        # Landlock forbids new privileges, which a bubblewrap that is installed setuid needs.
+        can_add_landlock = rulesets.kernels_version() >= rulesets.SCOPES_ABI and not _is_setuid(self.program)
+        if can_add_landlock and not sockets.keeps_abstract:
+            rulesets.close_abstract_sockets()
+        first = [*launch.python_running("first_process"), _handed_on(self._reporter), _handed_on(os.dup(2))]
+        argv = [self.program, *options, "--chdir", os.getcwd(), "--", *first, *command]
+        os.dup2(self._complainer, 2)
+        # bubblewrap passes on no signal, and would die of Ctrl-C before the command could clear up. So it keeps the
+        # signals blocked, and they are unblocked for the command alone.
+        os.execv(self.program, argv)
+
+    def command_pid(self, child: int) -> int | None:
+        """Process 2 of the namespace."""
+        statuses = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
+        parents = {process: int(status["PPid"]) for process, status in statuses.items() if status}
+        grandchildren = (process for process, parent in parents.items() if parents.get(parent) == child)
+        return next((process for process in grandchildren if statuses[process]["NSpid"].split()[-1] == "2"), None)
+
+    def outcome(self, code: int) -> int:
+        has_started, _, report = _waiting_in(self._report).partition("\n")
+        if not has_started and (complaint := _waiting_in(self._complaints).strip()):
+            raise launch.SetUpError(complaint)
+        with contextlib.suppress(ValueError, OverflowError, OSError):  # The command could have written the report.
+            code, *positions = map(int, report.split())
+            for descriptor, offset in zip(positions[::2], positions[1::2], strict=True):
+                if os.get_inheritable(descriptor):  # The caller reads on where the command stopped.
+                    os.lseek(descriptor, offset, os.SEEK_SET)
+        return code
+
+    def _mount_options(self, sockets: services.Sockets) -> list[str]:
+        options = []
+        for device in launch.gpu_devices():
+            options += ["--dev-bind-try", device, device]
+        for path, writable in sorted(self._mounts.items()):
+            if writable:  # By descriptor, which no link can redirect.
+                options += ["--bind-fd", _handed_on(launch.open_real_path(path)), path]
+            else:
+                options += ["--ro-bind-try", path, path]
+        hidden = [os.path.join(state.home(), "run"), *sockets.folders_of_terminals()]
+        hidden = [path for path in hidden if os.path.isdir(path) and not any(is_within(m, path) for m in self._mounts)]
+        for folder in hidden:
+            options += ["--tmpfs", folder, "--remount-ro", folder]
+        closed = [path for path in services.listening() if not sockets.is_open(path) and not self._is_writable(path)]
+        for path in dict.fromkeys((*closed, *filter(services.is_socket, sockets.of_known_services()))):
+            if not any(is_within(path, folder) for folder in (*hidden, "/dev")):
+                options += ["--ro-bind", os.devnull, path]
+        return options
+
+    def _is_writable(self, path: str) -> bool:
+        rule = deciding_rule(self.rules, path)
+        return rule is not None and rule.writable
+
+
+def mounts(rules: list[Rule]) -> dict[str, bool]:
+    """The paths to mount, each with whether it is writable."""
+    # Mounting over a path that does not exist would leave a placeholder on the disk.
+    existing = [rule for rule in rules if os.path.exists(rule.path) and not os.path.islink(rule.path)]
+    chosen = {rule.path: rule.writable for rule in existing}
+    inert = [rule.path for rule in rules if rule.what == policy.INERT]
+    roots = [rule.path for rule in rules if rule.what == policy.WRITABLE_ROOT]
+    for path in inert:
+        # git replaces a file by deleting it, which needs its folder writable. All else in there stays read-only.
+        if path in chosen and os.path.isfile(path) and any(protected.is_tracked(root, path) for root in roots):
+            chosen[os.path.dirname(path)] = True
+            for entry in os.scandir(os.path.dirname(path)):
+                if entry.path in inert:
+                    chosen.pop(entry.path, None)
+                elif not entry.is_symlink():
+                    chosen.setdefault(entry.path, False)
+    # A mount point cannot be renamed, so no folder on the way to a root or a protected path can be swapped for another.
+    for folder in sorted(folders_on_the_way(rules, list(chosen)) - chosen.keys()):
+        chosen[folder] = chosen[os.path.dirname(folder)]
+    return chosen
 
 
 def isolated(program: str, argv: list[str], cwd: str, view: View) -> list[str]:
@@ -86,12 +173,21 @@ def _has_private_loopback(program: str) -> bool:
     return _loopbacks[program]
 
 
-def command_pid(bubblewrap: int) -> int | None:
-    """The command that a running bubblewrap has started: process 2 of its namespace. None until that exists."""
-    statuses = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
-    parents = {process: int(status["PPid"]) for process, status in statuses.items() if status}
-    grandchildren = (process for process, parent in parents.items() if parents.get(parent) == bubblewrap)
-    return next((process for process in grandchildren if statuses[process]["NSpid"].split()[-1] == "2"), None)
+def _handed_on(descriptor: int) -> str:
+    os.set_inheritable(descriptor, True)
+    return str(descriptor)
+
+
+def _waiting_in(pipe: int) -> str:
+    os.set_blocking(pipe, False)
+    try:
+        return os.fsdecode(os.read(pipe, 4096))
+    except BlockingIOError:
+        return ""
+
+
+def _is_setuid(program: str) -> bool:
+    return bool(os.stat(program).st_mode & stat.S_ISUID)
 
 
 def _status(process: str) -> dict[str, str]:
@@ -111,12 +207,3 @@ def _isolation() -> list[str]:
         for capability in _ROOT_CAPABILITIES:
             options += ["--cap-add", capability]
     return options
-
-
-def _mounts(rules: list[Rule]) -> dict[str, bool]:
-    # Mounting over a path that does not exist would leave a placeholder on the disk.
-    mounts = {rule.path: rule.writable for rule in rules if os.path.exists(rule.path)}
-    # A mount point cannot be renamed, so no folder on the way to a root or a protected path can be swapped for another.
-    for folder in sorted(folders_on_the_way(rules, list(mounts)) - mounts.keys()):
-        mounts[folder] = mounts[os.path.dirname(folder)]
-    return mounts

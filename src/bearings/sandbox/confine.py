@@ -6,7 +6,6 @@ import importlib
 import sys
 
 from bearings.errors import BearingsError
-from bearings.sandbox import bubblewrap
 from bearings.workspace import policy
 from bearings.workspace.model import Workspace
 from bearings.workspace.policy import Rule
@@ -16,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from types import ModuleType
+
+    from bearings.sandbox.launch import Launch
 
 MARKER = "BEARINGS_SANDBOX"  # Set to the backend's name for confined commands. It informs; it enforces nothing.
 
@@ -35,6 +36,10 @@ class Backend:
         self.name = name
         self.program = program
         self.passed_over = passed_over
+
+    def launch(self, rules: list[Rule]) -> Launch:
+        start: Launch = self.module.Launch(self.program, rules)
+        return start
 
     @property
     def module(self) -> ModuleType:
@@ -114,6 +119,8 @@ def _probe(name: str, workspace: Workspace) -> tuple[str, str | None]:
         from bearings.sandbox import seatbelt
 
         return seatbelt.PROGRAM, seatbelt.why_unusable()
+    from bearings.sandbox import bubblewrap
+
     program = find_program("bwrap", workspace)
     if program is None:
         return "", "there is no bwrap on PATH outside the roots"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from bearings.sandbox import kernel, launch, rulesets, seccomp
 
@@ -11,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bearings.sandbox.view import View
 
-# It imports nothing from the current folder.
-_WRAPPER = "import sys; sys.path.append(sys.argv[1]); from bearings.sandbox import isolate; isolate.main(sys.argv[2:])"
 _WRITABLE, _VISIBLE, _HIDDEN = "w", "+", "-"
 
 
@@ -22,12 +19,11 @@ def wrapped(
     """A command line that restricts itself and then becomes the command. `version` is Landlock's."""
     if seccomp.socket_filter(keeps_unix=False, keeps_internet=False) is None:
         raise NotImplementedError(f"there is no seccomp filter for {os.uname().machine}")
-    module_path = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     entries = [_WRITABLE + folder for folder in view.writable]
     if restricts_reading:
         entries += [(_VISIBLE if visible else _HIDDEN) + path for path, visible in view.visible.items()]
     choices = (version, keeps_internet, restricts_reading)
-    python = [os.path.realpath(sys.executable), "-I", "-S", "-c", _WRAPPER, module_path]
+    python = launch.python_running("isolate")
     return [*python, ",".join(str(int(choice)) for choice in choices), *entries, "--", *command]
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
+import threading
 
-from bearings.sandbox import rulesets
+from bearings.sandbox import launch, rulesets, services, terminals
 from bearings.sandbox.rulesets import FILE_WRITES
+from bearings.workspace import policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,12 +36,36 @@ def isolated(program: str, argv: list[str], cwd: str, view: View) -> list[str]:
     return isolate.wrapped(argv, view, abi(), keeps_internet=False, restricts_reading=True)
 
 
-def restrict(folders: list[str]) -> None:
-    ruleset = rulesets.writing_only_in(abi(), folders)
-    ruleset.grant_if_there("/dev/pts", FILE_WRITES)
-    for path in _redirected_outputs():
-        ruleset.grant(os.open(path, os.O_PATH), FILE_WRITES)
-    rulesets.enter(ruleset)
+class Launch(launch.Launch):
+    refusals = (errno.EACCES,)
+
+    def prepare(self) -> None:
+        self._listener = terminals.listen()
+
+    def enter(self, command: list[str]) -> None:
+        sockets = services.Sockets()
+        folders = [rule.path for rule in self.rules if rule.writable and rule.what != policy.INERT]
+        ruleset = rulesets.writing_only_in(abi(), folders, keeps_abstract_sockets=sockets.keeps_abstract)
+        own_terminals = [os.ttyname(descriptor) for descriptor in (0, 1, 2) if _has_named_terminal(descriptor)]
+        for path in (*launch.gpu_devices(), *(["/dev/pts"] if self._listener is None else own_terminals)):
+            ruleset.grant_if_there(path, FILE_WRITES)
+        for path in _redirected_outputs():
+            ruleset.grant(os.open(path, os.O_PATH), FILE_WRITES)
+        for path in (*sockets.open_places, *filter(sockets.is_open, services.listening())):
+            ruleset.grant_if_there(path, rulesets.RESOLVE_SOCKET)
+        rulesets.enter(ruleset)
+        launch.become(command)
+
+    def attend(self) -> None:
+        if self._listener is not None:
+            threading.Thread(target=terminals.serve, args=(self._listener,), daemon=True).start()
+
+
+def _has_named_terminal(descriptor: int) -> bool:
+    try:
+        return bool(os.ttyname(descriptor))
+    except OSError:
+        return False
 
 
 def _redirected_outputs() -> list[str]:

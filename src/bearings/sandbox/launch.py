@@ -1,22 +1,64 @@
-"""The last step inside a sandbox: becoming the command. It also runs as a script, so it imports nothing of Bearings."""
+"""What every backend is told about one command, and the last step of starting it."""
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` adds only enums, at a cost to every confined command.
 import errno
 import os
-import sys
+import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bearings.workspace.policy import Rule
 
 EXIT_NOT_CONFINED, EXIT_CANNOT_RUN, EXIT_NOT_FOUND = 125, 126, 127  # As in `env`, `timeout` and `docker run`.
+
+_GPU_DEVICES = ("accel", "dri", "dxg", "kfd", "nvidia", "nvhost", "nvmap", "nvgpu", "mali")  # How their names start.
+
+
+class SetUpError(OSError):
+    """The sandbox was not built, so the command has not run."""
+
+
+class Launch:
+    """One command's way into a sandbox. Each backend has its own; this one adds no confinement."""
+
+    refusals: tuple[int, ...] = ()
+    """The error numbers with which it denies a write."""
+
+    def __init__(self, program: str, rules: list[Rule]) -> None:
+        self.program = program
+        self.rules = rules
+
+    def held(self) -> dict[str, bool]:
+        """The protected paths that it keeps read-only, each with whether that ends if the user replaces it."""
+        return {}
+
+    def prepare(self) -> None:
+        """In the parent, before each try."""
+
+    def enter(self, command: list[str]) -> None:
+        """In the child: enter the sandbox and become the command."""
+        become(command)
+
+    def attend(self) -> None:
+        """In the parent, once the child exists."""
+
+    def command_pid(self, child: int) -> int | None:
+        """The process that signals are for; None until it exists."""
+        return child
+
+    def outcome(self, code: int) -> int:
+        """The command's exit code, or minus its signal, given the child's. May raise SetUpError."""
+        return code
 
 
 def become(command: list[str]) -> None:
     """Replace this process with the command, which gets the signal handling that a shell would give it."""
-    for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores these.
-        _signal.signal(number, _signal.SIG_DFL)
-    if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
-        _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
-    _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these.
+        signal.signal(number, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     try:
         try:
             os.execvp(command[0], command)
@@ -28,8 +70,16 @@ def become(command: list[str]) -> None:
         problem, code = "command not found", EXIT_NOT_FOUND
     except OSError as error:
         problem, code = str(error.strerror), EXIT_CANNOT_RUN
-    os.write(2, os.fsencode(f"bearings run: {command[0]}: {problem}\n"))
+    say(f"{command[0]}: {problem}")
     os._exit(code)
+
+
+def say(line: str) -> None:
+    """A line of Bearings' own on standard error, which may be closed."""
+    try:
+        os.write(2, os.fsencode(f"bearings run: {line}\n"))
+    except OSError:
+        return
 
 
 def open_real_path(path: str) -> int:
@@ -41,5 +91,14 @@ def open_real_path(path: str) -> int:
     return descriptor
 
 
-if __name__ == "__main__":
-    become(sys.argv[1:])
+def gpu_devices() -> list[str]:
+    return [f"/dev/{name}" for name in sorted(os.listdir("/dev")) if name.startswith(_GPU_DEVICES)]
+
+
+def python_running(module: str) -> list[str]:
+    """A command line that calls `main` of a module of this package. It imports nothing from the current folder."""
+    import sys
+
+    module_path = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    code = f"import sys; sys.path.append(sys.argv[1]); from bearings.sandbox.{module} import main; main(sys.argv[2:])"
+    return [os.path.realpath(sys.executable), "-I", "-S", "-c", code, module_path]

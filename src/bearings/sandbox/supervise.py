@@ -1,121 +1,195 @@
-"""Runs one command confined to a workspace's writable paths, and stays to pass on signals and to clear up."""
+"""Runs one command on Linux or macOS, passes signals on, and mends and clears up after it.
+
+    front (the process that the caller started) ── guardian (in a session of its own) ── the command
+
+The command stays in the caller's process group. Killing that group, or the front, leaves the guardian to end the
+command and to mend. If the guardian is killed, the front does so.
+"""
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` adds only enums, at a cost to every confined command.
+import contextlib
 import os
+import signal
 import sys
+import threading
 
 from bearings.errors import BearingsError
-from bearings.sandbox import bubblewrap, confine, launch, seccomp
-from bearings.workspace import policy, state
-from bearings.workspace.model import Workspace
-from bearings.workspace.policy import Rule
+from bearings.sandbox import launch, stragglers
+from bearings.sandbox.errors_seen import ErrorsSeen
+from bearings.sandbox.launch import Launch, SetUpError
 
-_FROM_TERMINAL = {_signal.SIGINT, _signal.SIGQUIT, _signal.SIGWINCH}
-_PASSED_ON = {*_FROM_TERMINAL, _signal.SIGHUP, _signal.SIGTERM, _signal.SIGUSR1, _signal.SIGUSR2, _signal.SIGALRM}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_FROM_TERMINAL = {signal.SIGINT, signal.SIGQUIT, signal.SIGWINCH}
+_PASSED_ON = {*_FROM_TERMINAL, signal.SIGHUP, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM}
+_AWAITED = {*_PASSED_ON, signal.SIGCHLD}
 _SENT_BY_KERNEL = 0x80
 _RETRY_SECONDS = 0.005  # How often to look again for a command that is signalled while its sandbox is being built.
+_ENDED, _NOT_SET_UP = "ended", "not-set-up"
+_TRIES = 3  # At building a sandbox, which fails if a socket or file vanishes just before it is mounted.
 
 
-def run(command: list[str], workspace: Workspace) -> int:
-    """Give the command's exit code, or minus the signal that ended it. Signals stay blocked: the caller is to exit."""
-    backend = confine.choose_backend(workspace)
-    rules = policy.write_rules(workspace)
-    confine.check_enforceable(backend, rules)
-    if confine.MARKER not in os.environ:
-        state.folder("run")  # Only what exists can be hidden, and a daemon may start later.
+class Job:
+    """`mend` runs once nothing of the command is left. `explain` gets its exit code and its last errors.
 
-    _signal.signal(_signal.SIGCHLD, lambda *_: None)  # An ignored signal cannot be waited for everywhere.
-    _signal.pthread_sigmask(_signal.SIG_BLOCK, {*_PASSED_ON, _signal.SIGCHLD})
-    temp = _make_temp_folder()
+    Both give lines for standard error.
+    """
+
+    def __init__(
+        self,
+        command: list[str],
+        start: Launch,
+        variables: dict[str, str],
+        mend: Callable[[], list[str]],
+        explain: Callable[[int, str], list[str]],
+    ) -> None:
+        self.command = command
+        self.start = start
+        self.variables = variables
+        self.mend = mend
+        self.explain = explain
+
+
+def hold_signals() -> None:
+    """Until `run` passes them on. They stay blocked afterwards: the caller is to exit."""
+    signal.signal(signal.SIGCHLD, lambda *_: None)  # An ignored signal cannot be waited for everywhere.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:  # Else a pipe of ours would become a closed stream.
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def run(job: Job, clear_up: Callable[[], None]) -> int:
+    """Give the command's exit code, or minus the signal that ended it."""
+    callers_children = frozenset(stragglers.descendants() if stragglers.any_left() else ())  # From before an `exec`.
+    _adopt_orphans()
+    for _ in range(_TRIES):
+        verdict, _, detail = _through_a_guardian(job, clear_up).partition(" ")
+        if verdict == _ENDED:
+            return int(detail)
+        if verdict != _NOT_SET_UP:
+            break
+    stragglers.kill_all(callers_children)
+    notes = job.mend()
+    if verdict == _NOT_SET_UP:
+        notes.append(f"the sandbox could not be set up, so nothing was run: {detail}")
+    for line in notes:
+        launch.say(line)
+    clear_up()
+    return launch.EXIT_NOT_CONFINED if verdict == _NOT_SET_UP else -signal.SIGKILL
+
+
+def _through_a_guardian(job: Job, clear_up: Callable[[], None]) -> str:
+    """The guardian's last word, which is empty if it did not finish."""
+    lifeline, held_by_front = os.pipe()
+    result, held_by_guardian = os.pipe()
+    guardian = os.fork()
+    if not guardian:
+        try:
+            os.close(held_by_front)
+            code = _guard(job, lifeline)
+            clear_up()
+            os.write(held_by_guardian, f"{_ENDED} {code}".encode())
+        except SetUpError as error:
+            os.write(held_by_guardian, os.fsencode(f"{_NOT_SET_UP} {error!s:.1000}"))
+        except BrokenPipeError:
+            pass  # The front was killed.
+        except Exception as error:
+            launch.say(f"the supervisor failed: {error!r}")
+        finally:
+            os._exit(0)
+    _wait(guardian, lambda process: process)
+    os.write(held_by_guardian, b"\n")  # So that there is something to read.
+    word = os.fsdecode(os.read(result, 4096)).strip()
+    for descriptor in (lifeline, held_by_front, result, held_by_guardian):
+        os.close(descriptor)
+    return word
+
+
+def _guard(job: Job, lifeline: int) -> int:
+    _adopt_orphans()
+    errors = ErrorsSeen()
+    job.start.prepare()
+    gate, opener = os.pipe()
+    child = os.fork()
+    if not child:
+        os.close(opener)
+        _start(job, errors, gate)
+    os.setsid()
+    os.write(opener, b"go")
+    errors.start()
+    job.start.attend()
+    running = [child]
+    threading.Thread(target=_end_with_front, args=(lifeline, running), daemon=True).start()
+
+    code = _wait(child, job.start.command_pid)
+    running.clear()
+    ended = stragglers.let_finish()
+    code = job.start.outcome(code)
+    notes = job.mend()  # Before the output is drained, which a caller that has stopped reading would hold up.
+    notes += [stragglers.note_on(ended)] if ended else []
+    for line in (*job.explain(code, errors.finish()), *notes):
+        launch.say(line)
+    return code
+
+
+def _start(job: Job, errors: ErrorsSeen, gate: int) -> None:
+    """In the child. Whatever fails, it never returns."""
     try:
-        child = os.fork()
-        if not child:
-            _start(command, backend, [*rules, Rule(temp, "the temporary folder", writable=True)], temp)
-        return _wait(child, behind_bubblewrap=backend.name == "bubblewrap")
-    finally:
-        _remove(temp)
-
-
-def _make_temp_folder() -> str:
-    parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
-    temp = os.path.join(parent, f"bearings-{os.urandom(5).hex()}")  # Short, as the command may put sockets in it.
-    try:
-        os.mkdir(temp, 0o700)
-    except OSError as error:
-        raise BearingsError(f"cannot make a temporary folder in {parent}: {error.strerror}. Set TMPDIR") from error
-    return temp
-
-
-def _start(command: list[str], backend: confine.Backend, rules: list[Rule], temp: str) -> None:
-    """In the child: enter the sandbox and become the command. Whatever fails, it never returns."""
-    try:
-        os.environ.update({"TMPDIR": temp, "TMP": temp, "TEMP": temp, "TMPPREFIX": f"{temp}/zsh"})
-        os.environ[confine.MARKER] = backend.name
-        if backend.name == "landlock":
-            from bearings.sandbox import kernel, landlock
+        if sys.platform == "linux":
+            from bearings.sandbox import kernel
 
             kernel.die_with_parent()
-            landlock.restrict([rule.path for rule in rules if rule.writable])
-            launch.become(command)
-        elif backend.name == "seatbelt":
-            from bearings.sandbox import seatbelt
-
-            launch.become([backend.program, *seatbelt.arguments(rules), "--", *command])
-        else:
-            _become_bubblewrap(backend.program, command, rules)
+            kernel.mark_as_confined()
+        if os.read(gate, 2):  # The guardian has left the process group.
+            errors.redirect()
+            os.environ.update(job.variables)
+            job.start.enter(job.command)
     except Exception as error:
-        print(f"bearings run: the sandbox could not be set up, so nothing was run: {error}", file=sys.stderr)
+        launch.say(f"the sandbox could not be set up, so nothing was run: {error}")
     finally:
         os._exit(launch.EXIT_NOT_CONFINED)
 
 
-def _become_bubblewrap(program: str, command: list[str], rules: list[Rule]) -> None:
-    def inheritable(descriptor: int) -> int:
-        os.set_inheritable(descriptor, True)
-        return descriptor
+def _adopt_orphans() -> None:
+    if sys.platform == "linux":
+        from bearings.sandbox import kernel
 
-    for name in os.listdir("/proc/self/fd"):
-        if os.path.isdir(f"/proc/self/fd/{name}"):  # An open folder would lead around the mounts.
-            os.set_inheritable(int(name), False)
-    options = bubblewrap.arguments(rules, lambda path: inheritable(launch.open_real_path(path)))
-    if instructions := seccomp.terminal_filter():
-        reader, writer = os.pipe()
-        os.write(writer, instructions)
-        options += ["--seccomp", str(inheritable(reader))]
-    # bubblewrap passes on no signal, and would die of Ctrl-C before the command could clear up. So it keeps the
-    # signals blocked, and the launcher unblocks them for the command alone.
-    launcher = [sys.executable, "-I", "-S", launch.__file__]
-    os.execv(program, [program, *options, "--chdir", os.getcwd(), "--", *launcher, *command])
+        kernel.adopt_orphans()
 
 
-def _wait(child: int, *, behind_bubblewrap: bool) -> int:
-    received: set[int] = set()
+def _end_with_front(lifeline: int, running: list[int]) -> None:
+    os.read(lifeline, 1)
+    for process in (*running, *stragglers.descendants()):
+        _send(process, signal.SIGKILL)
+
+
+def _wait(child: int, target_of: Callable[[int], int | None]) -> int:
     undelivered: list[int] = []
     while True:
-        ended, status = os.waitpid(child, os.WNOHANG)
+        ended, status = os.waitpid(-1, os.WNOHANG)
+        if ended == child:
+            return os.waitstatus_to_exitcode(status)
         if ended:
-            code = os.waitstatus_to_exitcode(status)
-            # bubblewrap reports death by a signal as a shell does. A calling shell stops a loop only on the real thing.
-            return 128 - code if behind_bubblewrap and code - 128 in received else code
-        if undelivered and (target := bubblewrap.command_pid(child) if behind_bubblewrap else child):
+            continue
+        if undelivered and (target := target_of(child)):
             _send(target, undelivered.pop(0))
             continue
         number, from_terminal = _next_signal(_RETRY_SECONDS if undelivered else None)
-        if number in _PASSED_ON:
-            received.add(number)
-            if not from_terminal:  # The terminal signals the whole process group, the command included.
-                undelivered.append(number)
+        # The terminal signals the whole process group, the command included.
+        if number in _PASSED_ON and not from_terminal:
+            undelivered.append(number)
 
 
 def _next_signal(timeout: float | None) -> tuple[int, bool]:
     """The next signal's number, 0 after the timeout, and whether the terminal sent it."""
-    awaited = {*_PASSED_ON, _signal.SIGCHLD}
     if sys.platform == "darwin":  # It does not tell who sent a signal.
-        number = _signal.sigwait(awaited)
+        number = signal.sigwait(_AWAITED)
         return number, number in _FROM_TERMINAL and _in_foreground()
-    found = _signal.sigwaitinfo(awaited) if timeout is None else _signal.sigtimedwait(awaited, timeout)
+    found = signal.sigwaitinfo(_AWAITED) if timeout is None else signal.sigtimedwait(_AWAITED, timeout)
     if found is None:
         return 0, False
     return found.si_signo, found.si_signo in _FROM_TERMINAL and found.si_code == _SENT_BY_KERNEL
@@ -130,17 +204,24 @@ def _in_foreground() -> bool:
 
 
 def _send(process: int, number: int) -> None:
-    import contextlib
-
     with contextlib.suppress(ProcessLookupError):
         os.kill(process, number)
 
 
-def _remove(temp: str) -> None:
+def make_temp_folder() -> str:
+    parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+    temp = os.path.join(parent, f"bearings-{os.urandom(5).hex()}")  # Short, as the command may put sockets in it.
+    try:
+        os.mkdir(temp, 0o700)
+    except OSError as error:
+        raise BearingsError(f"cannot make a temporary folder in {parent}: {error.strerror}. Set TMPDIR") from error
+    return temp
+
+
+def remove_temp_folder(temp: str) -> None:
     try:
         os.rmdir(temp)
     except OSError:
-        import contextlib
         import shutil
 
         # Tools such as Go leave read-only folders, which cannot be emptied as they are. No step here follows a link.

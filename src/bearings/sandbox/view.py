@@ -14,6 +14,7 @@ from bearings.sandbox.variables import without_secrets
 from bearings.workspace import git, policy, sensitive, state
 from bearings.workspace.model import Workspace, is_within
 from bearings.workspace.paths import spelled_out, user_home
+from bearings.workspace.secrets import has_secret_name
 
 _SYSTEM_SECRETS = ("/run/user", "/run/secrets", "/run/credentials", "/var/run/secrets")
 _MAX_SEARCHED_FOLDERS = 200  # Of one dependency, nearest its top, where a project keeps its secrets.
@@ -82,7 +83,7 @@ def _secrets_in(top: str, workspace: Workspace) -> list[str]:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
-                elif entry.name in (".env", ".npmrc", ".netrc", ".pypirc") and entry.is_file(follow_symlinks=False):
+                elif has_secret_name(entry.path) and entry.is_file(follow_symlinks=False):
                     found.append(entry.path)
     return found
 

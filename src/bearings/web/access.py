@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from bearings.errors import BearingsError
 
 CODE_SECONDS = 120  # Enough to copy an address out of a terminal, or for a browser to start on a busy machine.
-# Other processes can read a browser's command line. If one of them spends the code first, the browser's own attempt
-# gives it away, so changes wait for as long as a browser may take to arrive.
+# Other processes can read a browser's command line. Confined ones are turned away. If another spends the code first,
+# the browser's own attempt gives it away, so changes wait for as long as a browser may take to arrive.
 PROBATION_SECONDS = 10
 
 
@@ -46,12 +46,22 @@ class Access:
             self._codes[_digest(code)] = _Code(now + CODE_SECONDS, now + PROBATION_SECONDS if for_command_line else 0)
         return code
 
-    def exchange(self, code: str, held_token: str) -> str:
-        """Give a token. A code that comes twice may have been stolen, so that ends the token it gave the first time."""
+    def exchange(self, code: str, held_token: str, may_be_confined: Callable[[bool], bool] | None = None) -> str:
+        """Give a token. A code that comes twice may have been stolen, so that ends the token it gave the first time.
+
+        `may_be_confined` judges the caller, and is told whether Bearings has put the code on a command line.
+        """
         with self._lock:
             found = self._codes.get(_digest(code))
             if found is None or found.expires <= self._clock():
                 raise AccessError("This address has expired, or belongs to another run of `bearings ui`.")
+            # The code stays as it is, so that a confined command cannot even lock the user out.
+            if may_be_confined and may_be_confined(found.changes_from > 0):
+                self._warn("a sign-in was refused, since it may have come from a command inside `bearings run`")
+                raise AccessError(
+                    "This connection may come from a command inside `bearings run`. Open the address that "
+                    "`bearings ui` prints, if need be once those commands have ended."
+                )
             if found.token is None:
                 token = secrets.token_urlsafe(32)
                 found.token = _digest(token)

@@ -6,6 +6,7 @@ import asyncio
 import json
 import logging
 import os
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from bearings.errors import BearingsError, InputError, NotReadyError
+from bearings.sandbox import peers
 from bearings.web import files
 from bearings.web.access import Access, AccessError
 from bearings.web.api import Api
@@ -86,7 +88,7 @@ async def _answer(api: Api, access: Access, request: Request) -> object:
     token = request.headers.get("authorization", "").removeprefix("Bearer ")
     if name == "session":
         session = await _parameters(request, _Session, MAX_SESSION_BYTES)
-        return {"token": access.exchange(session.code, token)}
+        return {"token": await run_in_threadpool(access.exchange, session.code, token, _judge_of_peer(request))}
     probation = access.check(token)
     if name not in api.calls:
         raise UnknownCallError(f"There is no call {name!r:.100}; use {', '.join(api.calls)}.")
@@ -96,6 +98,11 @@ async def _answer(api: Api, access: Access, request: Request) -> object:
         await asyncio.sleep(probation)
         access.check(token)
     return await run_in_threadpool(call.answer, parameters)
+
+
+def _judge_of_peer(request: Request) -> Callable[[bool], bool]:
+    client, server = tuple(request.scope["client"]), tuple(request.scope["server"])
+    return lambda needs_proof: peers.may_be_confined(client, server, needs_proof=needs_proof)
 
 
 async def _parameters(request: Request, shape: type[msgspec.Struct], limit: int) -> Any:

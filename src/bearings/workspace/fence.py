@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from bearings.errors import InputError
-from bearings.workspace.model import Workspace
+from bearings.workspace import git, protected
+from bearings.workspace.model import Workspace, is_within
 from bearings.workspace.paths import may_be_within, quoted, spelled_out
 from bearings.workspace.policy import READ_ONLY_ROOT, Rule, write_rules
 from bearings.workspace.reminder import MISSING_LABEL, fitting
@@ -13,6 +14,8 @@ from bearings.workspace.reminder import MISSING_LABEL, fitting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
+
+_PACKAGE_FOLDERS = ("node_modules", "site-packages", "dist-packages", ".pnpm", ".pnpm-store")
 
 
 def check_write(workspace: Workspace, path: str) -> str | None:
@@ -28,8 +31,14 @@ def check_write(workspace: Workspace, path: str) -> str | None:
         cause = "leads through a loop of symbolic links"
     elif rule is None or rule.what == READ_ONLY_ROOT:
         cause = _why_outside(workspace, real)
-    elif not rule.writable:
-        return f"Write refused: {_named(spelled, real)} is protected, as {rule.what}. {_advice(workspace, rules)}"
+    elif what := _in_nested_repository(rule, real) if rule.writable else rule.what:
+        return f"Write refused: {_named(spelled, real)} is protected, as {what}. {_advice(workspace, rules)}"
+    elif _is_linked_into_a_store(real):
+        return (
+            f"Write refused: {_named(spelled, real)} is a hard link into a package store, such as pnpm's or uv's, so "
+            "the change would reach every project that uses the package. Use `pnpm patch` or an editable install, "
+            "or first replace the file with a copy of itself."
+        )
     else:
         return None
     return f"Write refused: {_named(spelled, real)} {cause}. {_advice(workspace, rules)}"
@@ -60,6 +69,29 @@ def folders_on_the_way(rules: list[Rule], paths: list[str]) -> set[str]:
             ancestors.add(path)
     granted = tuple(rule.path + os.sep for rule in rules if rule.writable)
     return {folder for folder in ancestors if (folder + os.sep).startswith(granted)}
+
+
+def _in_nested_repository(rule: Rule, real: str) -> str | None:
+    """What a path is to a repository below a writable folder's top, if git obeys it. No rule lists these."""
+    checkout = real
+    while (checkout := os.path.dirname(checkout)) != rule.path and is_within(checkout, rule.path):
+        dot_git = os.path.join(checkout, ".git")
+        if os.path.lexists(dot_git) or may_be_within(real, dot_git):
+            paths = dict.fromkeys(git.settings_paths(checkout), protected.GIT_SETTINGS)
+            for path, what in (protected.named_by_git(checkout) | paths).items():
+                if may_be_within(real, os.path.realpath(path)):
+                    return what
+    return protected.GIT_SETTINGS if os.path.basename(real) == ".git" and not os.path.isdir(real) else None
+
+
+def _is_linked_into_a_store(real: str) -> bool:
+    """A file does not know its other names. Among installed packages, a second name is the store's."""
+    if not set(_PACKAGE_FOLDERS).intersection(real.split(os.sep)):
+        return False
+    try:
+        return os.path.isfile(real) and os.stat(real).st_nlink > 1
+    except OSError:
+        return False
 
 
 def _named(spelled: str, real: str) -> str:

@@ -24,7 +24,7 @@ def outside_folder(root: str) -> str | None:
     It is needed whole: even a commit deletes references, for which git makes a lock file at the repository's top.
     """
     git_dir = _linked_git_dir(root)
-    return git_dir and _repository_of(git_dir)
+    return git_dir and repository_of(git_dir)
 
 
 def settings_paths(root: str) -> list[str]:
@@ -35,7 +35,7 @@ def settings_paths(root: str) -> list[str]:
     git_dir = _linked_git_dir(root)
     if git_dir is None:
         return [dot_git]
-    repository = _repository_of(git_dir)
+    repository = repository_of(git_dir)
     main_checkout = [os.path.join(repository, name) for name in ("HEAD", "index") if repository != git_dir]
     return [dot_git, *main_checkout, *_settings_in([git_dir, repository, *_inner_git_dirs(repository)])]
 
@@ -53,7 +53,7 @@ def git_dir_of(checkout: str) -> str | None:
 
 def included_and_hook_folders(git_dir: str) -> tuple[list[str], list[str]]:
     """The files that a repository's settings include, and each value of core.hooksPath there or in the user's."""
-    own = [os.path.join(_repository_of(git_dir), "config"), os.path.join(git_dir, "config.worktree")]
+    own = [os.path.join(repository_of(git_dir), "config"), os.path.join(git_dir, "config.worktree")]
     included, folders = git_config.follow(own, "core.hookspath")
     _, users_folders = git_config.follow(_users_settings(), "core.hookspath")
     return included, list(dict.fromkeys((*folders, *users_folders)))
@@ -67,7 +67,7 @@ def read_by_git(checkout: str) -> list[str]:
     paths = [checkout, *files, *included, *map(os.path.expanduser, (*ignore_files, *attribute_files))]
     paths += [os.path.join(_users_folder(), name) for name in ("ignore", "attributes")]
     if git_dir := git_dir_of(checkout):
-        repository = _repository_of(git_dir)
+        repository = repository_of(git_dir)
         objects = os.path.join(repository, "objects")
         borrowed = _read(os.path.join(objects, "info", "alternates")).splitlines()
         paths += [repository, *(os.path.join(objects, folder) for folder in borrowed)]
@@ -76,7 +76,7 @@ def read_by_git(checkout: str) -> list[str]:
 
 def is_own_common_folder(git_dir: str, content: bytes) -> bool:
     """Whether a `commondir` file says what `git worktree add` writes, and so leads to the repository around it."""
-    return _repository_of(git_dir) != git_dir and content.rstrip(b"\r\n") == b"../.."
+    return repository_of(git_dir) != git_dir and content.rstrip(b"\r\n") == b"../.."
 
 
 def _users_settings() -> list[str]:
@@ -93,7 +93,7 @@ def _settings_in(git_dirs: list[str]) -> list[str]:
     return [os.path.join(git_dir, name) for git_dir in dict.fromkeys(git_dirs) for name in SETTINGS]
 
 
-def _repository_of(git_dir: str) -> str:
+def repository_of(git_dir: str) -> str:
     # Found by position, never through `commondir`, which a forged folder could aim anywhere.
     is_worktree = os.path.basename(os.path.dirname(git_dir)) == "worktrees"
     return os.path.dirname(os.path.dirname(git_dir)) if is_worktree else git_dir
@@ -105,7 +105,7 @@ def _linked_git_dir(root: str) -> str | None:
     if not pointer.startswith("gitdir: "):
         return None
     git_dir = os.path.realpath(os.path.join(root, pointer.removeprefix("gitdir: ")))
-    repository = _repository_of(git_dir)
+    repository = repository_of(git_dir)
     is_repository = all(os.path.exists(os.path.join(repository, name)) for name in ("HEAD", "objects", "refs"))
     if not is_repository or is_within(git_dir, root):
         return None

@@ -50,15 +50,22 @@ def parse(text: str) -> list[Setting]:
     return settings
 
 
-def rendered(setting: Setting) -> str:
-    """A section of its own with the one setting."""
-    section, _, rest = setting.key.partition(".")
-    subsection, has_subsection, name = rest.rpartition(".")
-    header = f'[{section} "{_escaped(subsection)}"]' if has_subsection else f"[{section}]"
-    if setting.value is None:
-        return f"{header}\n\t{name}\n"
-    value = _escaped(setting.value).replace("\n", "\\n")
-    return f'{header}\n\t{name} = "{value}"\n'
+def rendered(settings: list[Setting]) -> str:
+    lines, last_header = [], ""
+    for setting in settings:
+        section, _, rest = setting.key.partition(".")
+        subsection, has_subsection, name = rest.rpartition(".")
+        header = f'[{section} "{_escaped(subsection)}"]' if has_subsection else f"[{section}]"
+        if header != last_header:
+            lines.append(last_header := header)
+        if setting.value is None:
+            lines.append(f"\t{name}")
+        elif setting.value and _NAME.issuperset(setting.value):
+            lines.append(f"\t{name} = {setting.value}")
+        else:
+            value = _escaped(setting.value).replace("\n", "\\n")
+            lines.append(f'\t{name} = "{value}"')
+    return "".join(f"{line}\n" for line in lines)
 
 
 def follow(files: list[str], key: str) -> tuple[list[str], list[str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.platform.paths import resolution_steps
-from bearings.workspace import database, policy
+from bearings.workspace import database, policy, state
 from bearings.workspace.model import Workspace
 from bearings.workspace.paths import may_be_within, why_not_a_root
 
@@ -24,6 +24,8 @@ def is_trusted(path: str, workspace: Workspace | None) -> bool:
         folders += [main_root, *(shared for shared, writable in record.dirs.items() if writable)]
     folders += policy.cache_folders(policy.read_settings()["writable"])
     steps = resolution_steps(path)
+    if any(may_be_within(step, os.path.join(state.home(), "caches")) for step in steps):
+        return False
     return not any(
         any(may_be_within(step, folder) for step in steps) and not why_not_a_root(folder) for folder in folders
     )

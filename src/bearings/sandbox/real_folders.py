@@ -1,0 +1,34 @@
+"""Works in a folder that a confined command can write, and so could swap for a link to anywhere."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+_WITHOUT_READING = getattr(os, "O_PATH", os.O_RDONLY)  # Linux can also hold a folder that cannot be listed.
+
+
+@contextlib.contextmanager
+def inside(folder: str, *, create: bool = False) -> Iterator[None]:
+    """Make a real path the current directory. A symbolic link on the way to it raises OSError."""
+    outer = os.open(os.curdir, _WITHOUT_READING)
+    try:
+        os.chdir(os.sep)
+        for name in filter(None, folder.split(os.sep)):
+            if create and not os.path.lexists(name):
+                os.mkdir(name)
+            step = os.open(name, _WITHOUT_READING | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                os.fchdir(step)
+            finally:
+                os.close(step)
+        yield
+    finally:
+        os.fchdir(outer)
+        os.close(outer)
+
+
+def pin(path: str) -> int:
+    """A descriptor that keeps a file's inode number from going to another file, even if it is deleted."""
+    return os.open(path, _WITHOUT_READING | os.O_NOFOLLOW | os.O_NONBLOCK)
