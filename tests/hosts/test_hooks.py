@@ -15,7 +15,7 @@ from support import language_servers, require
 from bearings.client.connection import Client, UnreachableError
 from bearings.hosts import hook
 from bearings.hosts.codex.patch import MAX_PATCH_CHARACTERS, MAX_PATCH_FILES, PATCH_HEADERS, patch_paths
-from bearings.hosts.conversation import MAX_DELTA_CHARACTERS
+from bearings.hosts.deltas import MAX_DELTA_CHARACTERS
 from bearings.hosts.dsh.runners import widened
 from bearings.workspace import store
 
@@ -434,3 +434,36 @@ def test_resumed_old_conversation_keeps_its_workspace(host, daemon, places, stat
         os.utime(record, (0, 0))
     agent.send(agent.starting, source="resume")
     assert "read-only root" in agent.denial("a", cwd=str(places.reference))
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "held", "field"),
+    [
+        ("claude", "Stop", {"stop_hook_active": True}, "reason"),
+        ("codex", "Stop", {"stop_hook_active": True}, "reason"),
+        ("gemini", "AfterAgent", {"stop_hook_active": True}, "reason"),
+        ("cursor", "stop", {"loop_count": 1}, "followup_message"),
+        ("cursor", "stop", {"status": "aborted"}, "followup_message"),
+    ],
+)
+def test_stop_holds_an_agent_that_edited_and_only_once(host, daemon, name, event, held, field):
+    agent = host(name)
+    daemon.text = "Your edit introduced 1 error:"
+    assert agent.send(event) == {}, "it has edited nothing"
+    agent.shell(agent.after, "true")
+    assert agent.send(event)[field].endswith(daemon.text)
+    assert agent.send(event, **held) == {}
+    daemon.text = ""
+    assert agent.send(event) == {}
+
+
+def test_a_tool_that_did_not_follow_the_agent_into_a_worktree_is_exposed(host, daemon, places):
+    script = "rm -r .git; git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm first"
+    subprocess.run(f"{script}; git worktree add -q .claude/worktrees/side", shell=True, cwd=places.app, check=True)
+    claude, side = host("claude"), str(places.app / ".claude/worktrees/side")
+    claude.send(claude.starting)
+    call = {"tool_name": "mcp__bearings__explore_codebase", "tool_input": {"query": "price"}}
+    assert claude.send(claude.before, **call) == claude.send(claude.after, **call) == {}
+    rewritten = claude.send(claude.before, **call, cwd=f"{side}/shop")["hookSpecificOutput"]["updatedInput"]
+    assert rewritten == {"query": "price", "worktree": side}
+    assert "about the main checkout" in context(claude.send(claude.after, **call, cwd=side))

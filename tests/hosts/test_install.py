@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 from support import require, write_project
 
-from bearings.hosts import HOSTS, changes
+from bearings.hosts import HOSTS, changes, checkup
 from bearings.hosts.documents import jsonc
+from bearings.hosts.wiring import Setup, wiring_of
 from bearings.workspace import state, store
 
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
@@ -459,3 +460,16 @@ def test_settings_that_the_user_has_deleted_do_not_come_back(user, places, host,
     shutil.rmtree((places.app if scope == "project" else places.home) / f".{host}")
     user("dirs", "add", places.later)
     assert snapshot(places.app) == before
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini", "codex", "cursor"])
+def test_doctor_names_the_step_that_adds_the_stop_hook_to_an_older_installation(user, name):
+    def findings():
+        found = checkup.check_host(wiring_of(name), Setup("user", None))
+        return [(each.status, each.text) for each in found if "bearings install" in each.text]
+
+    for file in wiring_of(name).files(Setup("user", None, with_stop_hook=False)):
+        changes.apply(file)
+    assert findings() == [("note", f"{checkup.NO_STOP_HOOK}; run `bearings install --host {name} --scope user`")]
+    user("install", "--host", name, "--yes")
+    assert findings() == []

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import shutil
+import subprocess
 
 import pytest
 from support import language_servers
@@ -258,3 +260,64 @@ def test_codex_is_given_no_more_in_a_shared_directory_than_in_the_main_root(plac
 
     assert not (places.shared / "new.txt").exists()
     assert "ejected" in turn.after["widen"]
+
+
+@pytest.mark.parametrize("client", [Claude, Gemini, Codex, Dsh, NpmDsh])
+def test_a_batch_is_told_as_one_and_a_late_error_holds_the_agent_back_once(client, places):
+    language_servers.configure("ty")
+    agent = wired(client, places)
+    prices, checkout = places.app / "prices.py", places.app / "shop/checkout.py"
+    breaks_prices = ["sed", "-i", "s/total_price/sum_price/", str(prices)]
+    turn = agent.run(
+        {
+            "read": {"batch": [agent.read(prices), agent.read(checkout)]},
+            "batch": {
+                "batch": [
+                    agent.edit(prices, WORKING, BROKEN),
+                    agent.edit(checkout, "    return total_price(3)", "    return total_price(3, 1)"),
+                ]
+            },
+            "background": agent.shell("nohup true &"),
+            "stop": {"say": True, "user": breaks_prices},
+            "break more": agent.shell("echo 'x: int = None' >> prices.py"),
+        }
+    )
+
+    assert "Bearings indexes 100% and checks 100%" in turn.opening
+    assert "total_price(3, 1)" in checkout.read_text()
+    assert "Your edit" not in turn.after["batch"]
+    assert "Before you finish" in turn.after["stop"] and "shop/checkout.py:1:" in turn.after["stop"]
+    assert "Your edit introduced 1 error" in turn.after["break more"]
+
+
+def test_claude_is_answered_and_checked_in_the_worktree_that_it_enters(places):
+    language_servers.configure("ty")
+    shutil.rmtree(places.app / ".git")
+    commit = "git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm first"
+    subprocess.run(commit, shell=True, cwd=places.app, env={"PATH": "/usr/bin:/bin"}, check=True)
+    agent = wired(Claude, places)
+    prices = places.app / ".claude/worktrees/side/prices.py"
+    task = {"description": "Task", "prompt": "go", "subagent_type": "general-purpose", "run_in_background": False}
+    steps = [
+        {"tool": "Agent", "input": task | {"isolation": "worktree"}},
+        agent.shell("sed -i s/total_price/sum_price/ prices.py"),
+        agent.ask("explore_codebase", query="sum price"),
+        {"say": True},
+        {"tool": "EnterWorktree", "input": {"name": "side"}},
+        agent.read(prices),
+        agent.edit(prices, WORKING, BROKEN),
+        agent.ask("lsp_workspace_errors", scope="new"),
+    ]
+    requests = agent.run_offline(
+        agent.command(
+            "go", ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "mcp__bearings", "EnterWorktree")
+        ),
+        steps,
+    )["requests"]
+    latest = [json.dumps(request["messages"][-2:]) for request in requests]
+
+    assert "shop/checkout.py:1:" in latest[2]
+    assert "def sum_price" in latest[3]
+    assert "checkout.py" not in latest[4], "the sub-agent's edit is not its parent's"
+    assert "Your edit introduced 1 error" in latest[7]
+    assert "New since the last commit (1)" in latest[8]

@@ -3,8 +3,9 @@
     python scripted_model.py JOB.json RESULT.json
 
 The job names the client's command and the steps. Each request that offers tools gets the next step, and after the
-last one a closing text. A step is a tool call, {"tool", "input"}; its optional "user" is a command that is run
-first, as the user would in another terminal. The result holds every such request, and the client's output.
+last one a closing text. A step is a tool call, {"tool", "input"}; several at once, {"batch": [...]}; or an early
+closing text, {"say": true}. Its optional "user" is a command that is run first, as the user would in another terminal.
+The result holds every such request, and the client's output.
 """
 
 import json
@@ -17,48 +18,57 @@ from pathlib import Path
 PORT = 8765  # Always free, since the namespace is new.
 
 
+def calls_of(step, call_id):
+    """Each with an id of its own."""
+    calls = step.get("batch", [step]) if step and "say" not in step else []
+    return [(call, f"{call_id}_{number}") for number, call in enumerate(calls)]
+
+
 def anthropic_events(step, call_id):
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "m", "content": []}
-    if step:
-        block = {"type": "tool_use", "id": call_id, "name": step["tool"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
-    return [
-        {"type": "message_start", "message": message | {"usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if step else "end_turn"}, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    calls = calls_of(step, call_id)
+    blocks = [
+        (
+            {"type": "tool_use", "id": own_id, "name": call["tool"], "input": {}},
+            {"type": "input_json_delta", "partial_json": json.dumps(call["input"])},
+        )
+        for call, own_id in calls
+    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."})]
+    events = [{"type": "message_start", "message": message | {"usage": usage}}]
+    for index, (block, delta) in enumerate(blocks):
+        events.append({"type": "content_block_start", "index": index, "content_block": block})
+        events.append({"type": "content_block_delta", "index": index, "delta": delta})
+        events.append({"type": "content_block_stop", "index": index})
+    ending = {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": usage}
+    return [*events, ending, {"type": "message_stop"}]
 
 
-def gemini_events(step, _call_id):
-    part = {"functionCall": {"name": step["tool"], "args": step["input"]}} if step else {"text": "Done."}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+def gemini_events(step, call_id):
+    parts = [{"functionCall": {"name": call["tool"], "args": call["input"]}} for call, _ in calls_of(step, call_id)]
+    content = {"role": "model", "parts": parts or [{"text": "Done."}]}
+    return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
 
 
 def openai_events(step, call_id):
-    if step:
-        item = {"type": "custom_tool_call", "call_id": call_id, "name": step["tool"], "input": step["input"]}
-    else:
-        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    items = [
+        {"type": "custom_tool_call", "call_id": own_id, "name": call["tool"], "input": call["input"]}
+        for call, own_id in calls_of(step, call_id)
+    ] or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}]
     return [
         {"type": "response.created", "response": {"id": f"resp_{call_id}"}},
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": {"id": f"resp_{call_id}"}},
     ]
 
 
 def chat_events(step, call_id):
-    if step:
-        function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
-        delta = {"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}
-    else:
-        delta = {"content": "Done."}
-    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": "tool_calls" if step else "stop"}
+    calls = []
+    for index, (call, own_id) in enumerate(calls_of(step, call_id)):
+        function = {"name": call["tool"], "arguments": json.dumps(call["input"])}
+        calls.append({"index": index, "id": own_id, "type": "function", "function": function})
+    delta = {"tool_calls": calls} if calls else {"content": "Done."}
+    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": "tool_calls" if calls else "stop"}
     return [{"choices": [choice]}, "[DONE]"]
 
 

@@ -72,6 +72,7 @@ class _BeforeEdit(Struct, kw_only=True):
 
 class _Begin(Struct, kw_only=True):
     conversation: str
+    warm: bool = True
     wait_ms: _Wait = 0
 
 
@@ -195,7 +196,7 @@ class DiagnosticMethods:
     def _begin(self, params: dict[str, Any], progress: Progress) -> _Reply:
         given = _parsed(params, _Begin)
         self._conversations.get(given.conversation).begin()
-        if self._pool.settings().auto_inject:
+        if given.warm and self._pool.settings().auto_inject:
             warming.warm(self._pool)
         return self._coverage({"wait_ms": given.wait_ms}, progress)
 

@@ -113,10 +113,10 @@ class Conversation:
         texts = {path: self._journal.text(path) if self._pool.follows(path) else NoText.UNKNOWN for path in named}
         for session, own in self._pool.by_session(path for path in named if isinstance(texts[path], str)).items():
             session.warm_up(own)
+        if not named and all(call.files for call in self._author.open_calls):
+            self._command_since_ns = time.time_ns()
         if named or not self._is_new:
             self._author.announce(texts)
-        if not named:
-            self._command_since_ns = self._command_since_ns or time.time_ns()
         self._is_new = False
         self._save()
 

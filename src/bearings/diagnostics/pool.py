@@ -21,6 +21,7 @@ from bearings.diagnostics.worker import Crew
 from bearings.errors import InputError
 from bearings.workspace import state
 from bearings.workspace.account import other_language_of
+from bearings.workspace.worktrees import checkout_of
 
 MAX_SEEN = 1_000  # More files than a long conversation touches.
 PULLED_IN_SECONDS = 0.5  # How long a change waits to learn whether source pulls the file in. Then its name decides.
@@ -92,6 +93,8 @@ class Pool:
         if not workspace.root_of(path):
             roots = ", ".join(root.path for root in workspace.roots)
             raise InputError(f"{path:.500} is outside the workspace, whose roots are {roots}")
+        if worktree := checkout_of(path, workspace):
+            raise InputError(f"{path:.500} is in another worktree; run `bearings check` inside {worktree}")
         if not os.path.exists(path):
             raise InputError(
                 f"{workspace.shown(path):.500} does not exist (paths are relative to {workspace.main.path})"

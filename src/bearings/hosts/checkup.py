@@ -3,6 +3,7 @@
 Only commands that `install` would write are run, never one that was read from a settings file.
 """
 
+import dataclasses
 import json
 import os
 import re
@@ -23,6 +24,7 @@ from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, state
 from bearings.workspace.model import Root, Workspace
 from bearings.workspace.paths import why_not_a_root
 
+NO_STOP_HOOK = "it has no stop hook, so an error that is found late may not reach the agent before it finishes"
 SERVER_SECONDS = 60  # The server answers in about a second; this allows for a machine under heavy load.
 
 
@@ -61,6 +63,11 @@ def check_host(wiring: HostWiring, setup: Setup) -> Iterator[Finding]:
     subject = f"{wiring.title} ({setup.scope}{', confined' if setup.confine else ''})"
     planned = installer.plan(wiring, setup)
     again = f"bearings install --host {wiring.host} --scope {setup.scope}{' --confine' if setup.confine else ''}"
+    if planned.needed:
+        older = dataclasses.replace(setup, with_stop_hook=False)
+        if not (as_it_was := installer.plan(wiring, older)).needed:
+            setup, planned = older, as_it_was
+            yield Finding(subject, "note", f"{NO_STOP_HOOK}; run `{again}`")
     problems = [*planned.refusals]
     problems += [f"{change.file.path} lacks entries or has old ones; run `{again}`" for change in planned.needed]
     if not problems:

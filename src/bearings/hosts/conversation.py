@@ -9,7 +9,6 @@ import json
 import os
 import time
 
-from bearings.errors import BearingsError
 from bearings.platform.files import write_whole
 from bearings.workspace import state
 from bearings.workspace.locate import checked_root, find_main_root
@@ -19,18 +18,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+LOCK_SECONDS = 2.0
 KEPT_SECONDS = 90 * 24 * 3600  # Longer than the hosts keep a conversation that can be resumed.
-ANNOUNCE_SECONDS = 10.0  # Enough to start a daemon on a busy machine, and well inside the hosts' limit for a hook.
-LATE_SECONDS = 3.0  # A running daemon answers in a millisecond, and a frozen one must not hold up every read.
-DELTA_SECONDS = 25.0  # The daemon bounds its own wait below this; the hosts end a hook after 30.
-MAX_DELTA_CHARACTERS = 6500  # With the roots reminder, this stays under the 10,000 where hosts start to cut.
 
 
 class Conversation:
     """One conversation of one host. A sub-agent, the `speaker`, shares its workspace but is told things apart."""
 
     def __init__(self, host: str, identity: str, directory: str, speaker: str = "") -> None:
-        self._name = f"{host}:{identity}:{speaker}"
+        self.name = f"{host}:{identity}:{speaker}"
         self._speaker = speaker
         self._path = _path(host, identity)
         self._record = _read(self._path)
@@ -44,9 +40,19 @@ class Conversation:
     def note(self, key: str, value: object) -> None:
         if self._record.get(key) == value:
             return
-        self._record = _read(self._path) | {key: value}  # Hooks of parallel tool calls write too.
-        state.folder("conversations")
-        write_whole(self._path, json.dumps(self._record).encode())
+        from bearings.platform import lock
+
+        # Hooks of parallel tool calls and of sub-agents write too.
+        with lock.acquire(os.path.join(state.folder("conversations"), ".lock"), LOCK_SECONDS):
+            self._record = _read(self._path) | {key: value}
+            write_whole(self._path, json.dumps(self._record).encode())
+
+    def noted_own(self, key: str) -> Any:
+        return self.noted(f"{key}:{self._speaker}")
+
+    def note_own(self, key: str, value: object) -> None:
+        """Remember something of the speaker alone."""
+        self.note(f"{key}:{self._speaker}", value)
 
     def is_news(self, topic: str, value: object) -> bool:
         """Whether the speaker was last told something else about a topic. It now counts as told."""
@@ -58,51 +64,14 @@ class Conversation:
     def forget_old_ones(self) -> None:
         for entry in os.scandir(state.folder("conversations")):
             try:
-                if entry.path != self._path and entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                if (
+                    entry.path != self._path
+                    and entry.name != ".lock"
+                    and entry.stat().st_mtime < time.time() - KEPT_SECONDS
+                ):
                     os.unlink(entry.path)
             except FileNotFoundError:
                 continue
-
-    def start_daemon(self) -> None:
-        """Have the graph built while the user types."""
-        from bearings.client.connection import Client
-
-        Client(self.workspace.main.path).start()
-
-    def announce_edit(self, files: list[str]) -> None:
-        """Let the daemon take its baseline. If it cannot, the delta will say what that means."""
-        try:  # noqa: SIM105 (contextlib is slow to import)
-            self._ask("before_edit", {"files": files}, ANNOUNCE_SECONDS)
-        except BearingsError:
-            pass
-
-    def delta(self, params: dict[str, object]) -> str:
-        """What the latest edits broke or fixed. Silence would read as clean, so a failure is told, once."""
-        self.note("edited", True)
-        try:
-            text, failure = self._ask("delta", params, DELTA_SECONDS), None
-        except BearingsError as error:
-            text, failure = "", str(error)
-        if self.is_news("failure", failure) and failure:
-            return f"Bearings could not check your edits, so no news does not mean no errors: {failure}"
-        return _shortened(text)
-
-    def late_delta(self, params: dict[str, object]) -> str:
-        """Results that have come since the last edit's wait ran out. It waits for none."""
-        if not self.noted("edited"):
-            return ""
-        try:
-            return _shortened(
-                self._ask("delta", params | {"wait_ms": 0, "occasion": "tool"}, LATE_SECONDS, start=False)
-            )
-        except BearingsError:
-            return ""
-
-    def _ask(self, method: str, params: dict[str, object], timeout: float, *, start: bool = True) -> str:
-        from bearings.client.connection import Client
-
-        request = {"conversation": self._name, **params}
-        return Client(self.workspace.main.path).ask(method, request, timeout=timeout, start=start, data=False).text
 
 
 def forget(host: str, identity: str) -> None:
@@ -130,13 +99,3 @@ def _read(path: str) -> dict[str, Any]:
             return dict(json.loads(file.read().decode()))
     except (FileNotFoundError, ValueError):  # A crash of the machine can leave an empty file.
         return {}
-
-
-def _shortened(text: str) -> str:
-    """Cut rows from the middle, since the last lines say what was not checked."""
-    if len(text) <= MAX_DELTA_CHARACTERS:
-        return text
-    head = text[: MAX_DELTA_CHARACTERS * 3 // 4].rpartition("\n")[0]
-    tail = text[-MAX_DELTA_CHARACTERS // 4 :].partition("\n")[2]
-    cut = text[len(head) : len(text) - len(tail)].strip("\n").count("\n") + 1
-    return f"{head}\n[{cut} more lines were cut here; call lsp_workspace_errors for them]\n{tail}"

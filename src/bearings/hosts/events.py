@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 
 from bearings.errors import BearingsError
 from bearings.hosts.conversation import Conversation
+from bearings.hosts.deltas import MAX_CHECKOUTS, Deltas, Files
 from bearings.workspace.model import Root, Workspace
 from bearings.workspace.paths import spelled_out
+from bearings.workspace.worktrees import checkout_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +25,12 @@ TOOLS_LINE = (
     "`bearings explore QUERY`."
 )
 ONLY_MAIN_ROOT = "The workspace has no shared directory any more: write only inside the main root."
+STOP_OPENING = "Before you finish, Bearings has news of your edits. Mend what you broke, or say what remains."
 MAX_ORIGINAL_CHARACTERS = 1_000_000  # Larger files are generated, and would only swell the request.
 CHANGES_ROOTS = r"bearings\b.*\bdirs\b.*\b(add|approve)\b"  # Shell commands that should make the host ask the user.
+
+_DETACHES = r"(?m)(?<![&|])&[ \t)]*$|(?:^|[;&|(])\s*(?:nohup|setsid|disown)\b"
+_WORKTREE_PATH = r"\.claude/worktrees/[\w.+-]+"
 
 
 class HostHooks:
@@ -35,6 +42,8 @@ class HostHooks:
     shell_tools: tuple[str, ...]
     conversation: Conversation
     workspace: Workspace
+    deltas: Deltas
+    coverage = ""
 
     def __init__(self, event: dict[str, Any], confine: bool) -> None:
         self.event = event
@@ -51,6 +60,7 @@ class HostHooks:
             return {}
         self.conversation = Conversation(self.host, self.identity(), self.directory(), self.event.get("agent_id", ""))
         self.workspace = self.conversation.workspace
+        self.deltas = Deltas(self.conversation, self.delta_options())
         reply: Reply = getattr(self, self.handler)()
         return reply
 
@@ -59,11 +69,21 @@ class HostHooks:
         if self.confine and self.event.get("source") != "compact" and "agent_id" not in self.event:
             self.conversation.note("own sandbox", self.sandbox_setting())
         self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
-        self.conversation.start_daemon()
+        self.coverage = self.deltas.begin(self.checkout(), warm=self.event.get("source") != "doctor")
         return self.tell("")
 
     def prompt(self) -> Reply:
-        return self.tell(self.conversation.late_delta(self.delta_options()))
+        self.coverage = self.deltas.late_coverage(self.checkout())
+        return self.tell(self.deltas.late("prompt"))
+
+    def after_batch(self) -> Reply:
+        return self.tell(self.deltas.after_batch())
+
+    def stop(self) -> Reply:
+        """The agent is held back once at most."""
+        if self.was_held() or not (delta := self.deltas.before_stop()):
+            return {}
+        return self.hold(f"{STOP_OPENING}\n{delta}")
 
     def before_tool(self) -> Reply:
         if not self.guards():
@@ -76,19 +96,20 @@ class HostHooks:
             if reason := self.refusal(path):
                 return self.deny(reason)
         reply = self.confined_shell() if self.confine and self.tool in self.shell_tools else {}
-        self.conversation.announce_edit(self.files_in_roots())
+        if files := self.edited_files():
+            self.deltas.announce(files)
         return reply
 
     def after_tool(self) -> Reply:
         if self.tool not in (*self.write_tools, *self.shell_tools):
-            return self.prompt()
-        params = self.delta_options()
-        if files := self.files_in_roots():
-            params["files"] = files
-            original = self.original_text()
-            if isinstance(original, str) and len(original) <= MAX_ORIGINAL_CHARACTERS:
-                params["original"] = {files[0]: original}
-        return self.tell(self.conversation.delta(params))
+            return self.tell(self.deltas.late("tool"))
+        original = self.original_text()
+        if not isinstance(original, str) or len(original) > MAX_ORIGINAL_CHARACTERS:
+            original = None
+        lingers = self.tool in self.shell_tools and self.leaves_command_running()
+        delta = self.deltas.after_edit(self.edited_files(), original, batched=self.is_batched(), lingers=lingers)
+        self.coverage = self.deltas.late_coverage(self.checkout())
+        return self.tell(delta)
 
     def answer_adddir(self, typed: str) -> Reply:
         from bearings.hosts.adddir import add_typed_dir
@@ -103,7 +124,8 @@ class HostHooks:
         """Give the model the delta, and the roots if they are news to it."""
         roots = [[root.path, root.writable, root.missing] for root in self.workspace.roots]
         if not self.conversation.is_news("roots", roots):
-            return self.context(delta, "") if delta else {}
+            text = "\n\n".join(filter(None, (delta, self.coverage)))
+            return self.context(text, "") if text else {}
         from bearings.workspace.reminder import reminder
 
         was_shared = self.conversation.is_news("shared", bool(self.workspace.dirs) or None)
@@ -112,7 +134,7 @@ class HostHooks:
             step = self.follow_roots()
         except (BearingsError, OSError) as error:
             step = f"Bearings could not update the host's list of directories: {error}"
-        parts = (delta, TOOLS_LINE, listing, step and f"For the user: {step}")
+        parts = (delta, TOOLS_LINE, self.coverage, listing, step and f"For the user: {step}")
         return self.context("\n\n".join(filter(None, parts)), step)
 
     def refusal(self, path: str) -> str | None:
@@ -141,8 +163,28 @@ class HostHooks:
     def shared_writable(self) -> list[Root]:
         return [root for root in self.workspace.dirs if root.writable and not root.missing]
 
-    def files_in_roots(self) -> list[str]:
-        return [real for real in map(os.path.realpath, self.paths()) if self.workspace.root_of(real)]
+    def checkout(self) -> str:
+        """The main root, or the worktree that the agent has entered."""
+        return checkout_of(os.path.realpath(self.absolute(".")), self.workspace) or self.workspace.main.path
+
+    def edited_files(self) -> Files:
+        """A shell command may write wherever the agent is or has been, and in any worktree that it names."""
+        main_root = self.workspace.main.path
+        files: Files = {}
+        for path in map(os.path.realpath, self.paths()):
+            checkout = checkout_of(path, self.workspace)
+            if checkout or self.workspace.root_of(path):
+                files.setdefault(checkout or main_root, []).append(path)
+        if self.paths():
+            return files
+        named = re.findall(_WORKTREE_PATH, self.command_text())
+        checkouts = [checkout_of(os.path.realpath(os.path.join(main_root, path)), self.workspace) for path in named]
+        places = dict.fromkeys(filter(None, [self.checkout(), *checkouts, *self.deltas.edited_checkouts()]))
+        return {checkout: [] for checkout in list(places)[:MAX_CHECKOUTS]}
+
+    def command_text(self) -> str:
+        given = self.event.get("tool_input")
+        return str(given.get("command", "")) if isinstance(given, dict) else ""
 
     def paths(self) -> list[str]:
         """The absolute paths that a file tool is to write."""
@@ -170,6 +212,22 @@ class HostHooks:
 
     def original_text(self) -> object:
         return None
+
+    def is_batched(self) -> bool:
+        """Whether a later event will tell the delta of all the edits in this reply of the model."""
+        return False
+
+    def leaves_command_running(self) -> bool:
+        """The daemon also notices the processes that a command leaves behind, but a host may start one later."""
+        given = self.event.get("tool_input")
+        is_asked = isinstance(given, dict) and any(given.get(key) for key in ("run_in_background", "is_background"))
+        return is_asked or bool(re.search(_DETACHES, self.command_text()))
+
+    def was_held(self) -> bool:
+        return bool(self.event.get("stop_hook_active"))
+
+    def hold(self, reason: str) -> Reply:
+        return {"decision": "block", "reason": reason}
 
     def is_host_scratch(self, real_path: str) -> bool:
         """Whether the host keeps the agent's own notes there, which `--confine` leaves writable."""

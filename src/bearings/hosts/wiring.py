@@ -16,6 +16,7 @@ from bearings.workspace.model import Workspace
 
 SERVER = "bearings"
 HOOK_SECONDS = 30  # The hook bounds its own waits below this.
+STOP_HOOK_SECONDS = 60
 _OUR_WORDS = [*PYTHON[1:], "bearings"]
 
 
@@ -27,6 +28,8 @@ class Setup:
     workspace: Workspace | None
     confine: bool = False
     wanted: bool = True
+    with_stop_hook: bool = True
+    """False gives the entries of an installation from before the stop hook, which `doctor` recognises."""
 
     @property
     def project(self) -> str | None:
@@ -48,7 +51,7 @@ class HostWiring:
 
     def sample_event(self, identity: str, directory: str) -> dict[str, Any]:
         """An event whose reply names Bearings' tools, for `doctor`."""
-        return {"hook_event_name": "SessionStart", "session_id": identity, "cwd": directory}
+        return {"hook_event_name": "SessionStart", "session_id": identity, "cwd": directory, "source": "doctor"}
 
     def confine_mark(self) -> str:
         """Text that our entries hold only if they were installed with `--confine`."""
@@ -76,6 +79,14 @@ class HostWiring:
         command = with_home([*PYTHON, "bearings", "hook", self.host, *(["--confine"] if setup.confine else [])])
         # If Python cannot even start, the fence must still fail closed.
         return f"{command} || exit 2" if setup.confine and guards else command
+
+    def events(self, setup: Setup, handlers: Mapping[str, str]) -> dict[str, int]:
+        """The events to be called for, each with the seconds that its hook may take."""
+        return {
+            event: STOP_HOOK_SECONDS if handler == "stop" else HOOK_SECONDS
+            for event, handler in handlers.items()
+            if setup.with_stop_hook or handler not in ("stop", "after_batch")
+        }
 
     def hook_words(self) -> str:
         """What our hooks' commands hold, whichever copy of Bearings wrote them."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import os
 from typing import Any
 
 import anyio.to_thread
@@ -12,6 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from bearings.daemon.gateway import Gateway
 from bearings.errors import BearingsError
+from bearings.workspace import worktrees
+from bearings.workspace.store import load_workspace
 
 TIMEOUT_SECONDS = 55.0  # Hosts give up after 60, and then the model learns nothing of the cause.
 
@@ -19,7 +22,7 @@ TIMEOUT_SECONDS = 55.0  # Hosts give up after 60, and then the model learns noth
 class Connection:
     def __init__(self, main_root: str) -> None:
         self.main_root = main_root
-        self._gateway = Gateway(main_root)
+        self._gateways = {main_root: Gateway(main_root)}
 
     async def ask(self, method: str, params: dict[str, Any], ctx: Context[Any, Any] | None = None) -> str:
         """The reply's text. A failure is raised as a ToolError, which the model gets to read."""
@@ -32,7 +35,10 @@ class Connection:
                 asyncio.run_coroutine_threadsafe(ctx.report_progress(next(steps), None, _describe(report)), loop)
 
         def ask() -> str:
-            return self._gateway.ask(method, params, forward, TIMEOUT_SECONDS, data=False).text
+            own = {name: value for name, value in params.items() if name != worktrees.ARGUMENT}
+            checkout = self._checkout(params)
+            gateway = self._gateways.get(checkout) or self._gateways.setdefault(checkout, Gateway(checkout))
+            return gateway.ask(method, own, forward, TIMEOUT_SECONDS, data=False).text
 
         try:
             return await anyio.to_thread.run_sync(ask, abandon_on_cancel=True)
@@ -40,6 +46,13 @@ class Connection:
             raise ToolError(str(error)) from error
         finally:
             wanted = False
+
+    def _checkout(self, params: dict[str, Any]) -> str:
+        """A question that is asked in a worktree, or names a file in one, goes to that worktree's daemon."""
+        for place in (params.get("file"), params.get(worktrees.ARGUMENT)):
+            if isinstance(place, str) and os.path.isabs(place) and "\0" not in place:
+                return worktrees.checkout_of(os.path.realpath(place), load_workspace(self.main_root)) or self.main_root
+        return self.main_root
 
 
 def _describe(report: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.hosts.events import HostHooks, meanings
+from bearings.workspace import worktrees
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
@@ -20,7 +21,11 @@ HANDLERS = {
     "PermissionRequest": "permission",
     "PostToolUse": "after_tool",
     "PostToolUseFailure": "after_tool",  # A shell command can edit files and then fail.
+    "PostToolBatch": "after_batch",
+    "Stop": "stop",
+    "SubagentStop": "stop",
 }
+OUR_TOOLS = "mcp__bearings__"
 READ_TOOLS = ("Read", "Grep", "Glob")
 
 # Claude Code asks before it writes these, or most dotted names, even in the main root. Its request does not say so.
@@ -29,6 +34,10 @@ GUARDED_NAMES = (
     *("gradle-wrapper.properties", "maven-wrapper.properties"),
 )
 RUN_AGAIN = "echo 'Not run yet: Bearings has just opened the shared directories. Send the same command again.'; false"
+WRONG_CHECKOUT = (
+    "That answer is about the main checkout, not your worktree. Ask from a shell in the worktree, as with `bearings "
+    "check` or `bearings explore QUERY`. For the user: `bearings install` makes the tools follow worktrees."
+)
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 
 
@@ -50,7 +59,22 @@ class Hooks(HostHooks):
             with open(script, "ab") as file:
                 file.write(os.fsencode(prelude(self.workspace.main.path)))
             self.conversation.note("prelude", script)
+        if "agent_id" not in self.event:
+            self.conversation.note("batches", bool(script) and self._has_batch_hook())
         return super().start()
+
+    def after_batch(self) -> Reply:
+        self.conversation.note("batches", True)
+        return super().after_batch()
+
+    def after_tool(self) -> Reply:
+        if self.tool == "EnterWorktree":
+            self.coverage = self.deltas.begin(self.checkout())
+        if self._is_ours_in_worktree() and worktrees.ARGUMENT not in self.event["tool_input"]:
+            return self.tell(WRONG_CHECKOUT)
+        if self.is_batched() and self.tool not in (*self.write_tools, *self.shell_tools):
+            return self.tell("")
+        return super().after_tool()
 
     def command(self) -> Reply:
         if self.event["command_name"] != "adddir":
@@ -58,6 +82,8 @@ class Hooks(HostHooks):
         return self.answer_adddir(self.event.get("command_args", ""))
 
     def before_tool(self) -> Reply:
+        if self._is_ours_in_worktree():  # The MCP server stays where the conversation started.
+            return self.specific(updatedInput=self.event["tool_input"] | {worktrees.ARGUMENT: self.checkout()})
         reply = super().before_tool()
         if (closed := self._closed_dirs()) and not reply and self._touches(closed):
             reason = "Bearings no longer shares this directory for writing."
@@ -95,6 +121,14 @@ class Hooks(HostHooks):
         response = self.event.get("tool_response")
         return response.get("originalFile") if isinstance(response, dict) else None
 
+    def is_batched(self) -> bool:
+        return bool(self.conversation.noted("batches"))
+
+    def leaves_command_running(self) -> bool:
+        response = self.event.get("tool_response")
+        was_moved = isinstance(response, dict) and bool(response.get("backgroundTaskId"))
+        return self.tool == "Monitor" or was_moved or super().leaves_command_running()
+
     def is_host_scratch(self, real_path: str) -> bool:
         from bearings.hosts.claude.places import user_folder
 
@@ -127,6 +161,17 @@ class Hooks(HostHooks):
         from bearings.hosts.documents.lookup import setting
 
         return setting(settings_files(self.directory()), "sandbox", "enabled") is True
+
+    def _has_batch_hook(self) -> bool:
+        from bearings.hosts.claude.places import settings_files
+        from bearings.hosts.documents.lookup import setting
+
+        entries = [setting([path], "hooks", "PostToolBatch") for path in settings_files(self.directory())]
+        return "bearings hook claude" in str(entries)
+
+    def _is_ours_in_worktree(self) -> bool:
+        is_question = str(self.tool).startswith(OUR_TOOLS) and self.tool != f"{OUR_TOOLS}add_dir"
+        return is_question and self.checkout() != self.workspace.main.path
 
     def _allow(self, **fields: object) -> Reply:
         """Allow the call, and make the shared directories Claude Code's own for the rest of the conversation."""

@@ -2,10 +2,11 @@
 
 import os
 
+from bearings.client.tools import TOOLS
 from bearings.hosts import adddir
 from bearings.hosts.changes import SIGNATURE, HostFile, OwnFile, SharedFile
 from bearings.hosts.claude import places
-from bearings.hosts.claude.hooks import HANDLERS, READ_TOOLS, Hooks
+from bearings.hosts.claude.hooks import HANDLERS, OUR_TOOLS, READ_TOOLS, Hooks
 from bearings.hosts.documents import jsonc
 from bearings.hosts.documents.lookup import setting
 from bearings.hosts.draft import Draft
@@ -40,9 +41,11 @@ class Wiring(HostWiring):
         def edit_settings(draft: Draft) -> None:
             edits = (*Hooks.write_tools, *Hooks.shell_tools)
             command = self.hook_command(setup)
-            groups = {event: hook_group(command, HOOK_SECONDS) for event in HANDLERS} | {
+            questions = [OUR_TOOLS + name for name, tool in TOOLS.items() if tool.method and setup.with_stop_hook]
+            groups = {event: hook_group(command, seconds) for event, seconds in self.events(setup, HANDLERS).items()}
+            groups |= {
                 "UserPromptExpansion": hook_group(command, adddir.CHOOSER_SECONDS, ("adddir",)),
-                "PreToolUse": hook_group(self.hook_command(setup, guards=True), HOOK_SECONDS, edits),
+                "PreToolUse": hook_group(self.hook_command(setup, guards=True), HOOK_SECONDS, (*edits, *questions)),
                 "PermissionRequest": hook_group(command, HOOK_SECONDS, (*edits, *READ_TOOLS)),
                 "PostToolUseFailure": hook_group(command, HOOK_SECONDS, Hooks.shell_tools),
             }

@@ -6,6 +6,7 @@ HANDLERS = {
     "PreToolUse": "before_tool",
     "PermissionRequest": "permission",
     "PostToolUse": "after_tool",
+    "Stop": "stop",
 }
 WRITE_TOOLS = ("apply_patch",)
 SHELL_TOOLS = ("Bash",)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 
 from bearings.hosts.codex.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
-from bearings.hosts.codex.patch import patch_paths
+from bearings.hosts.codex.patch import patch_letters, patch_paths
 from bearings.hosts.events import HostHooks, meanings
 from bearings.workspace.model import is_within
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from bearings.hosts.events import Reply
 
 GUARDED_FOLDERS = (".git", ".agents", ".codex", ".aws")  # Codex keeps these read-only in the main root too.
+MAX_CALLS = 100  # Of the transcript's latest calls and results; one reply of the model has fewer.
 TOO_MANY_PATHS = "Bearings cannot check so many paths against the roots at once. Send smaller patches."
 NO_SANDBOX = "Codex's sandbox is switched off, so its shell commands are not confined to the workspace's roots."
 
@@ -46,6 +48,23 @@ class Hooks(HostHooks):
 
     def written_paths(self) -> list[str]:
         return patch_paths(self.event["tool_input"]["command"]) or []
+
+    def is_batched(self) -> bool:
+        """No event ends a batch, so its last patch tells the delta of all."""
+        from bearings.hosts.transcript import latest_records
+
+        if self.tool not in self.write_tools:
+            return False
+        patches: list[str] = []
+        answered = set()
+        for record in itertools.islice(latest_records(self.event.get("transcript_path"), b'"call_id"'), MAX_CALLS):
+            call = record.get("payload", {})
+            if str(call.get("type")).endswith("_output"):
+                answered.add(call.get("call_id"))
+            elif record.get("type") == "response_item" and call.get("call_id") not in answered:
+                patches = patch_letters(str(call.get("input") or call.get("arguments"))) + patches
+        own = patch_letters(self.command_text())
+        return bool(own) and own[0] in patches[:-1] and own[0] != patches[-1]
 
     def follow_roots(self) -> str:
         """Codex reads `writable_roots` only as it starts, and only from the settings of a trusted project."""

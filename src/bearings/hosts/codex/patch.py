@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 # Each path is resolved and judged, and a hook that the host has to end for taking too long lets the patch through.
 MAX_PATCH_FILES = 500
@@ -22,3 +24,9 @@ def patch_paths(patch: str) -> list[str] | None:
             if len(paths) > MAX_PATCH_FILES or characters > MAX_PATCH_CHARACTERS:
                 return None
     return list(paths)
+
+
+def patch_letters(text: str) -> list[str]:
+    """Each patch in a text, reduced to what is the same however a script quotes it."""
+    patches = [part.partition("*** End Patch")[0] for part in text.split("*** Begin Patch")[1:]]
+    return [re.sub(r"\\+[nrt]|\W", "", patch) for patch in patches]

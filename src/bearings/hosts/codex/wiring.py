@@ -77,7 +77,7 @@ class Wiring(HostWiring):
 
     def _groups(self, setup: Setup) -> dict[str, dict[str, Any]]:
         command, edits = self.hook_command(setup), (*WRITE_TOOLS, *SHELL_TOOLS)
-        return {event: hook_group(command, HOOK_SECONDS) for event in HANDLERS} | {
+        return {event: hook_group(command, seconds) for event, seconds in self.events(setup, HANDLERS).items()} | {
             "PreToolUse": hook_group(self.hook_command(setup, guards=True), HOOK_SECONDS, edits),
             "PermissionRequest": hook_group(command, HOOK_SECONDS, WRITE_TOOLS),
         }

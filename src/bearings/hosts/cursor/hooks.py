@@ -16,6 +16,7 @@ HANDLERS = {
     "preToolUse": "before_tool",
     "beforeShellExecution": "before_shell",
     "postToolUse": "after_tool",
+    "stop": "stop",
 }
 UNCONFINED = (
     "Denied: this command would run outside both Cursor's sandbox and Bearings', and Bearings confines this agent."
@@ -83,6 +84,12 @@ class Hooks(HostHooks):
 
     def context(self, text: str, for_user: str) -> Reply:
         return {"additional_context": text}
+
+    def was_held(self) -> bool:
+        return bool(self.event.get("loop_count")) or self.event.get("status", "completed") != "completed"
+
+    def hold(self, reason: str) -> Reply:
+        return {"followup_message": reason}
 
     def deny(self, reason: str) -> Reply:
         return {"permission": "deny", "user_message": reason, "agent_message": reason}

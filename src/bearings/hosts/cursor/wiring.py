@@ -9,7 +9,7 @@ from bearings.hosts.documents import jsonc
 from bearings.hosts.documents.lookup import dig
 from bearings.hosts.draft import Draft
 from bearings.hosts.events import CHANGES_ROOTS
-from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup
+from bearings.hosts.wiring import SERVER, HostWiring, Setup
 
 
 class Wiring(HostWiring):
@@ -28,8 +28,10 @@ class Wiring(HostWiring):
         def edit_hooks(draft: Draft) -> None:
             if setup.wanted:
                 draft.default(("version",), 1)
+            events = self.events(setup, HANDLERS) if setup.wanted else {}
             for event in HANDLERS:
-                draft.items(("hooks", event), [self._hook(setup, event)] if setup.wanted else [], self.is_our_hook)
+                hooks = [self._hook(setup, event, events[event])] if event in events else []
+                draft.items(("hooks", event), hooks, self.is_our_hook)
             if not dig(draft.data, "hooks"):  # Otherwise the user's hooks need it.
                 draft.default(("version",), None)
 
@@ -40,15 +42,20 @@ class Wiring(HostWiring):
         ]
 
     def sample_event(self, identity: str, directory: str) -> dict[str, Any]:
-        return {"hook_event_name": "sessionStart", "conversation_id": identity, "workspace_roots": [directory]}
+        return {
+            "hook_event_name": "sessionStart",
+            "conversation_id": identity,
+            "workspace_roots": [directory],
+            "source": "doctor",
+        }
 
     def advice(self, setup: Setup) -> list[str]:
         trust = " Its hooks run only once you trust the folder." if setup.project else ""
         return [f"Switch on the MCP server {SERVER} in Cursor's settings.{trust}"]
 
-    def _hook(self, setup: Setup, event: str) -> dict[str, Any]:
+    def _hook(self, setup: Setup, event: str, seconds: int) -> dict[str, Any]:
         guards = event in ("preToolUse", "beforeShellExecution")
-        hook: dict[str, Any] = {"command": self.hook_command(setup, guards=guards), "timeout": HOOK_SECONDS}
+        hook: dict[str, Any] = {"command": self.hook_command(setup, guards=guards), "timeout": seconds}
         if event == "preToolUse":
             hook["matcher"] = "|".join((*Hooks.write_tools, *Hooks.shell_tools))
         elif guards and not setup.confine:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # These answer the user or the model directly, so their errors are part of the reply.
 REQUESTS = ("call_tool", "add_dir", "adddir")
-STEPS = ("step", "before_tool", "after_tool", "fence", "sandbox", "unsandboxed_shell")
+STEPS = ("step", "before_tool", "after_tool", "after_batch", "stop", "fence", "sandbox", "unsandboxed_shell")
 TOOL_SECONDS = 55.0  # As over MCP. The daemon answers sooner, saying what is not ready.
 CONFIG = {
     "autoInject": settings.flag(True),
@@ -72,8 +72,10 @@ class Hooks(HostHooks):
 
         if self.conversation.is_news("started", True):
             self.conversation.forget_old_ones()
-            self.conversation.start_daemon()
-        text = "\n\n".join(filter(None, (TOOLS_LINE, reminder(self.workspace))))
+            self.conversation.note("coverage", self.deltas.begin(self.checkout(), warm=self._is_warmed()))
+        elif coverage := self.deltas.late_coverage(self.checkout()):
+            self.conversation.note("coverage", coverage)
+        text = "\n\n".join(filter(None, (TOOLS_LINE, self.conversation.noted("coverage"), reminder(self.workspace))))
         return {"context": text.replace("{{", "{\\u007b")}  # dsh 0.1 would take that in a path for a variable.
 
     def before_tool(self) -> Reply:
@@ -88,6 +90,18 @@ class Hooks(HostHooks):
     def after_tool(self) -> Reply:
         return super().after_tool() if self._config().get("autoInject", True) else {}
 
+    def is_batched(self) -> bool:
+        return bool(self.event.get("batched"))
+
+    def after_batch(self) -> Reply:
+        return super().after_batch() if self._config().get("autoInject", True) else {}
+
+    def stop(self) -> Reply:
+        return super().stop() if self._config().get("autoInject", True) else {}
+
+    def hold(self, reason: str) -> Reply:
+        return {"context": reason}
+
     def call_tool(self) -> Reply:
         from bearings.client.connection import Client
         from bearings.client.tools import TOOLS
@@ -96,7 +110,7 @@ class Hooks(HostHooks):
         params = {name: value for name, value in self.event["tool_input"].items() if value is not None}
         if method in ("diagnostics", "workspace_errors") and "maxDiagnostics" in self._config():
             params["max_diagnostics"] = self._config()["maxDiagnostics"]
-        reply = Client(self.workspace.main.path).ask(method, params, timeout=TOOL_SECONDS)
+        reply = Client(self.checkout()).ask(method, params, timeout=TOOL_SECONDS)
         return {"text": reply.text, "data": reply.data}
 
     def add_dir(self) -> Reply:
@@ -128,6 +142,8 @@ class Hooks(HostHooks):
         return {"command": with_home([*run_prefix(self.workspace.main.path), "bash", "-c", self.event["command"]])}
 
     def tell(self, delta: str) -> Reply:
+        if self.coverage:
+            self.conversation.note("coverage", self.coverage)  # The next step has it.
         return {"context": delta} if delta else {}
 
     def delta_options(self) -> dict[str, object]:
@@ -144,6 +160,9 @@ class Hooks(HostHooks):
 
     def deny(self, reason: str) -> Reply:
         return {"kind": "deny", "reason": reason}
+
+    def _is_warmed(self) -> bool:
+        return bool(self._config().get("autoInject", True)) and self.event.get("source") != "doctor"
 
     def _given(self, name: str) -> str:
         value = self.event["tool_input"].get(name)

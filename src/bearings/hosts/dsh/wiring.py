@@ -52,7 +52,7 @@ class Wiring(HostWiring):
         return "confine: true"
 
     def sample_event(self, identity: str, directory: str) -> dict[str, Any]:
-        return {"hook_event_name": "step", "session_id": identity, "cwd": directory}
+        return {"hook_event_name": "step", "session_id": identity, "cwd": directory, "source": "doctor"}
 
 
 def _row(setup: Setup, config: object) -> dict[str, Any]:

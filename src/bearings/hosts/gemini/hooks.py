@@ -36,6 +36,18 @@ class Hooks(HostHooks):
         display = self.event.get("tool_response", {}).get("returnDisplay")
         return display.get("originalContent") if isinstance(display, dict) else None
 
+    def is_batched(self) -> bool:
+        """No event ends a batch, so its last file tool tells the delta of all."""
+        from bearings.hosts.transcript import latest_records
+
+        def call_of(arguments: dict[str, object]) -> dict[str, object]:
+            return arguments | {"file_path": self.absolute(str(arguments.get("file_path")))}
+
+        reply = next(latest_records(self.event.get("transcript_path"), b'"toolCalls"'), {})
+        writes = [call_of(call["args"]) for call in reply.get("toolCalls", ()) if call["name"] in self.write_tools]
+        own = call_of(self.event["tool_input"])
+        return own in writes[:-1] and own != writes[-1]
+
     def is_host_scratch(self, real_path: str) -> bool:
         from bearings.hosts.gemini.places import user_folder
 
@@ -79,6 +91,9 @@ class Hooks(HostHooks):
 
     def context(self, text: str, for_user: str) -> Reply:
         return super().context(text.replace("->", "→").translate(_LOOK_ALIKES), for_user)
+
+    def hold(self, reason: str) -> Reply:
+        return self.deny(reason)
 
     def deny(self, reason: str) -> Reply:
         return {"decision": "deny", "reason": reason}

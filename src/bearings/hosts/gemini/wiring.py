@@ -42,7 +42,10 @@ class Wiring(HostWiring):
     def files(self, setup: Setup) -> list[HostFile]:
         def edit(draft: Draft) -> None:
             timeout, edits = HOOK_SECONDS * 1000, (*WRITE_TOOLS, *SHELL_TOOLS)
-            groups = {event: hook_group(self.hook_command(setup), timeout, name=SERVER) for event in HANDLERS}
+            groups = {
+                event: hook_group(self.hook_command(setup), seconds * 1000, name=SERVER)
+                for event, seconds in self.events(setup, HANDLERS).items()
+            }
             groups["BeforeAgent"] = hook_group(self.hook_command(setup), adddir.CHOOSER_SECONDS * 1000, name=SERVER)
             groups["BeforeTool"] = hook_group(self.hook_command(setup, guards=True), timeout, edits, name=SERVER)
             self.set_server(draft, setup, "mcpServers")

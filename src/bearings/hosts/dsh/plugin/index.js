@@ -7,6 +7,8 @@ import { connect } from './python.js'
 export const name = 'bearings'
 export const inject = ['tools']
 
+const STOP_MS = 60_000 // Bearings waits for the checks under way, but not this long.
+
 export function apply(ctx, config) {
   // If both `dsh plugin add` and `bearings install` have added a row, the latter counts.
   const installed = [...(ctx.get('loader')?.entries() ?? [])].find((row) => row.options.id === name && !row.disabled)
@@ -36,8 +38,8 @@ export function apply(ctx, config) {
   const aboutPolicy = (policy) => ({ session_id: policy.sessionId ?? policy.workspaceRoot, cwd: policy.workspaceRoot })
 
   // A step of the agent's turn goes on without Bearings if it fails.
-  const consult = async (event, fields) => {
-    const reply = await bearings.ask(event, fields).catch((error) => ({ warning: error.message }))
+  const consult = async (event, fields, overrides) => {
+    const reply = await bearings.ask(event, fields, overrides).catch((error) => ({ warning: error.message }))
     if (reply.warning) ctx.logger.warn(reply.warning)
     return reply
   }
@@ -87,12 +89,29 @@ export function apply(ctx, config) {
     return kind && decision.kind === 'allow' ? { kind, reason } : decision
   })
 
+  const message = (text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'plugin:bearings' } })
+
+  // The edits of one step are only recorded here, and told together before the next.
   ctx.on('tools/post-execute', async (exec, _, next) => {
     const decision = await next()
-    const { context: text } = exec.agent ? await consult('after_tool', aboutCall(exec)) : {}
-    if (!text) return decision
-    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'plugin:bearings' } }
-    return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), message] }
+    const isEdit = exec.agent && setup.guarded.includes(exec.name)
+    const { context: text } = isEdit ? await consult('after_tool', { ...aboutCall(exec), batched: true }) : {}
+    return text ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), message(text)] } : decision
+  })
+
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const decision = await next()
+    const { context: text } = decision.kind === 'enter' ? await consult('after_batch', about(agent)) : {}
+    return text ? { ...decision, messages: [...decision.messages, message(text)] } : decision
+  })
+
+  const heldTurns = new WeakMap()
+  ctx.on('agent/turn-stopping', async ({ agent, turn }) => {
+    if (heldTurns.get(agent) === turn) return
+    const { context: text } = await consult('stop', about(agent), { timeout: STOP_MS })
+    if (!text) return
+    heldTurns.set(agent, turn)
+    agent.steer(message(text))
   })
 
   ctx.inject(['commands'], (scope) => {

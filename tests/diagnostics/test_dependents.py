@@ -1,0 +1,140 @@
+"""Which files an edit may have broken."""
+
+import pytest
+from support.language_servers import places
+
+from bearings.diagnostics import dependents
+
+CROWD = "".join(
+    f'--- deps/v{n:02}.c\n#include "../src/app.h"\nvoid *v{n}(void) {{ return malloc(1); }}\n' for n in range(22)
+)
+APP = """
+--- src/app.h
+void *malloc(unsigned long size);
+struct job {
+    int depth;
+    int width;
+};
+#define WIDE(job) ((job)->width)
+--- src/use.c
+#include "app.h"
+int use(struct job *job) { return job->depth; }
+--- src/wide.c
+#include "app.h"
+int wide(void *any) { return WIDE((typeof(jobs) *)any); }
+"""
+SHAPES = """
+--- shapes.py
+import os
+
+
+def area(width: int) -> int:
+    # The product.
+    return width
+
+
+def guess(width):
+    return width + 1
+
+
+class Box:
+    def __init__(self):
+        self.size = 1
+--- measure.py
+from shapes import area
+area(1)
+--- relay.py
+from shapes import guess
+def passed_on(): return guess(1)
+--- far.py
+from relay import passed_on
+passed_on() + 1
+--- pack.py
+from shapes import Box
+Box().size
+"""
+
+
+def chosen(project, name, old, new):
+    path = project.root / name
+    before = path.read_text()
+    assert old in before
+    path.write_text(before.replace(old, new, 1))
+    pool = project.daemon._pool
+    pool.journal.catch_up()
+    found = dependents.find(pool, pool.guide.graph(None), {str(path): before})
+    return [[each.removeprefix(f"{project.root}/") for each in paths] for paths in found]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reached"),
+    [
+        ("# The product.", "# Another comment.", []),
+        ("    return width\n", "    return width * 2\n", ["measure.py"]),
+        ("import os\n", "import os\nimport re\n", []),
+        ("class Box:", "def fresh():\n    return 1\n\n\nclass Box:", []),
+        ("return width + 1", "return str(width)", ["relay.py", "far.py"]),
+        ("self.size = 1", "self.extent = 1", ["pack.py"]),
+    ],
+    ids=["comment", "typed body", "import", "new function", "inferred result", "attribute"],
+)
+def test_an_edit_that_changes_no_signature_reaches_few_files(checked, old, new, reached):
+    likely, remote = chosen(checked(SHAPES, "ty"), "shapes.py", old, new)
+    assert likely + remote == reached
+
+
+def test_a_changed_signature_puts_its_users_first_and_the_other_importers_after(checked):
+    likely, remote = chosen(checked(SHAPES, "ty"), "shapes.py", "def area(width: int)", "def area(width: int, height)")
+    assert likely[0] == "measure.py"
+    assert sorted(likely + remote) == ["far.py", "measure.py", "pack.py", "relay.py"]
+
+
+def test_the_user_of_a_renamed_field_is_not_crowded_out(checked):
+    project = checked(APP + CROWD, "clangd", settings="max_dependents = 1")
+    delta = project.edit({"src/app.h": (project.root / "src/app.h").read_text().replace("depth", "level")})
+    assert places(delta.new) == [("src/use.c", 2)]
+
+
+def test_the_user_of_a_macro_over_a_renamed_field_comes_before_the_crowd(checked):
+    likely, remote = chosen(checked(APP + CROWD, "clangd"), "src/app.h", "int width;", "int breadth;")
+    assert [*likely, *remote][:2] in (["src/use.c", "src/wide.c"], ["src/wide.c", "src/use.c"])
+
+
+@pytest.mark.parametrize(
+    ("server", "files", "edit", "broken"),
+    [
+        (
+            "clangd",
+            '--- ops.def\nOP(add)\n--- ops.h\n#define OP(x) int op_##x(void);\n#include "ops.def"\n'
+            '--- run.cc\n#include "ops.h"\nint run() { return op_add(); }\nint old = nope;\n',
+            {"ops.def": "OP(sum)\n"},
+            ("run.cc", 2),
+        ),
+        *(
+            (
+                server,
+                '--- tsconfig.json\n{"compilerOptions": {"module": "esnext", "moduleResolution": "bundler", '
+                '"resolveJsonModule": true}}\n--- en.json\n{"title": "Home"}\n'
+                "--- page.ts\nimport words from './en.json'\nexport const title = words.title\n",
+                {"en.json": '{"heading": "Home"}\n'},
+                ("page.ts", 2),
+            )
+            for server in ("tsc", "typescript-language-server")
+        ),
+        pytest.param(
+            "rust-analyzer",
+            '--- Cargo.toml\n[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n--- src/help.txt\nhelp\n'
+            '--- src/lib.rs\npub const HELP: &str = include_str!("help.txt");\n',
+            {"src/help.txt": None},
+            ("src/lib.rs", 1),
+            marks=pytest.mark.toolchains,
+        ),
+    ],
+    ids=["def", "json-tsc", "json-tsserver", "include_str"],
+)
+def test_an_edit_of_a_file_that_source_pulls_in_checks_those_who_do(checked, server, files, edit, broken):
+    project = checked(files + "--- notes.txt\n", server)
+    project.check(broken[0])
+    assert places(project.shell(edit).new) == [broken]
+    project.shell({"notes.txt": "nobody pulls this in"})
+    assert project.text == ""
