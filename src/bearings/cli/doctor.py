@@ -48,6 +48,8 @@ def doctor(as_json: bool) -> None:
         findings += _caught("Daemon", lambda: _daemon(workspace, dialects))
     findings += _caught("Sandbox", lambda: _sandbox(workspace or installer.no_workspace()))
     findings += _caught("Language servers", lambda: _servers(workspace or installer.no_workspace(), dialects))
+    if workspace:
+        findings += _caught("Toolchains", lambda: _toolchains(workspace))
     findings += _caught("Agent hosts", lambda: _hosts(workspace))
 
     problems = sum(finding.status == "problem" for finding in findings)
@@ -128,6 +130,13 @@ def _servers(workspace: Workspace, dialects: dict[str, int]) -> Iterator[Finding
             # A server that the user has chosen has no fall-back.
             if each.problem and ((chosen := each.server in configured) or not (found or unused)):
                 yield Finding("Language servers", "problem" if chosen else "note", f"{language}: {each.problem}")
+
+
+def _toolchains(workspace: Workspace) -> Iterator[Finding]:
+    from bearings.diagnostics.checkup import troubles
+
+    for trouble in troubles(workspace):
+        yield Finding("Toolchains", "problem" if trouble.is_fatal else "note", trouble.text)
 
 
 def _hosts(workspace: Workspace | None) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from bearings import jsonc
 from bearings.diagnostics import source
+from bearings.diagnostics.compare import Snapshot
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.records import Diagnostic, Position, Range
 
@@ -54,22 +55,22 @@ def place_of(key: str, text: str) -> Position:
     return Position(text.count("\n", 0, found.start()) + 1, found.start() - text.rfind("\n", 0, found.start()))
 
 
-def errors_before(path: str, before: str, after: str, found: list[Diagnostic]) -> list[Diagnostic]:
+def before_edit(path: str, before: str, after: Snapshot) -> Snapshot:
     """What was wrong with an earlier text, which no server can be shown: its syntax, or the errors on kept lines."""
     if broken := syntax_errors(path, before):
-        return broken
-    if syntax_errors(path, after):
-        return []
+        return Snapshot(before, (*broken,))
+    if not after.diagnostics or syntax_errors(path, after.text):
+        return Snapshot(before, ())
     old_lines = [line.rstrip(", ") for line in before.split("\n")]
-    new_lines = [line.rstrip(", ") for line in after.split("\n")]
+    new_lines = [line.rstrip(", ") for line in after.text.split("\n")]
     kept = []
-    for each in found:
+    for each in after.diagnostics:
         start = each.range.start
         line = new_lines[min(start.line, len(new_lines)) - 1]
         if start != Position(1, 1) and line in old_lines:
             place = Position(old_lines.index(line) + 1, start.column)
             kept.append(error_at(path, place, each.message, each.source, each.code))
-    return kept
+    return Snapshot(before, (*kept,))
 
 
 def _parse(path: str, text: str) -> Any:

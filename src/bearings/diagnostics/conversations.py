@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from bearings.diagnostics import dependents, handover
+from bearings.diagnostics import dependents, gaps, handover
 from bearings.diagnostics.authorship import BACKGROUND_SECONDS, Author, Calls, Changes
 from bearings.diagnostics.checks import Checks, Job
 from bearings.diagnostics.compare import Snapshot, without_echoes
@@ -294,7 +294,7 @@ class Conversation:
                     again.append(path)
                 elif is_current and not has_expired:
                     self._tell(news, job, outcome, path, result)
-                elif self._still_matters(job, outcome, path, result.found):
+                elif result.gaps or self._still_matters(job, outcome, path, result.found):
                     (expired if is_current else again).append(path)
                     if path in outcome.before and not outcome.not_undone and job.generation >= self._foreign_until:
                         self._ledger.baselines.setdefault(path, outcome.before[path])
@@ -318,6 +318,9 @@ class Conversation:
         news.fixed += told.fixed
         news.checked.append(path)
         news.caveats += result.notes
+        if result.gaps and path in self._checks.earlier and self._says_first((path, self._journal.last_change(path))):
+            reason = gaps.in_edit(result.gaps, self._checks.earlier[path], self._journal.text(path))
+            news.unchecked += [Unchecked(path=path, status="could_not_check", reason=reason)] if reason else []
         if self._is_cut_off(job.session, path, result.found):
             news.cut_off.append(path)
         self._excuses.pop(path, None)

@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from bearings.diagnostics.source import Text
+
 MAX_DIFFED_LINES = 3_000  # difflib is quadratic. A longer changed stretch counts as edited throughout.
 MAX_NAMED = 5
 
@@ -12,14 +14,20 @@ class Gap(NamedTuple):
     first: int
     last: int
     reason: str
-    """It completes "not checked: "."""
+    """It completes "not compiled: "."""
 
     def touches(self, lines: Collection[int]) -> bool:
         return any(line in lines for line in range(self.first, self.last + 1))
 
 
-def edited_lines(before: str, after: str) -> set[int]:
+def all_lines(text: Text) -> set[int]:
+    return set(range(1, text.count("\n") + 2)) if isinstance(text, str) else set()
+
+
+def edited_lines(before: Text, after: Text) -> set[int]:
     """The lines of the later text that are new, or that stand where others were deleted."""
+    if not isinstance(before, str) or not isinstance(after, str):
+        return all_lines(after)
     old, new = before.split("\n"), after.split("\n")
     head = 0
     while head < min(len(old), len(new)) and old[head] == new[head]:
@@ -36,8 +44,14 @@ def edited_lines(before: str, after: str) -> set[int]:
     return lines
 
 
+def in_edit(gaps: tuple[Gap, ...], before: Text, after: Text) -> str:
+    """A description of those gaps that an edit touched, if any."""
+    lines = edited_lines(before, after) if gaps else set()
+    return describe(gap for gap in gaps if gap.touches(lines))
+
+
 def describe(gaps: Iterable[Gap]) -> str:
-    """Such as "lines 3-9, 20 were not checked: an #if leaves them out"."""
+    """Such as "lines 3-9, 20 were not compiled: an #if leaves them out"."""
     by_reason: dict[str, list[Gap]] = {}
     for gap in gaps:
         by_reason.setdefault(gap.reason, []).append(gap)
@@ -46,5 +60,5 @@ def describe(gaps: Iterable[Gap]) -> str:
         spans = [str(gap.first) if gap.first == gap.last else f"{gap.first}-{gap.last}" for gap in own]
         named = ", ".join(spans[:MAX_NAMED]) + (f" and {len(spans) - MAX_NAMED} more" if spans[MAX_NAMED:] else "")
         subject = f"line {named} was" if named.isdigit() else f"lines {named} were"
-        parts.append(f"{subject} not checked: {reason}")
+        parts.append(f"{subject} not compiled: {reason}")
     return "; ".join(parts)

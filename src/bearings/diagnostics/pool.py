@@ -105,7 +105,7 @@ class Pool:
         workspace, chosen = self.guide.workspace(), self.settings()
         if not os.path.isfile(path):
             raise InputError(f"{workspace.shown(path)} is not a file")
-        if not (language := chosen.language_of(path)):
+        if not (language := chosen.checker_of(path)):
             known = " ".join(extension for each in chosen.languages for extension in each.extensions)
             raise InputError(f"no language server is known for {workspace.shown(path)}; the extensions are {known}")
         if not self.checkable([path]):
@@ -164,7 +164,7 @@ class Pool:
     def _classified(self, paths: Iterable[str]) -> Iterator[tuple[str, Language, str]]:
         chosen, scope = self.settings(), self.scope()
         for path in dict.fromkeys(paths):
-            if (language := chosen.language_of(path)) and (root := scope.root_for(path, language.name)):
+            if (language := chosen.checker_of(path)) and (root := scope.root_for(path, language.name)):
                 yield path, language, root
 
     def _followed_changes(self, cursor: int) -> tuple[int, list[str]]:

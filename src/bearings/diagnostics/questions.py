@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from bearings.diagnostics import dependents, source, uncommitted
+from bearings.diagnostics import dependents, gaps, settings, source, uncommitted
 from bearings.diagnostics.compare import Snapshot
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.guide import GraphView
@@ -123,6 +123,8 @@ class Questions:
     def hover(self, named: str, line: int, column: int | None, symbol: str | None, ask: Ask) -> Hover:
         path = self._pool.resolve(named)
         self._pool.require_language(path)
+        if not self._pool.settings().language_of(path):
+            raise InputError(f"{named} holds settings, and has no types to show")
         self._pool.catch_up()
         try:
             text = source.read(path)
@@ -165,6 +167,9 @@ class Questions:
     def _report(
         self, scope: _Scope, ask: Ask, *, afresh: bool = False, base: Base | None = None, only_new: bool = False
     ) -> Report:
+        committed = base.texts if base else {}
+        for session, own in self._pool.by_session(committed).items():
+            session.compare_with({path: committed[path] for path in own})
         with self._wanted():
             results, pending = self._gather(self._pool.checkable(scope.files), ask, afresh)
         snapshots = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
@@ -182,6 +187,13 @@ class Questions:
             found = [each for each in found if each.new is not False]
 
         failed = {path: result.found for path, result in results.items() if isinstance(result.found, str)}
+        for path in [path for path, result in results.items() if result.gaps]:
+            earlier = (committed if base else self._pool.journal.first_texts()).get(path)
+            now = self._pool.journal.text(path)
+            if earlier is not None and (edited := gaps.in_edit(results[path].gaps, earlier, now)):
+                failed[path] = edited
+            elif afresh:
+                notes.append(f"In {self._pool.guide.workspace().shown(path)}, {gaps.describe(results[path].gaps)}.")
         skipped = {path: reason for path, reason in scope.skipped.items() if path not in results}
         unchecked = [Unchecked(path=path, status="checking", reason=reason) for path, reason in pending.items()]
         for path, reason in (failed | skipped).items():
@@ -310,6 +322,10 @@ def _current_results(jobs: dict[str, tuple[Session, Future[Outcome]]]) -> dict[s
                 current[key] = session.is_current(result.generation)
             if current[key]:
                 results[path] = result
+    for session, future in {job for path, job in jobs.items() if path in results}:
+        for path, result in future.result().results.items():
+            if settings.is_configuration(session.language, path):  # A broken one comes with every check.
+                results.setdefault(path, result)
     return results
 
 

@@ -10,11 +10,12 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import NamedTuple, TypeVar
 
-from bearings.diagnostics import discovery, projects, settings, source
+from bearings.diagnostics import configurations, discovery, gaps, projects, settings, source
 from bearings.diagnostics.compare import Snapshot
 from bearings.diagnostics.drivers import DRIVERS
 from bearings.diagnostics.drivers.base import Driver
 from bearings.diagnostics.failures import CannotCheckError, ServerCrashError
+from bearings.diagnostics.gaps import Gap
 from bearings.diagnostics.guide import Guide
 from bearings.diagnostics.journal import Journal
 from bearings.diagnostics.launch import Launcher
@@ -39,6 +40,8 @@ class Result(NamedTuple):
     found: Snapshot | str
     """A string says why the file could not be checked."""
     notes: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    """What was not compiled, among the lines that were edited or asked about."""
 
 
 class Outcome(NamedTuple):
@@ -89,6 +92,7 @@ class Session:
         self._unavailable: str | None = None
         self._configuration: object = None
         self._synced = journal.generation
+        self._committed: dict[str, Text] = {}
 
     def check(self, paths: list[str], *, afresh: bool, priority: int = QUESTION) -> Future[Outcome]:
         return self.worker.submit(priority, lambda: self._outcome(paths, afresh, None))
@@ -97,6 +101,13 @@ class Session:
         """In the background, a file with no diagnostics gets no `before`, and no document is left open."""
         priority = BACKGROUND if in_background else EDIT
         return self.worker.submit(priority, lambda: self._outcome(paths, afresh, edit, in_background))
+
+    def compare_with(self, committed: dict[str, Text]) -> None:
+        """Count as edited also what differs from these texts, which may be older than the daemon."""
+        for path, text in committed.items():
+            if self._committed.get(path) != text:
+                self.results.pop(path, None)
+        self._committed = committed
 
     def warm_up(self, paths: list[str]) -> None:
         if not self.worker.busy and not self._driver:
@@ -152,7 +163,9 @@ class Session:
             if afresh:
                 driver.distrust(paths)
             were_open = set(driver.documents)
-            results = self._results(driver, paths, reuse=not afresh)
+            results = self._results(driver, paths, reuse=not afresh, every_line=afresh and not edit)
+            broken = [path for path in driver.broken_configurations() if path not in results]
+            results |= self._results(driver, broken, reuse=False)
             if not edit:
                 return Outcome(results, {}, time.monotonic())
             if not in_background:
@@ -180,17 +193,29 @@ class Session:
         failed = dict.fromkeys(paths, Result(self._journal.generation, reason))
         return Outcome(failed, {}, time.monotonic(), server_failed=True)
 
-    def _results(self, driver: Driver, paths: list[str], *, reuse: bool) -> dict[str, Result]:
+    def _results(self, driver: Driver, paths: list[str], *, reuse: bool, every_line: bool = False) -> dict[str, Result]:
         kept = {path: self.results[path] for path in paths if reuse and path in self.results}
         current = {
             generation for generation in {each.generation for each in kept.values()} if self.is_current(generation)
         }
         results = {path: result for path, result in kept.items() if result.generation in current}
         texts = {path: self._journal.text(path) for path in paths if path not in results}
+        lines = {path: gaps.all_lines(text) for path, text in texts.items()} if every_line else self._edited(texts)
+        driver.attend(lines)
         for path, found in self._diagnose(driver, texts).items():
-            notes = driver.notes(path, list(found.diagnostics)) if isinstance(found, Snapshot) else ()
-            results[path] = Result(self._synced, found, tuple(notes))
+            results[path] = Result(self._synced, found)
+            if isinstance(found, Snapshot) and self._is_source(path) and isinstance(text := texts[path], str):
+                notes = driver.notes(path, list(found.diagnostics))
+                left_out = driver.gaps(path, text, lines[path]) if lines.get(path) else ()
+                results[path] = Result(self._synced, found, tuple(notes), tuple(left_out))
         return results
+
+    def _edited(self, texts: dict[str, Text]) -> dict[str, set[int]]:
+        lines: dict[str, set[int]] = {}
+        for earlier in (self._journal.first_texts(), self._committed) if texts else ():
+            for path in texts.keys() & earlier.keys():
+                lines.setdefault(path, set()).update(gaps.edited_lines(earlier[path], texts[path]))
+        return lines
 
     def _replay(
         self, driver: Driver, results: dict[str, Result], edit: Edit, only_broken: bool
@@ -202,6 +227,9 @@ class Session:
             return {}, ()
         earlier = self.own({**self._journal.since(edit.generation), **edit.earlier})
         before = {path: Snapshot("", ()) for path in wanted if earlier.get(path) is NoText.ABSENT}
+        for path in wanted:
+            if settings.is_configuration(self.language, path) and isinstance(text := earlier.get(path), str):
+                before[path] = configurations.before_edit(path, text, checked[path])
         wanted = [path for path in wanted if path not in before]
         if driver.slow or only_broken:
             wanted = [path for path in wanted if checked[path].diagnostics or (path in earlier and not only_broken)]
@@ -243,7 +271,7 @@ class Session:
     def _can_show(self, path: str) -> bool:
         if self._is_source(path):
             return True
-        return not settings.is_manifest(self.language, path) and getattr(self._driver, "follows_pulled_in", False)
+        return not settings.is_manifest(self.language, path) and bool(self._driver and self._driver.follows_pulled_in)
 
     def _is_source(self, path: str) -> bool:
         return settings.extension_of(path) in self.language.extensions
@@ -251,7 +279,7 @@ class Session:
     def _diagnose(self, driver: Driver, texts: dict[str, Text]) -> dict[str, Snapshot | str]:
         readable = {path: text for path, text in texts.items() if isinstance(text, str)}
         found: dict[str, Snapshot | str] = {path: _why_unreadable(path) for path in texts if path not in readable}
-        for path, listed in (driver.diagnose(readable) if readable else {}).items():
+        for path, listed in (driver.check(readable) if readable else {}).items():
             # Only positions need the text, and most files have no diagnostics.
             found[path] = listed if isinstance(listed, str) else Snapshot(readable[path] if listed else "", (*listed,))
         return found

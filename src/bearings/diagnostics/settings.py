@@ -71,6 +71,11 @@ class Settings(Struct, frozen=True, kw_only=True):
         extension = extension_of(path)
         return next((language for language in self.languages if extension in language.extensions), None)
 
+    def checker_of(self, path: str) -> Language | None:
+        """The language of a source file, or the one that a file configures."""
+        configured = (language for language in self.languages if is_configuration(language, path))
+        return self.language_of(path) or next(configured, None)
+
 
 def extension_of(path: str) -> str:
     """The usual extension of a file's kind. A script that has none is known by its first line."""

@@ -73,7 +73,7 @@ class _TypeScriptDriver(Driver):
             found = self.diagnose({path: text + _PROBE})[path]
             self.show(path, text)
             self._is_typed[path] = isinstance(found, str) or any("NoSuchType_" in each.message for each in found)
-        reason = "under skipLibCheck, TypeScript checks only the syntax of a declaration file, and its users"
+        reason = "under skipLibCheck, TypeScript checks a declaration file only for its syntax and through its users"
         return [] if self._is_typed[path] else [Gap(1, text.rstrip("\n").count("\n") + 1, reason)]
 
     def configuration_files(self) -> list[str]:

@@ -1,0 +1,282 @@
+"""What `compilers.py` edits, and whom it asks. Another language needs a `Language`, a compiler and a `Subject`."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import tomlkit
+from corpus import corpus
+
+TOOLS = Path(os.environ.get("BEARINGS_TEST_TOOLS", "/var/tmp/bearings-test-tools"))
+
+
+class Change(NamedTuple):
+    pattern: str
+    """Finds a declaration, with its name in the group `name`."""
+    replacement: str | None = None
+    """None renames it throughout its file, so that only other files break."""
+    suffixes: tuple[str, ...] = ("",)
+
+
+class Language(NamedTuple):
+    changes: dict[str, Change]
+    comment: str
+    addition: str
+
+
+class Error(NamedTuple):
+    path: str
+    line: int
+    also_at: tuple[tuple[str, int], ...] = ()
+    """The other places that the compiler prints for it: includes, instantiations, macros."""
+
+
+class Compiler(Protocol):
+    def errors(self, paths: list[str]) -> list[Error]:
+        """Those of at least these files."""
+
+
+class Subject(NamedTuple):
+    language: Language
+    corpus: str
+    sources: tuple[str, ...]
+    server: tuple[str, Path]
+    compiler: Callable[[Path], Compiler]
+    prepare: Callable[[Path], None] = lambda root: None
+
+
+_PROTOTYPE = r"^(?P<head> *(?!return|else|typedef|delete|new)[A-Za-z_][\w:<> ]*[ *&]+(?P<name>\w+)\()"
+_PARAMETERS = r"(?P<rest>(?!void\))[^;{}()]+\)(?: const)?;)"
+_HEADERS = (".h",)
+C = Language(
+    {
+        "rename function": Change(_PROTOTYPE + _PARAMETERS, None, _HEADERS),
+        "rename field": Change(r"^ +(?!return|goto|break)[A-Za-z_][\w:<> ]*[ *]+(?P<name>\w{4,});", None, _HEADERS),
+        "rename type": Change(r"^(?:\} |(?:struct|class) (?=\w+ [{:]))(?P<name>\w+)", None, _HEADERS),
+        "rename constant": Change(r"^(?:#define (?=\w+ \S)| +(?=\w+,$))(?P<name>[A-Zk]\w+)", None, _HEADERS),
+        "change signature": Change(_PROTOTYPE + _PARAMETERS, r"\g<head>char **added, \g<rest>", _HEADERS),
+        "delete export": Change(_PROTOTYPE + _PARAMETERS, "", _HEADERS),
+        "change definition": Change(
+            r"^(?P<head>(?!static)\w[\w:]* [ *]*(?:\w+::)?(?P<name>\w+)\()(?P<rest>(?!void\))[^;{}()]+\) \{)",
+            r"\g<head>char **added, \g<rest>",
+            (".c", ".cc"),
+        ),
+    },
+    comment="/* A new comment. */\n",
+    addition="\nint newly_added(int value);\n",
+)
+PYTHON = Language(
+    {
+        "rename function": Change(r"^ *def (?P<name>[a-z]\w{3,})\("),
+        "rename field": Change(r"^ +self\.(?P<name>\w{4,}) = "),
+        "rename type": Change(r"^class (?P<name>\w+)"),
+        "rename constant": Change(r"^(?P<name>[A-Z][A-Z_]+)\b *[:=]"),
+        "change signature": Change(
+            r"^(?P<head> *def (?P<name>[a-z]\w{3,})\((?:self, |(?![\s)]|self|cls)))", r"\g<head>added: bytes, "
+        ),
+        "delete export": Change(r"^def (?P<name>[a-z]\w+)\(.*\n(?:[ )].*\n|\n)*", ""),
+    },
+    comment="# A new comment.\n",
+    addition="\n\ndef newly_added(value: int) -> int:\n    return value\n",
+)
+TYPESCRIPT = Language(
+    {
+        "rename function": Change(r"^export (?:async )?function\*? (?P<name>\w+)"),
+        "rename field": Change(r"^  (?:public |protected |readonly )*(?P<name>\w{4,})\??: .*;$"),
+        "rename type": Change(r"^export (?:abstract )?(?:class|interface|type) (?P<name>\w+)"),
+        "rename constant": Change(r"^export const (?P<name>\w+)"),
+        "change signature": Change(
+            r"^(?P<head>export (?:async )?function (?P<name>\w+)(?:<[^()]*>)?\()(?!this)", r"\g<head>added: symbol, "
+        ),
+        "delete export": Change(r"^export (?P<rest>(?:function|class|const|interface) (?P<name>\w+))", r"\g<rest>"),
+    },
+    comment="// A new comment.\n",
+    addition="\nexport function newlyAdded(value: number): number {\n  return value;\n}\n",
+)
+RUST = Language(
+    {
+        "rename function": Change(r"^ *pub(?:\(\w+\))? fn (?P<name>\w{4,})"),
+        "rename field": Change(r"^ +(?:pub(?:\(\w+\))? )?(?P<name>[a-z]\w{3,}): [A-Zu]\w*(?:<.*>)?,$"),
+        "rename type": Change(r"^pub (?:struct|enum|trait|type) (?P<name>\w+)"),
+        "rename constant": Change(r"^(?: *(?:pub )?const | {4}(?=\w+(?: = \d+)?,$))(?P<name>[A-Z]\w{2,})"),
+        "change signature": Change(r"^(?P<head> *pub fn (?P<name>\w{4,})\(&(?:mut )?self)", r"\g<head>, _added: char"),
+        "delete export": Change(r"^pub (?P<rest>(?:fn|struct|enum|trait|type) (?P<name>\w+))", r"\g<rest>"),
+    },
+    comment="// A new comment.\n",
+    addition="\n#[allow(dead_code)]\nfn newly_added(value: u8) -> u8 {\n    value\n}\n",
+)
+
+
+def _output(argv: list[object], root: Path, **variables: str) -> str:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(list(map(str, argv)), cwd=root, env=os.environ | variables, text=True, **streams).stdout
+
+
+class Clang:
+    """Compiles the given source files of the database, and for each given header at least one that includes it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.commands = {each["file"]: each["arguments"] for each in json.loads((root / DATABASE).read_text())}
+        self.includes = {
+            path: set(map(os.path.normpath, _output([*command, "-MM"], root).split()))
+            for path, command in self.commands.items()
+        }
+
+    def errors(self, paths: list[str]) -> list[Error]:
+        chosen = [path for path in paths if path in self.commands]
+        for header in paths:
+            includers = [path for path, included in self.includes.items() if header in included]
+            if includers and not set(includers) & set(chosen):
+                chosen.append(includers[0])
+        found = []
+        for path in dict.fromkeys(chosen):
+            found += self._parse(_output([*self.commands[path], *_PLAIN_OUTPUT], self.root), path)
+        return found
+
+    def _parse(self, printed: str, unit: str) -> list[Error]:
+        """An error belongs to the last of its places that is in the tree, if it is itself in a system header."""
+        found: list[list[tuple[str, int]]] = []
+        includes: list[tuple[str, int]] = []
+        is_error = False
+        for line in printed.splitlines():
+            if place := re.match(r"In file included from (.+):(\d+):", line):
+                includes.append((os.path.normpath(place[1]), int(place[2])))
+            elif place := re.match(r"(.+?):(\d+):\d+: (error|fatal error|warning|note):", line):
+                is_error = place[3].endswith("error") or (is_error and place[3] == "note")
+                if place[3].endswith("error"):
+                    found.append([])
+                if is_error:
+                    found[-1] += [(os.path.normpath(place[1]), int(place[2])), *includes]
+                includes = []
+        errors = []
+        for places in found:
+            own = [place for place in places if not os.path.isabs(place[0])] or [(unit, 1)]
+            errors.append(Error(*(own[0] if own[0] == places[0] else own[-1]), tuple(own)))
+        return errors
+
+
+class Pyright:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def errors(self, paths: list[str]) -> list[Error]:
+        printed = _output([TOOLS / "pyright/node_modules/.bin/pyright", "--outputjson", *paths], self.root)
+        return [
+            Error(os.path.relpath(each["file"], self.root), each["range"]["start"]["line"] + 1)
+            for each in json.loads(printed[printed.index("{") :])["generalDiagnostics"]
+            if each["severity"] == "error"
+        ]
+
+
+class Tsc:
+    """Checks the whole project."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def errors(self, paths: list[str]) -> list[Error]:
+        printed = _output(
+            [TOOLS / "typescript7/node_modules/.bin/tsc", "--pretty", "false", "--checkers", "1"], self.root
+        )
+        return [
+            Error(path, int(line)) for path, line in re.findall(r"^(.+?)\((\d+),\d+\): error", printed, re.MULTILINE)
+        ]
+
+
+class Cargo:
+    """Checks the whole crate, with its tests."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def errors(self, paths: list[str]) -> list[Error]:
+        argv = [
+            TOOLS / "rust/bin/cargo",
+            "check",
+            "--offline",
+            "--all-targets",
+            "--keep-going",
+            "--message-format=json",
+        ]
+        found = []
+        for line in _output(argv, self.root, CARGO_TARGET_DIR=str(self.root.parent / "target")).splitlines():
+            told = json.loads(line).get("message") if line.startswith("{") else None
+            span = next((each for each in told["spans"] if each["is_primary"]), None) if told else None
+            if span and told["level"] == "error":
+                while span["expansion"]:  # To where the macro was used.
+                    span = span["expansion"]["span"]
+                found.append(Error(os.path.normpath(span["file_name"]), span["line_start"]))
+        return found
+
+
+DATABASE = "compile_commands.json"
+_PLAIN_OUTPUT = ("-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics", "-fdiagnostics-show-note-include-stack")
+
+
+def _write_database(root: Path, command: list[str], paths: list[Path]) -> None:
+    names = sorted(str(path.relative_to(root)) for path in paths)
+    entries = [{"directory": str(root), "file": name, "arguments": [*command, name]} for name in names]
+    (root / DATABASE).write_text(json.dumps(entries))
+
+
+def prepare_redis(root: Path) -> None:
+    """The files and flags of its Makefile, with the system's allocator."""
+    subprocess.run(["sh", "mkreleasehdr.sh"], cwd=root / "src", check=True, capture_output=True)
+    folders = [f"-Ideps/{name}" for name in ("hiredis", "linenoise", "lua/src", "hdr_histogram")]
+    sources = [path for path in root.glob("src/*.c") if not path.name.startswith("ae_")]  # ae.c includes one of these.
+    _write_database(root, ["clang-19", "-std=c11", "-DREDIS_STATIC=", *folders], sources)
+
+
+def prepare_ninja(root: Path) -> None:
+    """What it builds on Linux."""
+    sources = [
+        path
+        for path in root.glob("src/*.cc")
+        if not re.search(r"win32|\.in\.|browse|normalize_test|helper_test", path.name)
+    ]
+    _write_database(root, ["clang++-19", "-std=c++11", "-DUSE_PPOLL"], sources)
+
+
+def prepare_typescript(root: Path) -> None:
+    options = {"strict": True, "noEmit": True, "target": "es2020", "module": "esnext", "moduleResolution": "bundler"}
+    options |= {"types": [], "skipLibCheck": True, "lib": ["es2022", "dom"]}
+    (root / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+
+
+def prepare_petgraph(root: Path) -> None:
+    """With the dependencies of its default features, from Debian's copies, and without the tests that need more."""
+    for folder in ("tests", "benches"):
+        shutil.rmtree(root / folder)
+    manifest = tomlkit.parse((root / "Cargo.toml").read_text())
+    del manifest["dev-dependencies"]
+    for name in [name for name, entry in manifest["dependencies"].items() if entry.get("optional")]:
+        del manifest["dependencies"][name]
+    manifest["features"] = {name: [] for name in manifest["features"]} | {"default": manifest["features"]["default"]}
+    (root / "Cargo.toml").write_text(tomlkit.dumps(manifest))
+    for name in ("indexmap", "hashbrown", "fixedbitset", "autocfg"):
+        shutil.copytree(corpus(name), root.parent / "vendor" / name)
+    (root / ".cargo").mkdir()
+    source = f"[source.crates-io]\nreplace-with = 'debian'\n[source.debian]\ndirectory = '{root.parent / 'vendor'}'\n"
+    (root / ".cargo/config.toml").write_text(source)
+
+
+_CLANGD = "clangd", Path(shutil.which("clangd-19") or "clangd")
+SUBJECTS = {
+    "c": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis),
+    "cpp": Subject(C, "ninja", ("src/*.cc", "src/*.h"), _CLANGD, Clang, prepare_ninja),
+    "python": Subject(
+        PYTHON, "rich", ("**/*.py",), ("pyright", TOOLS / "pyright/node_modules/.bin/pyright-langserver"), Pyright
+    ),
+    "typescript": Subject(
+        TYPESCRIPT, "ix", ("**/*.ts",), ("tsc", TOOLS / "typescript7/node_modules/.bin/tsc"), Tsc, prepare_typescript
+    ),
+    "rust": Subject(
+        RUST, "petgraph", ("src/**/*.rs",), ("rust-analyzer", TOOLS / "rust/bin/rust-analyzer"), Cargo, prepare_petgraph
+    ),
+}
