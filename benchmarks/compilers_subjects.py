@@ -244,7 +244,14 @@ def prepare_ninja(root: Path) -> None:
 
 
 def prepare_typescript(root: Path) -> None:
-    options = {"strict": False, "noImplicitThis": True, "noEmit": True, "target": "es2020", "module": "esnext", "moduleResolution": "bundler"}
+    options = {
+        "strict": False,
+        "noImplicitThis": True,
+        "noEmit": True,
+        "target": "es2020",
+        "module": "esnext",
+        "moduleResolution": "bundler",
+    }
     options |= {"types": [], "skipLibCheck": True, "lib": ["es2022", "dom"]}
     (root / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
 
@@ -274,7 +281,12 @@ SUBJECTS = {
         PYTHON, "rich", ("**/*.py",), ("pyright", TOOLS / "pyright/node_modules/.bin/pyright-langserver"), Pyright
     ),
     "typescript": Subject(
-        TYPESCRIPT, "tfjs-core", ("**/*.ts",), ("tsc", TOOLS / "typescript7/node_modules/.bin/tsc"), Tsc, prepare_typescript
+        TYPESCRIPT,
+        "tfjs-core",
+        ("**/*.ts",),
+        ("tsc", TOOLS / "typescript7/node_modules/.bin/tsc"),
+        Tsc,
+        prepare_typescript,
     ),
     "rust": Subject(
         RUST, "petgraph", ("src/**/*.rs",), ("rust-analyzer", TOOLS / "rust/bin/rust-analyzer"), Cargo, prepare_petgraph

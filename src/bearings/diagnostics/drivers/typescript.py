@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bearings.diagnostics import configurations, discovery, projects
 from bearings.diagnostics.drivers import commands, wire
-from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
+from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Document, Driver, Findings
 from bearings.diagnostics.failures import CannotCheckError, RequestError, ServerCrashError
 from bearings.diagnostics.gaps import Gap
 from bearings.diagnostics.records import Diagnostic, Position
@@ -175,6 +175,21 @@ class TsserverDriver(_TypeScriptDriver):
             if package and node and os.path.isfile(tsc := os.path.join(package, "lib", "tsc.js")):
                 return self.run_tsc([node, tsc, "--showConfig"], configuration, text)
         return []
+
+    def show(self, path: str, text: str) -> None:
+        """The wrapper drops a JSON document, so tsserver is given it directly."""
+        opened = self.documents.get(path)
+        if extension_of(path) in self.language.extensions:
+            super().show(path, text)
+        elif opened is None or opened.text != text:
+            self._ask([("updateOpen", {"openFiles": [{"file": path, "fileContent": text}]})])
+            self.documents[path] = Document(text, 0)
+
+    def hide(self, path: str) -> None:
+        if extension_of(path) in self.language.extensions:
+            super().hide(path)
+        elif self.documents.pop(path, None):
+            self._ask([("updateOpen", {"closedFiles": [path]})])
 
     def take_in(self, changes: dict[str, Text]) -> None:
         # tsserver watches the disk itself, with a delay. Open files it takes at once, but not a changed set of files.
