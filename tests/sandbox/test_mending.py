@@ -52,7 +52,9 @@ def test_settings_that_appear_are_set_aside_and_can_be_kept(any_users_world):
     world = any_users_world
     world.repository(world.app)
     before = files(world.app)
-    done = world.run("sh", "-c", PLANT + "; chmod 0 .claude .vscode; chmod 555 .git .", "sh", *NEW_SETTINGS)
+    done = world.run(
+        "sh", "-c", PLANT + "; chmod 0 .claude .vscode; chmod 555 .git .; chmod 0 .. || :", "sh", *NEW_SETTINGS
+    )
     world.call("chmod", "-R", "u+rwX", ".")
     assert (done.returncode, files(world.app)) == (0, before)
     assert all(check_write(world.workspace, name) for name in NEW_SETTINGS)
@@ -86,12 +88,16 @@ def test_the_users_harmless_changes_survive(world):
     write_project(world.app, '--- .claude/settings.json\n{"permissions": {"deny": ["a"]}}\n')
     settings = world.app / ".claude/settings.json"
     plant = "git config core.pager planted; git config remote.origin.url https://example.invalid/other"
+    plant += "; git config branch.main.remote ./planted; git config remote.new.url ext::planted"
     plant += "; printf '[alias] st = !planted' >> .git/config; sed -i s/deny/allow/ .claude/settings.json"
     with running(world, "true", plant):
+        world.git("config", "remote.fork.url", "git@example.invalid:fork")
+        world.git("config", "branch.topic.remote", "fork")
         world.git("config", "user.name", 'Zoë "Z" #1')
         settings.write_text('{"permissions": {"deny": ["a"]}, "model": "other"}')
     listed = world.git("config", "--local", "--list")
     assert 'user.name=Zoë "Z" #1\n' in listed
+    assert "branch.topic.remote=fork" in listed and "example.invalid:fork" in listed
     assert "planted" not in listed and "other" not in listed
     assert json.loads(settings.read_text()) == {"permissions": {"deny": ["a"]}, "model": "other"}
 
@@ -145,6 +151,13 @@ def test_tracked_hooks_follow_the_branch_and_untracked_ones_stay(world):
     world.shell("git switch -q new; echo planted > hooks/post-merge; echo planted > hooks/pre-commit")
     assert files(world.app / "hooks") == {"pre-push": b"new\n", "pre-rebase": b"new\n", "post-merge": b"own\n"}
     assert [bool(check_write(world.workspace, f"hooks/{name}")) for name in ("pre-push", "pre-commit")] == [False, True]
+
+
+def test_a_command_that_deletes_its_directory_keeps_its_exit_code(world):
+    (world.app / ".git").mkdir()
+    (world.app / "inner").mkdir()
+    done = world.shell("echo > ../.mcp.json; rmdir ../inner; touch $HOME/a; exit 7", cwd=world.app / "inner")
+    assert (done.returncode, files(world.app)) == (7, {})
 
 
 def test_a_second_name_for_a_protected_file_is_cut_off(world):

@@ -62,6 +62,8 @@ def test_planted_programs_and_modules_are_never_run(world):
 @auto
 def test_a_bubblewrap_that_cannot_start_gives_way_to_landlock(world, monkeypatch):
     require_backend("landlock")
+    for _ in range(2):  # So that it is remembered as working.
+        world.run("true")
     program(world.base / "bin/bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
     world.environment["PATH"] = f"{world.base}/bin:{os.environ['PATH']}"
     done = world.shell("echo $BEARINGS_SANDBOX; touch ../outside/file 2> /dev/null")

@@ -61,6 +61,16 @@ def test_where_git_cannot_finish_the_advice_does(world, verb):
     assert world.git("rev-parse", "HEAD") == world.git("rev-parse", "topic")
 
 
+@pytest.mark.parametrize("world", ["bubblewrap"], indirect=True)
+def test_the_advice_also_finishes_a_switch_that_died_half_way(world):
+    settings = "--- .claude/settings.json\n{}\n"
+    two_branches(world, settings + "--- .a\nold\n", settings + "--- .a\nnew\n--- .b\n--- .claude/commands/new.md\n")
+    (advice,) = re.findall(r"outside the sandbox: (.+)", world.run("git", "switch", "topic").stderr)
+    world.call("sh", "-c", advice.replace(", repeat the git command, then ", " && git switch topic && "), check=True)
+    assert world.git("diff", "--name-only", "HEAD") == "mine\nuntracked\n"
+    assert world.git("branch", "--show-current") == "topic\n"
+
+
 @pytest.mark.parametrize(
     ("script", "named", "advice"),
     [

@@ -89,8 +89,8 @@ class Launch(launch.Launch):
 
     def outcome(self, code: int) -> int:
         has_started, _, report = _waiting_in(self._report).partition("\n")
-        if not has_started and (complaint := _waiting_in(self._complaints).strip()):
-            raise launch.SetUpError(complaint)
+        if not has_started and 0 <= code != launch.EXIT_NOT_CONFINED:
+            raise launch.SetUpError(_waiting_in(self._complaints).strip() or f"{self.program} exited with {code}")
         with contextlib.suppress(ValueError, OverflowError, OSError):  # The command could have written the report.
             code, *positions = map(int, report.split())
             for descriptor, offset in zip(positions[::2], positions[1::2], strict=True):

@@ -12,12 +12,22 @@ from bearings.workspace import policy, protected, state
 from bearings.workspace.model import Workspace
 from bearings.workspace.policy import Rule
 
+_TRIES = 3  # At building a sandbox, which fails if a socket vanishes just before it is mounted over.
 _GIT_TRACE = "GIT_TRACE2_EVENT"
 
 
 def run(command: list[str], workspace: Workspace) -> int:
     """Give the command's exit code, or minus the signal that ended it. Signals stay blocked: the caller is to exit."""
-    backend = confine.choose_backend(workspace)
+    for _ in range(_TRIES):
+        try:
+            return _run_in(confine.choose_backend(workspace, trusts_last_trial=True), command, workspace)
+        except launch.SetUpError as error:
+            confine.forget_last_trial()
+            problem = error
+    raise BearingsError(f"the sandbox could not be set up, so nothing was run: {problem}")
+
+
+def _run_in(backend: confine.Backend, command: list[str], workspace: Workspace) -> int:
     rules = policy.write_rules(workspace)
     confine.check_enforceable(backend, rules)
     roots = writable_roots(workspace, rules)
@@ -38,6 +48,7 @@ def run(command: list[str], workspace: Workspace) -> int:
     except BaseException:
         supervise.remove_temp_folder(temp)
         raise
+    directory = os.getcwd()
     trace = os.path.join(temp, ".git-trace")
     if _GIT_TRACE not in os.environ and any(rule.path in held and _may_be_tracked(rule) for rule in rules):
         variables[_GIT_TRACE] = trace
@@ -49,7 +60,7 @@ def run(command: list[str], workspace: Workspace) -> int:
 
         if notes := hints.on_stopped_git(trace, rules):
             return notes
-        hint = hints.on_denied_write(errors, start.refusals, rules, workspace) if code else None
+        hint = hints.on_denied_write(errors, start.refusals, rules, workspace, directory) if code else None
         return [hint] if hint else []
 
     job = supervise.Job(command, start, variables, watch.finish if watch else list, explain)

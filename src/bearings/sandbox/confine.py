@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
+import os
 import sys
 
 from bearings.errors import BearingsError
-from bearings.workspace import policy
+from bearings.workspace import policy, state
 from bearings.workspace.model import Workspace
 from bearings.workspace.policy import Rule
 from bearings.workspace.programs import find_program
@@ -57,17 +59,26 @@ class Description:
         self.problems = problems
 
 
-def choose_backend(workspace: Workspace) -> Backend:
+def choose_backend(workspace: Workspace, *, trusts_last_trial: bool = False) -> Backend:
+    """A caller that `trusts_last_trial` saves a trial run, and calls `forget_last_trial` if the backend then fails."""
     wanted = policy.read_settings()["backend"]
     native = ("seatbelt",) if sys.platform == "darwin" else ("bubblewrap", "landlock")
     problems: list[str] = []
     for name in native if wanted == "auto" else (wanted,):
-        program, problem = _probe(name, workspace) if name in native else ("", "it is for another operating system")
+        program, problem = (
+            _probe(name, workspace, trusts_last_trial) if name in native else ("", "it is for another operating system")
+        )
         if problem is None:
             return Backend(name, program, problems)
         problems.append(f"{name} is unusable: {problem}")
     advice = "Install bubblewrap" if wanted == "auto" and "bubblewrap" in native else "See the setting sandbox.backend"
     raise NoSandboxError(f"no sandbox works here, and nothing runs unconfined. {'; '.join(problems)}. {advice}")
+
+
+def forget_last_trial() -> None:
+    _working_bubblewraps.clear()
+    with contextlib.suppress(OSError):
+        os.unlink(_last_trial())
 
 
 def confined_argv(
@@ -109,7 +120,12 @@ def describe(workspace: Workspace) -> Description:
     return Description(backend.name, list(limits_of(backend.name).values()), backend.passed_over)
 
 
-def _probe(name: str, workspace: Workspace) -> tuple[str, str | None]:
+def _last_trial() -> str:
+    """A file that exists if bubblewrap worked. It says nothing about the inside of another sandbox."""
+    return os.path.join(state.home(), "run", "commands", "bubblewrap-works")
+
+
+def _probe(name: str, workspace: Workspace, trusts_last_trial: bool) -> tuple[str, str | None]:
     """The backend's program, if it has one, and what keeps it from working."""
     if name == "landlock":
         from bearings.sandbox import landlock
@@ -124,8 +140,13 @@ def _probe(name: str, workspace: Workspace) -> tuple[str, str | None]:
     program = find_program("bwrap", workspace)
     if program is None:
         return "", "there is no bwrap on PATH outside the roots"
+    if trusts_last_trial and MARKER not in os.environ and os.path.exists(_last_trial()):
+        return program, None
     if program not in _working_bubblewraps:
         if problem := bubblewrap.why_unusable(program):
             return program, problem
         _working_bubblewraps.add(program)
+    if trusts_last_trial:
+        with contextlib.suppress(OSError):
+            os.close(os.open(_last_trial(), os.O_WRONLY | os.O_CREAT, 0o600))
     return program, None

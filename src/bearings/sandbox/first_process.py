@@ -11,7 +11,7 @@ import stat
 
 from bearings.sandbox import launch, stragglers
 
-_ANY_SIZE = 1 << 30
+_CHUNK_BYTES = 1 << 20
 
 
 def main(words: list[str]) -> None:
@@ -58,7 +58,6 @@ def _opened_inside(path: str, descriptor: int, status: os.stat_result) -> int:
     if os.path.isfile(path) and os.access(path, os.R_OK) and os.path.samestat(os.stat(path), status):
         return os.open(path, os.O_RDONLY)
     copy = os.memfd_create("input")
-    copied = 0
-    while sent := os.sendfile(copy, descriptor, copied, _ANY_SIZE):
-        copied += sent
+    while chunk := os.pread(descriptor, _CHUNK_BYTES, os.lseek(copy, 0, os.SEEK_CUR)):
+        os.write(copy, chunk)
     return copy

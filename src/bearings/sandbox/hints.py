@@ -24,16 +24,20 @@ _LINES_ABOVE = 4  # Cargo and uv name the path some lines before the cause.
 _MAX_LINES = 50
 _MAX_TRACE_BYTES = 20_000_000
 _MAX_NAMED = 10
+_GIT_DIED = 128
+_CHANGE_THE_BRANCH = {"switch", "checkout", "merge", "pull", "cherry-pick", "revert"}
 
 
-def on_denied_write(text: str, refusals: tuple[int, ...], rules: list[Rule], workspace: Workspace) -> str | None:
-    """`text` is what the command wrote to standard error."""
+def on_denied_write(
+    text: str, refusals: tuple[int, ...], rules: list[Rule], workspace: Workspace, directory: str
+) -> str | None:
+    """`text` is what a command that started in `directory` wrote to standard error."""
     reasons = _reasons(refusals)
     lines = text.splitlines()
     refused = [number for number, line in enumerate(lines) if any(reason in line.lower() for reason in reasons)]
     for number in refused[:_MAX_LINES]:
         for line in reversed(lines[max(number - _LINES_ABOVE, 0) : number + 1]):
-            for path in _paths_in(line[:10_000], is_refusal=line is lines[number]):
+            for path in _paths_in(line[:10_000], directory, is_refusal=line is lines[number]):
                 rule = deciding_rule(rules, path)
                 if (rule is None or not rule.writable) and _could_write_outside(path):
                     return f"the sandbox denied a write to {quoted(path)}. {_way_to_allow(path, rule, workspace)}"
@@ -45,22 +49,24 @@ def on_stopped_git(trace: str, rules: list[Rule]) -> list[str]:
     checkouts: dict[str, str] = {}
     commands: dict[str, list[str]] = {}
     stopped: dict[str, dict[str, str]] = {}
+    died = set()
     for event in _events(trace):
         session = str(event.get("sid"))
         if event.get("event") == "def_repo":
             checkouts.setdefault(session, str(event.get("worktree")))
         elif event.get("event") == "cmd_name":
             commands[session] = str(event.get("hierarchy")).split("/")
+        elif event.get("event") == "exit" and event.get("code") == _GIT_DIED:
+            died.add(session)
         elif event.get("event") == "error" and session in checkouts:
             for path in _protected_in(str(event.get("msg")), checkouts[session], rules):
                 stopped.setdefault(checkouts[session], {})[path] = session
     notes = []
     for checkout, paths in stopped.items():
-        names = commands.get(list(paths.values())[-1], [])
+        session = list(paths.values())[-1]
+        way = _way_to_finish(checkout, list(paths), commands.get(session, []), has_died=session in died)
         listed = ", ".join(map(quoted, list(paths)[:_MAX_NAMED])) + (" and more" if len(paths) > _MAX_NAMED else "")
-        notes.append(
-            f"git could not change {listed}, which the sandbox protects. {_way_to_finish(checkout, list(paths), names)}"
-        )
+        notes.append(f"git could not change {listed}, which the sandbox protects. {way}")
     return notes
 
 
@@ -72,7 +78,7 @@ def _reasons(refusals: tuple[int, ...]) -> set[str]:
     return {reason.lower() for reason in reasons}
 
 
-def _paths_in(line: str, *, is_refusal: bool) -> list[str]:
+def _paths_in(line: str, directory: str, *, is_refusal: bool) -> list[str]:
     """Last first, as `cp` and `mv` name their target last. A traceback's lines name what was running instead."""
     if not is_refusal and not re.search(r"(?i)error|fail|cannot|could not|unable", line.partition("/")[0]):
         return []
@@ -80,7 +86,12 @@ def _paths_in(line: str, *, is_refusal: bool) -> list[str]:
     if is_refusal:
         named += _BEFORE_THE_REASON.findall(line)
     named += [found[0] for found in _ABSOLUTE.finditer(line) if found.start()][::-1]  # At the start is the program.
-    return [os.path.realpath(os.path.expanduser(name)) for name in named if "\0" not in name]
+    paths = []
+    for name in (os.path.expanduser(name) for name in named if "\0" not in name):
+        path = os.path.realpath(os.path.join(directory, name))
+        if os.path.isabs(name) or os.path.isdir(os.path.dirname(path)):  # Else the command had changed directory.
+            paths.append(path)
+    return paths
 
 
 def _could_write_outside(path: str) -> bool:
@@ -120,7 +131,7 @@ def _events(trace: str) -> list[dict[str, object]]:
     content = read_file(trace, _MAX_TRACE_BYTES) or b""
     events = []
     for line in content.splitlines():
-        if re.match(rb'\{"event":"(def_repo|cmd_name|error)"', line):
+        if re.match(rb'\{"event":"(def_repo|cmd_name|error|exit)"', line):
             with contextlib.suppress(ValueError, RecursionError):
                 events.append(json.loads(os.fsdecode(line)))
     return events
@@ -141,7 +152,8 @@ def _protected_in(message: str, checkout: str, rules: list[Rule]) -> list[str]:
     return []
 
 
-def _way_to_finish(checkout: str, paths: list[str], commands: list[str]) -> str:
+def _way_to_finish(checkout: str, paths: list[str], commands: list[str], *, has_died: bool) -> str:
+    """`commands` leads from the one that was typed to the one that met the paths."""
     git = f"git -C {shell_word(checkout)}"
     outside = "No work is lost. To finish, outside the sandbox:"
     if "rebase" in commands:  # It starts only from a clean tree, so every change is git's own.
@@ -149,7 +161,9 @@ def _way_to_finish(checkout: str, paths: list[str], commands: list[str]) -> str:
             f"The files that it did write show as changes. {outside} {git} stash, then repeat or continue the rebase. "
             "If untracked files are in its way, git wrote them, and they can go"
         )
-    if commands[-1:] not in (["switch"], ["checkout"], ["restore"]):
+    if not commands or commands[0] not in _CHANGE_THE_BRANCH:
+        return f"{outside} repeat the git command"
+    if has_died or commands[-1] not in ("switch", "checkout"):
         return (
             f"Files that it did write may show as changes. {outside} {git} add -A && {git} stash, repeat the git "
             f"command, then {git} stash pop"

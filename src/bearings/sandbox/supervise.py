@@ -9,6 +9,7 @@ command and to mend. If the guardian is killed, the front does so.
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -29,7 +30,6 @@ _AWAITED = {*_PASSED_ON, signal.SIGCHLD}
 _SENT_BY_KERNEL = 0x80
 _RETRY_SECONDS = 0.005  # How often to look again for a command that is signalled while its sandbox is being built.
 _ENDED, _NOT_SET_UP = "ended", "not-set-up"
-_TRIES = 3  # At building a sandbox, which fails if a socket or file vanishes just before it is mounted.
 
 
 class Job:
@@ -63,23 +63,20 @@ def hold_signals() -> None:
 
 
 def run(job: Job, clear_up: Callable[[], None]) -> int:
-    """Give the command's exit code, or minus the signal that ended it."""
+    """Give the command's exit code, or minus the signal that ended it. May raise SetUpError."""
     callers_children = frozenset(stragglers.descendants() if stragglers.any_left() else ())  # From before an `exec`.
     _adopt_orphans()
-    for _ in range(_TRIES):
-        verdict, _, detail = _through_a_guardian(job, clear_up).partition(" ")
-        if verdict == _ENDED:
-            return int(detail)
-        if verdict != _NOT_SET_UP:
-            break
+    gc.freeze()  # Else each collection, and the exit, would copy the pages that the forks share.
+    verdict, _, detail = _through_a_guardian(job, clear_up).partition(" ")
+    if verdict == _ENDED:
+        return int(detail)
     stragglers.kill_all(callers_children)
-    notes = job.mend()
-    if verdict == _NOT_SET_UP:
-        notes.append(f"the sandbox could not be set up, so nothing was run: {detail}")
-    for line in notes:
+    for line in job.mend():
         launch.say(line)
     clear_up()
-    return launch.EXIT_NOT_CONFINED if verdict == _NOT_SET_UP else -signal.SIGKILL
+    if verdict == _NOT_SET_UP:
+        raise SetUpError(detail)
+    return -signal.SIGKILL
 
 
 def _through_a_guardian(job: Job, clear_up: Callable[[], None]) -> str:
@@ -131,7 +128,9 @@ def _guard(job: Job, lifeline: int) -> int:
     code = job.start.outcome(code)
     notes = job.mend()  # Before the output is drained, which a caller that has stopped reading would hold up.
     notes += [stragglers.note_on(ended)] if ended else []
-    for line in (*job.explain(code, errors.finish()), *notes):
+    with contextlib.suppress(OSError, ValueError, RecursionError):  # The text is the command's, and may be anything.
+        notes = [*job.explain(code, errors.finish()), *notes]
+    for line in notes:
         launch.say(line)
     return code
 

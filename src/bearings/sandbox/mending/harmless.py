@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable
 
+from bearings.platform.paths import resolution_steps
 from bearings.workspace import git_config
 from bearings.workspace.git_config import Setting
 
@@ -15,7 +16,7 @@ _GIT_KEYS = re.compile(
       (user|author|committer) \. (name|email|signingkey|useconfigonly)
     | core \. (repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf
         |eol|safecrlf|quotepath|sparsecheckout|sparsecheckoutcone|untrackedcache|abbrev|whitespace|commentchar
-        |longpaths|compression|preloadindex|commitgraph|multipackindex|sharedrepository|excludesfile)
+        |longpaths|compression|preloadindex|commitgraph|multipackindex|excludesfile)
     | extensions \. (objectformat|worktreeconfig|refstorage|partialclone|relativeworktrees)
     | branch \. (.+ \. (merge|rebase|description|vscode-merge-base|gh-merge-base) | autosetup\w+ | sort)
     | remote \. .+ \. (fetch|tagopt|promisor|partialclonefilter|prune|prunetags|gh-resolved)
@@ -62,14 +63,20 @@ def git_settings(path: str, old: bytes, new: bytes, folders: Folders, *, nested:
     lost = [key for key in _FOUNDATIONS if key in old_values and key not in new_values]
     if lost and not nested:  # No edit by git does that, so none of the rest is the user's either.
         return old, lost
+
+    def are_plain(addresses: list[str | None]) -> bool:
+        known = [value for key, values in old_values.items() if _ADDRESS_KEYS.fullmatch(key) for value in values]
+        return all(each in known or _is_plain_address(each, path, folders, nested=nested) for each in addresses)
+
     accepted, refused = set(), []
     for key in dict.fromkeys((*new_values, *old_values)):
         values = new_values.get(key, [])
         if values == old_values.get(key):
             continue
         if _ADDRESS_KEYS.fullmatch(key):  # Changing one sends the user's next push elsewhere.
-            is_open = nested or key not in old_values
-            is_harmless = not values or (is_open and all(_is_plain_address(each, path, folders) for each in values))
+            is_harmless = not values or ((nested or key not in old_values) and are_plain(values))
+        elif _NAMES_A_REMOTE.fullmatch(key):  # git takes a name that no remote has for an address.
+            is_harmless = all(name == "." or are_plain(new_values.get(f"remote.{name}.url", [name])) for name in values)
         elif values:
             is_harmless = all(_is_harmless(key, value or "", path, folders) for value in values)
         else:
@@ -122,20 +129,26 @@ def _values_by_key(settings: list[Setting]) -> dict[str, list[str | None]]:
 def _is_harmless(key: str, value: str, path: str, folders: Folders) -> bool:
     if _GIT_KEYS.fullmatch(key):
         return True
-    if _NAMES_A_REMOTE.fullmatch(key):
-        return _is_plain_address(value, path, folders)
     if key == "core.worktree":  # A submodule's. One outside would have git write there.
         is_submodule = "modules" in path.split(os.sep)
         return is_submodule and folders.is_watched(os.path.realpath(os.path.join(os.path.dirname(path), value)))
     return any(re.fullmatch(keys, key) and re.fullmatch(values, value) for keys, values in _GIT_VALUES.items())
 
 
-def _is_plain_address(address: str | None, path: str, folders: Folders) -> bool:
-    """Not a helper program, an option, or a repository on this disk whose hooks the command could have written."""
+def _is_plain_address(address: str | None, path: str, folders: Folders, *, nested: bool) -> bool:
+    """Not a helper program, an option, or a place on this disk where a command could put a repository with hooks.
+
+    A `nested` repository may be a clone of another one in the roots, whose hooks are mended.
+    """
     if not address or address.startswith("-"):
         return False
     if _NETWORK_ADDRESS.fullmatch(address):
         return True
     local = os.path.expanduser(address.removeprefix("file://"))
     checkout = os.path.dirname(os.path.dirname(path))
-    return not re.search("[:%]", local) and not folders.is_exposed(os.path.realpath(os.path.join(checkout, local)))
+    steps = resolution_steps(os.path.join(checkout, local))
+    if re.search("[:%]", local) or any(map(folders.is_exposed, steps)):
+        return False
+    if nested:
+        return not {"objects", "lfs"} & set(steps[-1].split(os.sep))  # Nobody looks for repositories there.
+    return not any(folders.is_watched(os.path.dirname(step)) for step in steps)

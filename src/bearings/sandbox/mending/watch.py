@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 
 from bearings.platform import files, lock
-from bearings.platform.paths import Stamp, stamp_of
+from bearings.platform.paths import Stamp, resolution_steps, stamp_of
 from bearings.sandbox import real_folders
 from bearings.sandbox.mending import faults
 from bearings.sandbox.mending.baseline import Baseline, names_in
@@ -59,11 +59,14 @@ class Watch:
 
     def finish(self) -> list[str]:
         """Mend, once no process of the command is left. Gives what the user must be told."""
+        os.chdir(os.sep)  # The command may have locked or deleted the current directory.
+        for folder in (self._folder, *self._baseline.areas):
+            _reopen_way_to(folder)
         with _turn(self._folder):
             found = (fault for fault in _faults(self._baseline, self._exposed, self._trees) if self._is_ours(fault))
             notes, is_mended = _mend(found, self._baseline.areas)
             if is_mended:
-                with contextlib.suppress(FileNotFoundError):
+                with contextlib.suppress(OSError):
                     os.unlink(self._record)
             self._trees.save()
             self._tidy()
@@ -214,10 +217,18 @@ def _report(record: str, baseline: Baseline, exposed: list[str], _named: list[st
     ]
 
 
+def _reopen_way_to(folder: str) -> None:
+    """Under Landlock a command can change the mode of any folder, and so bar the way to what it has planted."""
+    for step in resolution_steps(folder)[:-1]:
+        with contextlib.suppress(OSError):
+            if not os.access(step, os.X_OK):
+                os.chmod(step, os.stat(step).st_mode | 0o700)
+
+
 def _turn(folder: str) -> contextlib.AbstractContextManager[object]:
     try:
         return lock.acquire(os.path.join(folder, "turn"), _LOCK_SECONDS)
-    except TimeoutError:
+    except OSError:
         return contextlib.nullcontext()
 
 
