@@ -63,7 +63,7 @@ def chosen(project, name, old, new):
     pool = project.daemon._pool
     pool.journal.catch_up()
     found = dependents.find(pool, pool.guide.graph(None), {str(path): before})
-    return [[each.removeprefix(f"{project.root}/") for each in paths] for paths in found]
+    return [[each.removeprefix(f"{project.root}/") for each in paths] for paths in (found.likely, found.remote())]
 
 
 @pytest.mark.parametrize(

@@ -103,10 +103,11 @@ class Author:
             return self._begin(dict.fromkeys(named, NoText.UNKNOWN), set())
 
     def awaits_sibling(self, call: Call) -> bool:
-        """Whether a file tool of the same batch has yet to write."""
+        """Whether a file tool that was announced right after this one has yet to write."""
         for other in self.open_calls:
-            is_sibling = other is not call and abs(other.began - call.began) < SAME_BATCH_SECONDS
-            if is_sibling and other.files and all(self._journal.text(p) == text for p, text in other.files.items()):
+            known = {path: text for path, text in other.files.items() if text is not NoText.UNKNOWN}
+            is_sibling = 0 < other.began - call.began < SAME_BATCH_SECONDS
+            if is_sibling and known and all(self._journal.text(path) == text for path, text in known.items()):
                 return True
         return False
 

@@ -26,6 +26,7 @@ class Job(NamedTuple):
     future: Future[Outcome]
     generation: int
     """The conversation knew of all changes up to this one."""
+    with_baseline: frozenset[str]
     is_backlog: bool = False
     is_repeat: bool = False
     """Whether it stands in for a result that expired."""
@@ -62,7 +63,7 @@ class Checks:
             generation = self._author.generation
             edit = Edit(generation, self._author.untaken() | self.earlier, frozenset(self._ledger.baselines))
             future = session.check_edit(batch, edit, in_background=is_backlog, afresh=is_repeat)
-            self.jobs.append(Job(session, batch, future, generation, is_backlog, is_repeat))
+            self.jobs.append(Job(session, batch, future, generation, edit.with_baseline, is_backlog, is_repeat))
             for path in batch:
                 self.backlog.pop(path, None)
 

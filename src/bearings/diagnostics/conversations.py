@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from bearings.diagnostics import dependents, gaps, handover
-from bearings.diagnostics.authorship import BACKGROUND_SECONDS, Author, Calls, Changes
+from bearings.diagnostics.authorship import BACKGROUND_SECONDS, SHELL_CALL_SECONDS, Author, Calls, Changes
 from bearings.diagnostics.checks import Checks, Job
 from bearings.diagnostics.compare import Snapshot, without_echoes
 from bearings.diagnostics.handover import Handover, Owed
@@ -160,7 +160,7 @@ class Conversation:
     def _gather(self, news: _News, occasion: Occasion, deadline: float, expiry: float) -> None:
         checks, is_last_chance = self._checks, occasion == "stop"
         began = time.monotonic()
-        self._take_over(news, max(deadline, began + GRACE_SECONDS))
+        self._take_over(news, occasion, max(deadline, began + GRACE_SECONDS))
         self._accept(news, self._author.take())
         grace = began + GRACE_SECONDS if news.has_edits and occasion in ("tool", "prompt") else 0
         while True:
@@ -183,7 +183,7 @@ class Conversation:
                 break
         self._say_what_is_left(news, is_last_chance)
 
-    def _take_over(self, news: _News, deadline: float) -> None:
+    def _take_over(self, news: _News, occasion: Occasion, deadline: float) -> None:
         """Take up what an earlier daemon still owed."""
         owed = self._inherited
         if owed == Owed():
@@ -198,7 +198,8 @@ class Conversation:
             files = [path for path in self._pool.guide.listing() if self._pool.follows(path)]
             changed = handover.changed_while_away(files, deleted, min(since, owed.command_since_ns or since))
             edits = dict.fromkeys(changed, NoText.UNKNOWN) | self._author.untaken() | edits
-            doubtful = set() if owed.command_since_ns else set(changed)
+            is_running = time.time() - (owed.command_since_ns or 0) / 1e9 < SHELL_CALL_SECONDS and occasion != "prompt"
+            doubtful = set() if is_running else set(changed)
         self._author.adopt(edits, doubtful)
         self._inherited = Owed()
 
@@ -252,27 +253,42 @@ class Conversation:
         except NotReadyError:
             return
         except BearingsError as error:
-            found = dependents.Dependents([], [])
+            found = dependents.NONE
             if self._says_first(str(error)):
                 news.notes.append(f"Files that depend on your edits are not checked, for lack of a graph: {error}")
         edited, self._unexpanded = list(self._unexpanded), {}
 
         limit = pool.settings().max_dependents
-        ranked = [*found.likely, *found.remote]
-        later = found.likely[limit:MAX_LIKELY] if limit else []
-        # One run of Cargo has already given the errors of every file in the project.
-        whole = {session for session in pool.by_session(edited) if session.language.name == "rust"}
-        answered = {
-            path for session, own in pool.by_session(ranked[limit:]).items() if session in whole for path in own
-        }
-        for session, own in pool.by_session(found.remote[max(limit - len(found.likely), 0) :] if limit else ()).items():
-            later += own[: MAX_REMOTE_BATCHES * session.language.batch]
-        later = [path for path in later if path not in answered]
         broken = [path for path in self._ledger.broken if path not in edited]
+        checks.submit([*found.likely[:limit], *broken[:MAX_EDITED]])
+        remote = self._unanswered(edited, found.remote())
+        likely = self._unanswered(edited, found.likely[limit:])
+        room = max(limit - len(found.likely), 0)
+        if len(remote) <= room or not found.likely:  # Otherwise the delta would wait for them, and still be partial.
+            checks.submit(remote[:room])
+            del remote[:room]
+        later = [*likely[:MAX_LIKELY], *self._share_of(remote)] if limit else []
         checks.postpone([*later, *broken[MAX_EDITED:]])
-        checks.submit([*ranked[:limit], *broken[:MAX_EDITED]])
-        news.dependents_cut = len(ranked[limit:]) - len(later) - len(answered)
+        news.dependents_cut = len(likely) + len(remote) - len(later)
         news.is_first_cut = bool(news.dependents_cut) and self._says_first(("cut", *edited))
+
+    def _unanswered(self, edited: list[str], paths: list[str]) -> list[str]:
+        """The run of Cargo that checks an edited file gives the errors of every file in its project."""
+        crates = self._pool.by_session(path for path in edited if path.endswith(".rs") and os.path.isfile(path))
+        if not crates:
+            return paths
+        groups = self._pool.by_session(paths)
+        return [path for session, own in groups.items() if session not in crates for path in own]
+
+    def _share_of(self, remote: list[str]) -> list[str]:
+        chosen = self._pool.settings()
+        room = {language.name: MAX_REMOTE_BATCHES * language.batch for language in chosen.languages}
+        taken = []
+        for path in remote:
+            if (language := chosen.language_of(path)) and room[language.name]:
+                room[language.name] -= 1
+                taken.append(path)
+        return taken
 
     def _deliver(self, news: _News, expiry: float) -> bool:
         """Turn finished checks into news, and start again those that cannot be told as they are. True if any was."""
@@ -290,7 +306,7 @@ class Conversation:
             for path, result in outcome.results.items():
                 if isinstance(result.found, str) and is_current:
                     self._excuse(news, job, outcome, path, result.found)
-                elif isinstance(result.found, str):
+                elif isinstance(result.found, str) or self._lost_baseline(job, path):
                     again.append(path)
                 elif is_current and not has_expired:
                     self._tell(news, job, outcome, path, result)
@@ -303,6 +319,9 @@ class Conversation:
         checks.submit(path for path in dict.fromkeys(again) if path not in told and path not in under_way)
         checks.submit(dict.fromkeys(expired), is_repeat=True)
         return bool(again or expired)
+
+    def _lost_baseline(self, job: Job, path: str) -> bool:
+        return path in job.with_baseline and path not in self._ledger.baselines
 
     def _still_matters(self, job: Job, outcome: Outcome, path: str, found: Snapshot) -> bool:
         """A result with no news is done with, however old: a later edit has its own dependents checked."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from bearings.diagnostics import changed_names, settings, source
@@ -30,8 +30,11 @@ _WORDS_ONLY = bytes(byte if _IS_WORD[byte] else ord(" ") for byte in range(256))
 class Dependents(NamedTuple):
     likely: list[str]
     """They hold a changed name, pull a changed file in, or looked up something that changed."""
-    remote: list[str]
-    """The change can reach them only through others."""
+    remote: Callable[[], list[str]]
+    """Gives those that the change can reach only through others. The servers can be at work meanwhile."""
+
+
+NONE = Dependents([], list)
 
 
 def find(pool: Pool, graph: GraphView, changes: Mapping[str, Text], *, thorough: bool = False) -> Dependents:
@@ -60,10 +63,14 @@ def find(pool: Pool, graph: GraphView, changes: Mapping[str, Text], *, thorough:
     # The graph knows nothing of manifests or of a user's languages, so the files at hand stand in.
     if beyond_graph:
         direct += [path for path in pool.seen() if (own := chosen.language_of(path)) and own.name in beyond_graph]
-    ranked = _Ranking(graph, imported, names).dependents() if imported else Dependents([], [])
-    likely = pool.checkable(path for path in (*direct, *ranked.likely) if path not in changes)
+    ranking = _Ranking(graph, imported, names) if imported else None
+    likely = pool.checkable(path for path in (*direct, *(ranking.likely if ranking else ())) if path not in changes)
     taken = {*changes, *likely}
-    return Dependents(likely, pool.checkable(path for path in ranked.remote if path not in taken))
+
+    def remote() -> list[str]:
+        return pool.checkable(path for path in (ranking.remote() if ranking else ()) if path not in taken)
+
+    return Dependents(likely, remote)
 
 
 def configured(pool: Pool, graph: GraphView, changes: Mapping[str, Text]) -> list[str]:
@@ -111,10 +118,20 @@ class _Ranking:
         self._texts = (
             {path: _read(path) for path in self._nearest_first[:most]} if names.declared or names.nearby else {}
         )
+        self._held = self._holders(names.declared | names.nearby)
+        self.likely = self._likeliest_first()
 
-    def dependents(self) -> Dependents:
-        names = self._names
-        held = self._holders(names.declared | names.nearby)
+    def remote(self) -> list[str]:
+        found = self._strangers()
+        if self._names.spreads:
+            found += self._holders(self._built_on(self.likely))
+        if self._names.alters_interface:
+            found += [*self._held, *(path for path in self._nearest_first if self._removes[path] < MAX_REMOVES)]
+            found += self._nearest_first[MAX_SEARCHED:]
+        return found
+
+    def _likeliest_first(self) -> list[str]:
+        names, held = self._names, self._held
         counts = Counter(name for found in held.values() for name in found)
 
         def rank(path: str) -> tuple[bool, bool, int]:
@@ -128,13 +145,7 @@ class _Ranking:
             is_telling = found & names.declared or any(counts[name] <= MAX_RARE for name in found)
             if is_telling or path in self._affected:
                 likely.append(path)
-        likely.sort(key=rank)
-
-        remote = list(self._holders(self._built_on(likely))) if names.spreads else []
-        if names.alters_interface:
-            remote += [*held, *(path for path in self._nearest_first if self._removes[path] < MAX_REMOVES)]
-            remote += self._nearest_first[MAX_SEARCHED:]
-        return Dependents([*likely, *self._strangers()], remote)
+        return sorted(likely, key=rank)
 
     def _distance(self, path: str) -> tuple[int, int, str]:
         shared = next((len(folder) for folder in self._folders if path.startswith(folder)), 0)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from bearings.diagnostics import source
 from bearings.diagnostics.source import NoText, Text
 from bearings.platform.files import write_whole
-from bearings.workspace import state
+from bearings.workspace import secrets, state
 
 KEPT_SECONDS = 24 * 3600  # It holds source text, which must not linger after a conversation was abandoned.
 MAX_CHARACTERS = 2_000_000  # It is written around every edit. Without its text, a file's errors "may predate".
@@ -55,7 +55,7 @@ def packed(edits: dict[str, Text]) -> dict[str, str | bool]:
     room = MAX_CHARACTERS
     texts: dict[str, str | bool] = {}
     for path, text in edits.items():
-        if isinstance(text, str) and len(text) <= room:
+        if isinstance(text, str) and len(text) <= room and not secrets.is_secret(path):
             room -= len(text)
             texts[path] = text
         else:

@@ -27,6 +27,7 @@ from bearings.workspace.model import is_within
 
 MAX_DEPENDENTS = 200  # Of the files changed so far. Past this, `all` is the better question.
 MAX_DEPENDENTS_OF_NEW = 2_000  # No other question gives only what is new, so this one reaches further.
+MANY_FILES = 50
 MAX_LISTED_UNCHECKED = 200
 PROGRESS_SECONDS = 0.25
 UNCLAIMED_SECONDS = 120  # How long work and results wait for their asker's return: a few of an agent's turns.
@@ -158,7 +159,7 @@ class Questions:
         except NotReadyError as error:
             scope.notes.append(f"The files that depend on the changed ones were not checked: {error}")
             return scope._replace(incomplete="checking")
-        others = [*found.likely, *found.remote, *(() if thorough else dependents.configured(pool, graph, changes))]
+        others = [*found.likely, *found.remote(), *(() if thorough else dependents.configured(pool, graph, changes))]
         others = list(dict.fromkeys(path for path in others if path not in changes))
         scope.files.extend(others[:limit])
         scope.skipped.update(dict.fromkeys(others[limit:], f"only the first {limit:,} dependents are checked"))
@@ -170,8 +171,11 @@ class Questions:
         committed = base.texts if base else {}
         for session, own in self._pool.by_session(committed).items():
             session.compare_with({path: committed[path] for path in own})
+        files = self._pool.checkable(scope.files)
         with self._wanted():
-            results, pending = self._gather(self._pool.checkable(scope.files), ask, afresh)
+            if base and len(files) > MANY_FILES:
+                self._start_with_changed(base, [path for path in files if path in committed], ask)
+            results, pending = self._gather(files, ask, afresh)
         snapshots = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
         notes = list(scope.notes)
         found = [each for snapshot in snapshots.values() for each in snapshot.diagnostics]
@@ -182,6 +186,8 @@ class Questions:
             if only_new:
                 pending |= dict.fromkeys(undecided, "its errors are being compared with the earlier text")
                 found = [each for each in found if each.path not in undecided]
+            elif undecided:
+                notes.append(f"It is not known yet what is new in {len(undecided):,} of the files. Ask again shortly.")
         older = len(at_least(ask.severity, (each for each in found if each.new is False))) if only_new else 0
         if only_new:
             found = [each for each in found if each.new is not False]
@@ -232,6 +238,12 @@ class Questions:
             only_new=only_new,
             older_left_out=older,
         )
+
+    def _start_with_changed(self, base: Base, changed: list[str], ask: Ask) -> None:
+        """If the time runs out, the agent's own errors are then among those found and marked."""
+        results, _ = self._gather(changed, ask, afresh=False)
+        snapshots = {path: result.found for path, result in results.items() if isinstance(result.found, Snapshot)}
+        self._novelty.marked(base, snapshots, ask.severity, deadline=0)
 
     @contextlib.contextmanager
     def _wanted(self) -> Iterator[None]:

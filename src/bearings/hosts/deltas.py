@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from bearings.client.connection import Client, NotRunningError
 from bearings.errors import BearingsError
 from bearings.hosts.conversation import Conversation
 
@@ -99,6 +100,8 @@ class Deltas:
             request = self._options | params | {"token": token, "missed": missed.get(checkout, [])}
             try:
                 text = self._ask(checkout, "delta", request, timeout / len(requests), start=not is_late)
+            except NotRunningError:
+                continue
             except BearingsError as error:
                 text, failure = "", str(error)
                 still_missed[checkout] = [*missed.get(checkout, [])[-8:], token]
@@ -112,8 +115,6 @@ class Deltas:
         return _shortened("\n".join(texts))
 
     def _ask(self, checkout: str, method: str, params: dict[str, object], timeout: float, *, start: bool = True) -> str:
-        from bearings.client.connection import Client
-
         request = {"conversation": self._conversation.name, **params}
         return Client(checkout).ask(method, request, timeout=timeout, start=start, data=False).text
 
