@@ -70,7 +70,7 @@ class Entry(Struct, array_like=True, eq=False, gc=False, omit_defaults=True):
     defaults: tuple[Expr, ...] = ()
     """The arguments of type parameters that are given none."""
     decorated: Expr = None
-    """What a function's decorators make of it."""
+    """What a function's decorators make of it, or a macro of what it is given."""
     manifest: bytes = b""
     """What a manifest says, packed from a `Struct` of the language's own."""
     data: Any = None

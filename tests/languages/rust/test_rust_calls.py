@@ -415,3 +415,20 @@ def test_one_of_very_many_conversions(tmp_path):
         "fn one(s: S31) { E::from(s); } // @calls E::from#s31\n"
         "fn all(s: Vec<S31>) { E::from(s); } // @calls E::from#many\n",
     )
+
+
+def test_a_shared_reference_cannot_take_the_method_that_mutates(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- src/lib.rs
+        struct File;
+        trait Read { fn read(&mut self); }
+        impl Read for File { fn read(&mut self) {} } // #own
+        impl Read for &File { fn read(&mut self) {} } // #shared
+        fn run(mut shared: &File, unique: &mut File) {
+            shared.read(); // @calls read#shared
+            unique.read(); // @calls read#own
+        }
+        """,
+    )

@@ -30,6 +30,8 @@ fn last(job: Job) { job.second() } // @calls Job::second
     [
         ("use std::{fmt,", ""),
         ("impl<T: Display", ""),
+        ("impl Display for", ""),
+        ("impl<T> From<T> for \n\n// Next.", ""),
         ("#[derive(Clone,", ""),
         ("struct Open {\n    size: u8,", ""),
         ("impl Other {\n    fn other() {}", ""),

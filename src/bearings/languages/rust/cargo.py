@@ -13,12 +13,15 @@ class Dependency(Struct, frozen=True, array_like=True):
 
 
 class Manifest(Struct, frozen=True, array_like=True):
+    name: str
     version: str
     is_2015_edition: bool
     library: str
     library_path: str
     targets: list[str]
     """The paths of the binaries, tests, examples and benchmarks that it lists."""
+    features: dict[str, list[str]]
+    """Each with those that it enables."""
     default_features: list[str]
     dependencies: dict[str, Dependency]
     """By the name that source code would use, like the two tables below."""

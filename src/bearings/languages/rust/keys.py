@@ -7,7 +7,8 @@ An owner is an impl, a trait or a generic item, known by an identity that is uni
 where it was written: the owner of a function, constant or type, and the scope of an import, a `mod` or a macro.
 
 An entry's `condition` is the `cfg` under which it exists. In that, `name!` stands for the condition that a macro puts
-on the items that it wraps, which is the `type` of the macro's entry.
+on the items that it wraps, which is the `type` of the macro's entry. The type that a macro puts around the statics
+that it is given is its `decorated`, unless one of the macros in its `names` does that.
 """
 
 from typing import Final
@@ -33,6 +34,8 @@ BESIDE: Final = 256
 """A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
 GENERATES: Final = 512
 """A macro that defines a type of a given name; or such a type, which exists only if the macro in `names` does."""
+MUTATES: Final = 2048
+"""A method that takes `&mut self`."""
 FORWARDS: Final = 1024
 """A trait's method that calls `self.` its own name, which shows that the type has an inherent one."""
 
@@ -42,6 +45,8 @@ RENAMED_IMPORT: Final = "_"
 """The name under which a scope also publishes what it imports under another name, as that may be a trait."""
 ANY_TYPE: Final = "*"
 """Stands for the type's name in the keys of a blanket impl."""
+ANY_MODULE: Final = "*"
+"""Stands for the last name of a glob's path where that is `crate` or the like."""
 MACRO_TYPE: Final = "$"
 """The same for the impls that some macro writes, for types that are not known."""
 
@@ -65,6 +70,26 @@ OVERLOADABLE: Final = frozenset(OPERATOR_METHODS.values()) | {"neg", "not", "ind
 
 def item(path: str, scope: str, name: str) -> str:
     return f"{path}#{scope}{name}"
+
+
+def field(holder: int, name: str) -> str:
+    """Of the struct, union or variant that has this id."""
+    return f"field {holder} {name}"
+
+
+def exporters(name: str) -> str:
+    """The scopes that make something of this name public."""
+    return f"pub {name}"
+
+
+def passing_on(module_name: str) -> str:
+    """The scopes that have a glob of a module of this name, and in `names` the other names that it is given."""
+    return f"glob {module_name}"
+
+
+def glob_ending(path: str) -> str:
+    name = path.rpartition(":")[2]
+    return ANY_MODULE if name in ("crate", "super", "self") else name
 
 
 def owner(path: str, identity: str) -> str:
@@ -130,3 +155,8 @@ def manifest(folder: str) -> str:
 
 def package(name: str) -> str:
     return f"package {name}"
+
+
+def renamed_package(name: str) -> str:
+    """The other names that manifests give a package."""
+    return f"package as {name}"

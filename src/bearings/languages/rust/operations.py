@@ -16,6 +16,8 @@ BORROW_MUTABLY: Final = 19
 """A type or value."""
 ARRAY: Final = 20
 """An element."""
+STATIC_IN_MACRO: Final = 57
+"""A scope, a macro's path, and the type that is written for a static among that macro's arguments."""
 WHERE: Final = 21
 """A type and a trait that it must have. It has no value."""
 
@@ -90,6 +92,16 @@ CRATE_FILE: Final = 51
 """The scope of an `extern crate`, and the name that it binds."""
 INCLUDED_FILE: Final = 52
 """A file's path."""
+
+# What uses name. These have no value either.
+USED_PREFIX: Final = 53
+"""As for `USED_FILE`, then a leading part of that path."""
+FIELD: Final = 54
+"""The constructor in a literal or a pattern, and a field's name."""
+ASSOCIATED_TYPE: Final = 55
+"""`<Type as Trait>::Name`: the type, the name and the trait. One of the two may be missing."""
+CONDITIONAL: Final = 56
+"""A site's shared expression, and the `cfg` condition that the site is under."""
 
 
 def listed(code: int, operands: list[Expr]) -> Op:

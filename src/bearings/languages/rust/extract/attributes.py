@@ -15,6 +15,10 @@ _DERIVE: Final = re.compile(r"\bderive\s*\(([^)]*)\)")
 _CONDITIONAL_PATH: Final = re.compile(r'\((.*),\s*path\s*=\s*"([^"]*)"', re.DOTALL)
 _PATH: Final = re.compile(r"[\w:]+")
 _ONLY_IN_TESTS: Final = re.compile(r"^test$|^all\((?:[^()]*,)?test[,)]")
+_CONDITIONAL_CFG: Final = re.compile(r"\((.*),cfg\((.*)\),?\)")
+_PLAIN_ATTRIBUTES: Final = frozenset(
+    {"cfg", "doc", "path", "must_use", "deprecated", "should_panic", "allow", "expect"}
+)
 _TEST_ATTRIBUTES: Final = frozenset(
     {"test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"}
 )
@@ -27,6 +31,10 @@ class Preamble:
         """The first attribute after the doc comment, where the item's span starts."""
         self.condition = ""
         self.derives: list[str] = []
+        self.deriving: list[Node] = []
+        """The attributes that list those."""
+        self.settings: list[Node] = []
+        """The attributes that may name functions or types."""
         self.paths: list[tuple[str, str]] = []
         """Each `#[path]`, with its condition."""
         self.is_test = False
@@ -56,7 +64,12 @@ def read_preamble(nodes: list[Node]) -> Preamble:
             comments.append(text[2:].strip())
         elif attribute := _ATTRIBUTE.match(text):
             preamble.first = preamble.first or node
-            _read_attribute(preamble, docs, attribute[1], attribute[2])
+            name, rest, derived = attribute[1], attribute[2], len(preamble.derives)
+            _read_attribute(preamble, docs, name, rest)
+            if len(preamble.derives) > derived:
+                preamble.deriving.append(node)
+            if "=" in rest and name not in _PLAIN_ATTRIBUTES:
+                preamble.settings.append(node)
     preamble.doc = "\n".join(docs or comments).strip()
     return preamble
 
@@ -79,6 +92,14 @@ def inner_preamble(children: list[Node]) -> Preamble:
     return preamble
 
 
+def condition_of(attributes: list[str]) -> str:
+    preamble = Preamble()
+    for text in attributes:
+        if attribute := _ATTRIBUTE.match(text):
+            _read_attribute(preamble, [], attribute[1], attribute[2])
+    return preamble.condition
+
+
 def both(first: str, second: str) -> str:
     """The condition that holds where two do."""
     return f"all({first},{second})" if first and second else first or second
@@ -94,6 +115,8 @@ def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -
     elif name in ("derive", "cfg_attr"):
         for names in _DERIVE.findall(name + rest):
             preamble.derives += _PATH.findall(names)
+        if "cfg(" in rest and (found := _CONDITIONAL_CFG.fullmatch("".join(rest.split()))):
+            preamble.condition = both(preamble.condition, f"any(not({found[1]}),{found[2]})")
         if found := _CONDITIONAL_PATH.match(rest):
             preamble.paths.append((found[2], "".join(found[1].split())))
     elif name == "path" and (found := _STRING.search(rest)):

@@ -7,14 +7,15 @@ from typing import Final
 from tree_sitter import Node
 
 from bearings.facts.expressions import Call, Expr, Member, Op
-from bearings.facts.kinds import CALLS
+from bearings.facts.kinds import CALLS, READS, WRITES
 from bearings.facts.operations import apply, led_by
 from bearings.languages.rust import operations
 from bearings.languages.rust.extract.patterns import bind
 from bearings.languages.rust.extract.reader import Reader
-from bearings.languages.rust.extract.types import read_types, type_in, value_path
+from bearings.languages.rust.extract.types import read_types, value_path
+from bearings.languages.rust.extract.uses import note_path, note_qualifiers, note_type, used_type
 from bearings.languages.rust.syntax import grammar
-from bearings.languages.rust.syntax.grammar import IGNORED, children_of, first_of, name_of
+from bearings.languages.rust.syntax.grammar import IGNORED, children_of, first_of, name_of, parts_of
 
 # Functions whose result has the type, or the type arguments, that its use asks for.
 INFERRED_METHODS: Final = frozenset({"into", "collect", "parse", "sum", "product", "try_into", "unzip"})
@@ -27,7 +28,30 @@ Link = tuple[str, Node, Node | None, Node | None]
 
 
 def chain(reader: Reader, node: Node) -> Expr:
-    """`a.b().c?.await`, without recursion, since builder chains can be very long."""
+    return _chain(reader, node, READS)
+
+
+def assigned(reader: Reader, node: Node | None) -> Expr:
+    """Read what an assignment stores into."""
+    kind = "" if node is None else node.type
+    if node is None or not reader.descend(node):
+        return None
+    if kind == "field_expression":
+        value = _chain(reader, node, WRITES)
+    elif kind == "tuple_expression":
+        value = reader.shared.share(
+            operations.listed(operations.TUPLE, [assigned(reader, part) for part in parts_of(node)])
+        )
+    elif kind == "scoped_identifier" or (kind == "identifier" and name_of(node) not in reader.locals.names):
+        value = note_path(reader, WRITES, node)
+    else:
+        value = reader.value(node)
+    reader.depth.leave()
+    return value
+
+
+def _chain(reader: Reader, node: Node, access: int) -> Expr:
+    """`a.b().c?.await`, without recursion, since builder chains can be very long. `access` is its last field's."""
     links: list[Link] = []
     while True:
         kind = node.type
@@ -50,13 +74,14 @@ def chain(reader: Reader, node: Node) -> Expr:
         else:
             value = reader.value(node)
             break
-    for kind, link, arguments, type_arguments in reversed(links):
+    while links:
+        kind, link, arguments, type_arguments = links.pop()
         if kind == "call_expression":
             value = _method_call(reader, value, link, arguments, type_arguments)
         elif value is None:
             continue
         elif kind == "field_expression":
-            value = reader.shared.share(Member(value, name_of(link.child_by_field_id(grammar.FIELD))))
+            value = _field(reader, value, link, READS if links else access)
         else:
             value = reader.shared.share(Op(operations.TRY if kind == "try_expression" else operations.AWAIT, (value,)))
     return value
@@ -67,11 +92,18 @@ def lone_closure(reader: Reader, node: Node) -> Expr:
     return _closure(reader, node, None)
 
 
+def _field(reader: Reader, base: Expr, node: Node, access: int) -> int:
+    token = node.child_by_field_id(grammar.FIELD) or node
+    name = name_of(token)
+    return reader.shared.share(Member(base, name)) if name.isdigit() else reader.site(access, token, Member(base, name))
+
+
 def _method_call(reader: Reader, receiver: Expr, function: Node, arguments: Node | None, types: Node | None) -> Expr:
     token = function.child_by_field_id(grammar.FIELD) or function
     name, inference = name_of(token), reader.inference
     method = Op(operations.METHOD, (receiver, name, reader.place()))
     callee = reader.shared.share(method if types is None else apply(method, tuple(read_types(reader, types))))
+    note_type(reader, types)
     values = _arguments(reader, callee, arguments)
     if name in FILLING_METHODS and receiver in inference.open:
         filled: list[Expr] = [receiver, name]
@@ -92,6 +124,8 @@ def _call(reader: Reader, callee: Node, function: Node, form: str, arguments: No
     if not is_name and form != "scoped_identifier" and form != "generic_function":
         return _call_of_value(reader, reader.value(callee), arguments)
     path = value_path(reader, callee)
+    if not is_name or callee is not function:
+        note_qualifiers(reader, callee)
     values = _arguments(reader, path, arguments)
     token = None if is_name else function.child_by_field_id(grammar.NAME)
     if token is None:
@@ -131,7 +165,7 @@ def _arguments(reader: Reader, callee: Expr, node: Node | None) -> tuple[Expr, .
 def _closure(reader: Reader, node: Node, expected: Expr) -> Expr:
     mark, outer_result = reader.locals.enter(), reader.result
     parameters = _closure_parameters(reader, node.child_by_field_id(grammar.PARAMETERS), expected)
-    declared = reader.result = type_in(reader, node, grammar.RETURN_TYPE)
+    declared = reader.result = used_type(reader, node.child_by_field_id(grammar.RETURN_TYPE))
     result = reader.value(node.child_by_field_id(grammar.BODY))
     reader.result = outer_result
     reader.locals.leave(mark)
@@ -149,7 +183,7 @@ def _closure_parameters(reader: Reader, listed: Node | None, expected: Expr) -> 
         pattern: Node | None = parameter
         if kind == "parameter":
             pattern = parameter.child_by_field_id(grammar.PATTERN)
-            value = reader.shared.share(type_in(reader, parameter, grammar.TYPE))
+            value = reader.shared.share(used_type(reader, parameter.child_by_field_id(grammar.TYPE)))
         elif kind == "|" or kind == "," or kind in IGNORED:
             continue
         elif expected is None:

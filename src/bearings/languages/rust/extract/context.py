@@ -52,24 +52,34 @@ class Holder:
         """Of an impl."""
         self.is_trait_impl = False
         self.condition = ""
+        """Of its items' entries. What encloses those, such as a function, may have one of its own."""
+        self.whole_condition = ""
+        """All that the file puts on the code here."""
         self.wrapper = ""
-        """The outside type that a macro puts around its statics."""
+        """The path of the macro that its items are given to."""
 
     def copy(self) -> Holder:
         copy = Holder(self.qualifier, self.identity, self.folder, self.flags)
         copy.kind, copy.type_name, copy.is_trait_impl = self.kind, self.type_name, self.is_trait_impl
         copy.condition, copy.wrapper = self.condition, self.wrapper
+        copy.whole_condition = self.whole_condition
         return copy
 
     def under(self, condition: str) -> Holder:
         """A copy whose items have one more condition."""
         copy = self.copy()
         copy.condition = both(self.condition, condition)
+        copy.whole_condition = both(self.whole_condition, condition)
         return copy
 
     def inside(self, name: str) -> Holder:
         """The holder of what one of this one's items holds."""
-        return Holder(f"{self.qualifier}{name}::", f"{self.identity_of(name)}::", self.folder, self.flags)
+        return self.nested(f"{self.qualifier}{name}::", f"{self.identity_of(name)}::")
+
+    def nested(self, qualifier: str, identity: str) -> Holder:
+        inner = Holder(qualifier, identity, self.folder, self.flags)
+        inner.whole_condition = self.whole_condition
+        return inner
 
     def identity_of(self, name: str) -> str:
         return f"{self.identity}{name}[{self.condition}]" if self.condition else self.identity + name

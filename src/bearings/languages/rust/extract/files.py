@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Final
 
@@ -29,16 +30,20 @@ from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.repair import parse_file
 
+_INDENTED_STATIC: Final = re.compile(rb"static(?<=[ \t({]static)\s")
+
 
 def extract_file(file: SourceFile, facts: Facts) -> None:
     reader = Reader(facts, ITEM_READERS, VALUE_READERS)
     parsed = parse_file(reader.parser, file.text)
     reader.broken_bodies = parsed.broken_bodies
+    reader.has_static_macros = _INDENTED_STATIC.search(file.text) is not None
     facts.unparsed += parsed.unparsed
     facts.publish(keys.file(facts.path), Entry("file", facts.file_id))
     children = parsed.root.named_children
     preamble = inner_preamble(children)
     facts.definitions[0].doc = preamble.doc
+    reader.holder.whole_condition = preamble.condition
     if is_test_only(preamble.condition):
         reader.holder.flags = kinds.TEST
     reader.items(children)

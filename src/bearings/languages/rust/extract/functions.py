@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from typing import Final
+
 from tree_sitter import Node
 
 from bearings.facts import kinds
@@ -9,14 +12,18 @@ from bearings.facts.entries import Entry, Parameter
 from bearings.facts.expressions import Expr, Op
 from bearings.languages.rust import keys, operations
 from bearings.languages.rust.extract.attributes import Preamble
-from bearings.languages.rust.extract.context import Context, Holder
+from bearings.languages.rust.extract.context import Context
 from bearings.languages.rust.extract.generics import enter_generics, read_predicates
 from bearings.languages.rust.extract.patterns import bind
 from bearings.languages.rust.extract.reader import Reader, new_locals
 from bearings.languages.rust.extract.symbols import define, publish, publish_owner
-from bearings.languages.rust.extract.types import UNIT_TYPE, read_type, type_in
+from bearings.languages.rust.extract.types import UNIT_TYPE
+from bearings.languages.rust.extract.uses import note_type, used_type
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.grammar import ITEMS, PREAMBLES, children_of, name_of, source_of
+
+_STATICS: Final = re.compile(rb"[\w:]++!\s*+[({](?:\s|//.*|#\[[^\]]*+\]|pub(?:\(\w+\))?)*+static\s")
+TEMPLATE_ITEMS: Final = ITEMS | {"field_declaration"}
 
 
 def function(reader: Reader, node: Node, preamble: Preamble) -> None:
@@ -25,9 +32,9 @@ def function(reader: Reader, node: Node, preamble: Preamble) -> None:
     name = name_of(token)
     kind = "function" if holder.kind == "module" else "method"
     if preamble.is_test:
-        reader.source = define(reader, node, preamble, "test", name, body, kinds.TEST)
+        define(reader, node, preamble, "test", name, body, kinds.TEST)
     else:
-        reader.source = define(reader, node, preamble, kind, name, body, kinds.DECLARATION if body is None else 0)
+        define(reader, node, preamble, kind, name, body, kinds.DECLARATION if body is None else 0)
     entry = Entry(kind, reader.source)
     mark = reader.locals.enter()
     _signature(reader, node, name, entry)
@@ -55,10 +62,16 @@ def local_items(reader: Reader, statements: list[Node]) -> None:
     count = reader.ordinal(holder.identity)
     scope = f"{context.scope}{holder.identity.replace('/', '').replace(':', '')}{count}/"
     reader.locals, reader.context = new_locals(), Context(scope)
-    reader.holder = Holder(holder.qualifier, f"{holder.identity}{count}/", holder.folder, holder.flags)
-    reader.items([node for node in statements if node.type in ITEMS or node.type in PREAMBLES])
+    reader.holder = holder.nested(holder.qualifier, f"{holder.identity}{count}/")
+    reader.items([node for node in statements if node.type in ITEMS or node.type in PREAMBLES or defines_statics(node)])
     reader.holder, reader.context, reader.locals, reader.result = holder, context.copy(), outer_locals, result
     reader.context.scope = scope
+
+
+def defines_statics(statement: Node) -> bool:
+    """Whether it is a macro such as `thread_local!`, whose items are in scope in the block around it."""
+    kind = statement.type
+    return (kind == "macro_invocation" or kind == "expression_statement") and bool(_STATICS.match(source_of(statement)))
 
 
 def _signature(reader: Reader, node: Node, name: str, entry: Entry) -> None:
@@ -72,7 +85,7 @@ def _signature(reader: Reader, node: Node, name: str, entry: Entry) -> None:
     entry.origin = reader.context.owner
     _parameters(reader, children.get("parameters"), entry)
     written = node.child_by_field_id(grammar.RETURN_TYPE)
-    result = reader.result = UNIT_TYPE if written is None else read_type(reader, written)
+    result = reader.result = UNIT_TYPE if written is None else used_type(reader, written)
     entry.type = operations.future(result) if b"async" in source_of(children.get("function_modifiers")) else result
 
 
@@ -84,21 +97,22 @@ def _parameters(reader: Reader, node: Node | None, entry: Entry) -> None:
         if kind == "self_parameter":
             text, type_ = source_of(parameter), reader.context.self_type
             if text.startswith(b"&"):
-                type_ = operations.borrow(type_, is_mutable=b"mut " in text)
-                entry.flags |= keys.BY_REFERENCE
+                is_mutable = b"mut " in text
+                type_ = operations.borrow(type_, is_mutable=is_mutable)
+                entry.flags |= keys.BY_REFERENCE | keys.MUTATES if is_mutable else keys.BY_REFERENCE
             else:
                 entry.flags |= keys.BY_VALUE
             reader.declare("self", type_)
         elif kind == "parameter":
             pattern = parameter.child_by_field_id(grammar.PATTERN)
-            type_ = type_in(reader, parameter, grammar.TYPE)
+            type_ = used_type(reader, parameter.child_by_field_id(grammar.TYPE))
             if not parameters and source_of(pattern) == b"self":
                 entry.flags |= _receiver_flag(type_, reader.context.self_type)
             bind(reader, pattern, type_)
         elif kind in PREAMBLES:
             continue
         else:
-            type_ = read_type(reader, parameter)
+            type_ = used_type(reader, parameter)
         parameters.append(Parameter(type_))
     entry.parameters = tuple(parameters)
 
@@ -124,8 +138,12 @@ def _template_functions(reader: Reader, nodes: list[Node]) -> None:
         if node.type == "function_item":
             mark = reader.locals.enter()
             _parameters(reader, node.child_by_field_id(grammar.PARAMETERS), Entry("function"))
+            note_type(reader, node.child_by_field_id(grammar.RETURN_TYPE))
             reader.value(body)
             reader.locals.leave(mark)
-        elif node.type in ITEMS and reader.descend(node):
+        elif node.type in TEMPLATE_ITEMS and reader.descend(node):
+            note_type(reader, node.child_by_field_id(grammar.TRAIT))
+            note_type(reader, node.child_by_field_id(grammar.TYPE))
+            reader.value(node.child_by_field_id(grammar.VALUE))
             _template_functions(reader, children_of(body))
             reader.depth.leave()

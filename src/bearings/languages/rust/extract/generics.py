@@ -8,6 +8,7 @@ from bearings.facts.expressions import Expr, Op
 from bearings.languages.rust import operations
 from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.extract.types import read_type, read_types, type_in
+from bearings.languages.rust.extract.uses import note_type
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.grammar import name_of, parts_of
 
@@ -32,6 +33,8 @@ def enter_generics(reader: Reader, item: Node, owner: str) -> Generics:
     context.owner = owner
     context.variables = context.variables.union(generics.names)
     context.self_type = _owned_by(context.self_type, owner)
+    for node in generics.parameters + generics.clauses:
+        note_type(reader, node)
     return generics
 
 

@@ -13,21 +13,24 @@ from bearings.languages.rust.extract.generics import enter_generics, read_bounds
 from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.extract.symbols import define, publish, publish_owner
 from bearings.languages.rust.extract.types import read_type, type_name, variable
+from bearings.languages.rust.extract.uses import note_type, used_type
 from bearings.languages.rust.syntax import grammar
-from bearings.languages.rust.syntax.grammar import children_of, has_child, name_of, squeezed
+from bearings.languages.rust.syntax.grammar import children_of, has_child, name_of, name_token, parts_of, squeezed
 
 
 def impl(reader: Reader, node: Node, preamble: Preamble) -> None:
-    if has_child(node, "!"):
-        return
     written, written_trait = node.child_by_field_id(grammar.TYPE), node.child_by_field_id(grammar.TRAIT)
+    if has_child(node, "!"):
+        note_type(reader, written)
+        note_type(reader, written_trait)
+        return
     members = children_of(node.child_by_field_id(grammar.BODY))
     identity = reader.holder.identity_of(f"<{squeezed(written)} as {squeezed(written_trait)}>")
     # Two inherent impls for one type may differ in their bounds, which is no part of a method's identity.
     owner = f"{identity}{reader.ordinal(identity)}"
     generics = enter_generics(reader, node, owner)
     name, trait_name = type_name(reader, written), type_name(reader, written_trait)
-    self_type = read_type(reader, written)
+    self_type = used_type(reader, written)
     context = reader.context = reader.context.copy()
     context.self_type, context.associated = self_type, _associated_types(members)
     context.trait_owner = "" if written_trait is None else owner
@@ -36,7 +39,9 @@ def impl(reader: Reader, node: Node, preamble: Preamble) -> None:
     if written_trait is not None:
         entry.bases = (read_type(reader, written_trait),)
         reader.facts.publish(keys.impls(trait_name, name), Entry("impl", members=owner))
-        reader.site(kinds.INHERITS, node, Op(operations.IMPL, (owner,)))
+        token = name_token(written_trait)
+        reader.site(kinds.INHERITS, token, Op(operations.IMPL, (owner,)))
+        note_type(reader, written_trait, token)
     publish_owner(reader, entry)
     reader.implemented.update((name, trait_name))
 
@@ -51,18 +56,21 @@ def trait(reader: Reader, node: Node, preamble: Preamble) -> None:
     scope = reader.context.scope
     name, body = name_of(node.child_by_field_id(grammar.NAME)), node.child_by_field_id(grammar.BODY)
     members = children_of(body)
-    reader.source = define(reader, node, preamble, "trait", name, body)
+    define(reader, node, preamble, "trait", name, body)
     owner = reader.holder.identity_of(name)
     generics = enter_generics(reader, node, owner)
     self_type = reader.context.self_type = variable(reader, "Self")
     reader.context.trait_owner = owner
     publish(reader, node, name, Entry("trait", reader.source, members=owner, generics=generics.names), scope)
 
-    required = read_bounds(reader, self_type, node.child_by_field_id(grammar.BOUNDS))
-    required += read_predicates(reader, generics)
-    for predicate in required:
-        if isinstance(predicate, Op) and predicate.operands[0] == self_type:
-            reader.site(kinds.INHERITS, node, predicate.operands[1])
+    supertraits = node.child_by_field_id(grammar.BOUNDS)
+    required = read_bounds(reader, self_type, supertraits) + read_predicates(reader, generics)
+    for bound in parts_of(supertraits):
+        note_type(reader, bound, _supertrait(reader, bound))
+    for clause in generics.clauses:
+        if name_of(clause.child_by_field_id(grammar.LEFT)) == "Self":
+            for bound in parts_of(clause.child_by_field_id(grammar.BOUNDS)):
+                _supertrait(reader, bound)
     itself = operations.named_type(scope, name, [variable(reader, generic) for generic in generics.names])
     bounds: list[Expr] = [Op(operations.WHERE, (self_type, itself))]
     bounds += required + _associated_bounds(reader, members)
@@ -71,6 +79,13 @@ def trait(reader: Reader, node: Node, preamble: Preamble) -> None:
     reader.holder = reader.holder.inside(name)
     reader.holder.kind = "trait"
     reader.items(members)
+
+
+def _supertrait(reader: Reader, bound: Node) -> Node:
+    """Gives the name that got the site."""
+    token = name_token(bound)
+    reader.site(kinds.INHERITS, token, read_type(reader, bound))
+    return token
 
 
 def _associated_types(members: list[Node]) -> dict[str, Node]:

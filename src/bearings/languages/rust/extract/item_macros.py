@@ -10,7 +10,7 @@ from tree_sitter import Node
 from bearings.facts.entries import Entry
 from bearings.languages.rust import keys, operations
 from bearings.languages.rust.extract import macros
-from bearings.languages.rust.extract.attributes import NO_PREAMBLE, Preamble, both
+from bearings.languages.rust.extract.attributes import NO_PREAMBLE, Preamble, both, condition_of
 from bearings.languages.rust.extract.context import Context
 from bearings.languages.rust.extract.modules import include
 from bearings.languages.rust.extract.reader import Reader
@@ -28,7 +28,11 @@ _HAS_ITEMS: Final = re.compile(rb"\b(?:fn|struct|enum|impl|mod|use|static|const|
 # What macros commonly add to the items that they wrap: `ref` in `static ref`, and lines with an `@marker`.
 _NOT_RUST: Final = re.compile(rb"(?<=\bstatic) ref\b|^[ \t]*+@[\w ]*+$", re.MULTILINE)
 _CFG: Final = re.compile(r"\[cfg\((.*)\)\]")
-_WRAPPING_CFG: Final = re.compile(rb"\$\((?:\s|//.*)*+#\[cfg\(([^\]$]*)\)\]\s*+(?:#\[[^\]]*+\]\s*+)*+\$\w++\s*+\)\*")
+_WRAPPING: Final = re.compile(rb"\$\(((?:\s|//.*|#\[[^\]$]*+\])*+)\$\w++\s*+\)\*")
+_ATTRIBUTE: Final = re.compile(r"#\[[^\]]*+\]")
+_DEFINES_STATIC: Final = re.compile(rb"\bstatic\s++\$\w++\s*+:\s*+([$\w:]++)<\s*+\$\w++\s*+>")
+_INVOKED: Final = re.compile(rb"\b(\w++)!\s*+[({]")
+_NAMES_TYPE: Final = re.compile(rb"struct |enum ")
 _DEFINES_TYPE: Final = re.compile(rb"\b(?:struct|enum)\s++\$")
 _INHERENT_IMPL: Final = re.compile(rb"\bimpl(?:<[^{};]{0,200}?>)?\s*+(\$\w++)(?:<[^{};]{0,200}?>)?\s*+\{")
 
@@ -36,7 +40,7 @@ _INHERENT_IMPL: Final = re.compile(rb"\bimpl(?:<[^{};]{0,200}?>)?\s*+(\$\w++)(?:
 def definition(reader: Reader, node: Node, preamble: Preamble) -> None:
     token, text = node.child_by_field_id(grammar.NAME), source_of(node)
     name = name_of(token)
-    reader.source = define(reader, node, preamble, "macro", name, token.next_sibling if token else None)
+    define(reader, node, preamble, "macro", name, token.next_sibling if token else None)
     entry = Entry("macro", reader.source, condition=reader.holder.condition, origin=reader.context.scope)
     if preamble.is_exported:
         entry.flags |= keys.PUBLIC
@@ -44,15 +48,19 @@ def definition(reader: Reader, node: Node, preamble: Preamble) -> None:
         entry.flags |= keys.UNWRAPS
     if _DEFINES_TYPE.search(text):
         entry.flags |= keys.GENERATES
-    if wrapping := _WRAPPING_CFG.search(text):
-        entry.type = "".join(wrapping[1].decode("utf-8", "replace").split())
+    for wrapping in _WRAPPING.finditer(text):
+        entry.type = entry.type or condition_of(_ATTRIBUTE.findall(wrapping[1].decode("utf-8", "replace")))
+    if static := _DEFINES_STATIC.search(text):
+        entry.decorated = operations.named_type(reader.context.scope, static[1].decode().replace("$crate", "crate"), [])
+    elif b"static" in text:
+        entry.names = tuple({invoked.decode(): None for invoked in _INVOKED.findall(text)})
     reader.facts.publish(keys.macro(name), entry)
     for trait in dict.fromkeys(_IMPLEMENTED.findall(text)):
         reader.facts.publish(keys.impls(trait.decode(), keys.MACRO_TYPE), Entry("macro"))
     reader.holder = reader.holder.inside(f"{name}!")
     for rule in node.named_children:
         expansion = rule.child_by_field_id(grammar.RIGHT)
-        if expansion is not None and macros.may_call(inner := source_of(expansion)[1:-1]):
+        if expansion is not None and macros.may_name(inner := source_of(expansion)[1:-1]):
             macros.read_template(reader, expansion, inner)
     _template_impls(reader, node, name)
 
@@ -65,12 +73,16 @@ def invocation(reader: Reader, node: Node, preamble: Preamble) -> None:
         include(reader, node, inner.decode("utf-8", "replace").strip('"'))
     elif name == "cfg_if":
         _conditional_items(reader, tokens)
-    elif _wrapped_items(reader, name, tokens, inner):
-        macros.macro_site(reader, node, path)
     else:
+        first_symbol = len(reader.facts.definitions)
+        has_items = _wrapped_items(reader, path, tokens, inner)
         if reader.holder.kind == "module":
-            _named_types(reader, node, path, tokens)
-        macros.invocation(reader, node)
+            read = {symbol.name for symbol in reader.facts.definitions[first_symbol:]} if has_items else None
+            _named_types(reader, node, path, tokens, read)
+        if has_items:
+            macros.macro_site(reader, node, path)
+        else:
+            macros.invocation(reader, node)
 
 
 def stray_statement(reader: Reader, node: Node, preamble: Preamble) -> None:
@@ -108,40 +120,49 @@ def _is_plainly_named(member: Node) -> bool:
     return member.is_extra or (name is not None and name.type == "identifier")
 
 
-def _named_types(reader: Reader, node: Node, path: str, tokens: Node) -> None:
-    """The types that an invocation names may get methods from it, and the first may be defined by it."""
-    scope, macro = reader.context.scope, path.rpartition(":")[2]
+def _named_types(reader: Reader, node: Node, path: str, tokens: Node, read: set[str] | None) -> None:
+    """The types that an invocation names may get methods from it, and the first may be defined by it.
+
+    `read` has the names of the items that were read in it, if it holds any.
+    """
+    scope, macro, source = reader.context.scope, path.rpartition(":")[2], reader.source
+    if read is not None and not _NAMES_TYPE.search(source_of(tokens)):
+        return
     names: list[str] = []
-    defined: list[str] = []
-    previous = b""
+    defined: dict[str, Node] = {}
+    previous = ""
     for token in tokens.children:
-        if token.type == "identifier":
+        kind = token.type
+        if kind == "identifier":
             name = name_of(token)
-            if name[:1].isupper() and name not in names and len(names) < MAX_NAMED_TYPES:
+            if previous in ("struct", "enum"):
+                defined[name] = token
+            elif read is None and name[:1].isupper() and name not in names and len(names) < MAX_NAMED_TYPES:
                 names.append(name)
-            if previous in (b"struct", b"enum"):
-                defined.append(name)
-        previous = source_of(token)
-    for name in names:
+        previous = kind
+    for name in dict.fromkeys(names + list(defined)):
         reader.facts.publish(keys.expansions(name), Entry("expansion", names=(macro,)))
-    for name in defined or names[:1]:
+    for name in list(defined) or names[:1]:
         entry = Entry("struct", type=operations.named_type(scope, name, []), flags=keys.PUBLIC | keys.BRACED)
-        if defined:
-            entry.id = define(reader, node, NO_PREAMBLE, "struct", name, None)
-        else:
+        if not defined:
             entry.flags |= keys.GENERATES
             entry.names = (path,)
+        elif read is None or name not in read:
+            entry.id = define(reader, node if len(defined) == 1 else defined[name], NO_PREAMBLE, "struct", name, None)
+        else:
+            continue
         publish(reader, node, name, entry, scope)
+    reader.source = source
 
 
-def _wrapped_items(reader: Reader, name: str, tokens: Node, inner: bytes) -> bool:
+def _wrapped_items(reader: Reader, path: str, tokens: Node, inner: bytes) -> bool:
     """Many macros only wrap items, to add conditions or impls. Reads any as if they stood bare."""
+    name = path.rpartition(":")[2]
     if name in macros.QUOTING_MACROS or name == "bitflags" or not _HAS_ITEMS.search(inner):
         return False
     holder = reader.holder
     reader.holder = holder.under(keys.macro(name))
-    if name == "thread_local":
-        reader.holder.wrapper = "LocalKey"
+    reader.holder.wrapper = path
     has_items = _read_items(reader, tokens, _NOT_RUST.sub(b"", inner) + b"\n;")
     reader.holder = holder
     return has_items

@@ -7,12 +7,13 @@ from typing import Final
 
 from tree_sitter import Node
 
-from bearings.facts.expressions import Call, Expr, Op
-from bearings.facts.kinds import CALLS
+from bearings.facts.expressions import Call, Expr, Name, Op
+from bearings.facts.kinds import CALLS, READS
 from bearings.facts.operations import outside
 from bearings.languages.rust import operations
 from bearings.languages.rust.extract.reader import MAX_MACRO_DEPTH, Reader, new_locals
-from bearings.languages.rust.syntax.grammar import first_of, source_of, squeezed
+from bearings.languages.rust.extract.uses import note_qualifiers
+from bearings.languages.rust.syntax.grammar import first_of, name_token, source_of, squeezed
 
 # Their arguments are not code that runs here.
 QUOTING_MACROS: Final = frozenset(
@@ -25,7 +26,11 @@ GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 
 _STRINGS: Final = re.compile(rb'"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _REPETITION: Final = re.compile(rb"\$\(((?:[^()]|\([^()]*+\))*+)\)[,;]?[*+?]")
-_MAY_CALL: Final = re.compile(rb"[\w>]\s*\(|\w!|::[a-z]|\w\s*\{")
+_MAY_NAME: Final = re.compile(rb"[\w>]\s*\(|\w!|::|\w\s*\{|\.[a-z_]|\b[A-Z]")
+_CAPTURED_CONSTANT: Final = re.compile(rb"\{\{|\{([A-Z][A-Z0-9_]*+)[:}]")
+_FORMATS: Final = re.compile(
+    r"format(_args)?|e?print(ln)?|write(ln)?|panic|unreachable|todo|(debug_)?assert(_eq|_ne)?|trace|debug|info|warn|error|bail|anyhow|ensure"
+)
 
 
 def invocation(reader: Reader, node: Node) -> Expr:
@@ -37,7 +42,9 @@ def invocation(reader: Reader, node: Node) -> Expr:
         return None
     inner = source_of(tokens)[1:-1]
     first: Expr = None
-    if name not in TRANSPARENT_MACROS and not may_call(inner):
+    if b"{" in inner and _CAPTURED_CONSTANT.search(inner) and _FORMATS.fullmatch(name):
+        _captured_constants(reader, tokens)
+    if name not in TRANSPARENT_MACROS and not may_name(inner):
         first = reader.locals.names.get(inner.decode("utf-8", "replace"))
     elif name == "matches":
         _matches(reader, tokens)
@@ -55,7 +62,8 @@ def invocation(reader: Reader, node: Node) -> Expr:
 
 def macro_site(reader: Reader, node: Node, path: str) -> int:
     callee = reader.shared.share(Op(operations.MACRO, (reader.context.scope, path)))
-    reader.site(CALLS, node, Call(callee))
+    reader.site(CALLS, name_token(first_of(node)), Call(callee))
+    note_qualifiers(reader, first_of(node))
     return callee
 
 
@@ -73,13 +81,23 @@ def without_repetitions(template: bytes) -> bytes:
     return _REPETITION.sub(rb"\1", template)
 
 
-def may_call(code: bytes) -> bool:
-    if _MAY_CALL.search(code) is None:
+def may_name(code: bytes) -> bool:
+    """Whether it may hold more than literals and locals, and so is worth parsing."""
+    if _MAY_NAME.search(code) is None:
         return False
     # A quote within a character or raw string would be taken for the start of a string.
     if b'"' not in code or b"'\"" in code or b"\"'" in code or b'r"' in code or b'#"' in code:
         return True
-    return _MAY_CALL.search(_STRINGS.sub(b"", code)) is not None
+    return _MAY_NAME.search(_STRINGS.sub(b"", code)) is not None
+
+
+def _captured_constants(reader: Reader, tokens: Node) -> None:
+    """`{LIMIT}` in a format string."""
+    strings = [token for token in tokens.named_children if token.type in ("string_literal", "raw_string_literal")]
+    for string in strings[-1:]:
+        for captured in _CAPTURED_CONSTANT.finditer(source_of(string)):
+            if captured[1]:
+                reader.site_within(READS, string, captured.start(1), Name(reader.context.scope, captured[1].decode()))
 
 
 def _read_tokens(reader: Reader, tokens: Node, inner: bytes) -> Expr:
@@ -122,7 +140,7 @@ def _read_pieces(reader: Reader, group: Node, level: int) -> None:
     text, offset = source_of(group), group.start_byte
     for run in _runs(group):
         piece = text[run[0].start_byte - offset : run[-1].end_byte - offset]
-        if may_call(piece) and not _read_piece(reader, run[0], piece):
+        if may_name(piece) and not _read_piece(reader, run[0], piece):
             for token in run:
                 if token.type in GROUPS:
                     _read_pieces(reader, token, level + 1)

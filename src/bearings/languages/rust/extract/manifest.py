@@ -30,13 +30,16 @@ def extract_manifest(file: SourceFile, facts: Facts) -> None:
     name = _text(package, "name")
     holders = _inner_tables(_table(document, "target"))
     holders.append(document)
+    features = _features(_table(document, "features"))
     manifest = cargo.Manifest(
+        name=name,
+        features=features,
         version=_text(package, "version"),
         is_2015_edition=bool(package) and package.get("edition", "2015") == "2015",
         library=(_text(library, "name") or name).replace("-", "_"),
         library_path=_text(library, "path") or "src/lib.rs",
         targets=_targets(document),
-        default_features=_default_features(_table(document, "features")),
+        default_features=_default_features(features),
         dependencies=_dependencies([_table(holder, kind) for holder in holders for kind in DEPENDENCY_TABLES]),
         workspace_path=_text(package, "workspace"),
         is_workspace="workspace" in document,
@@ -46,6 +49,9 @@ def extract_manifest(file: SourceFile, facts: Facts) -> None:
     facts.publish(keys.manifest(posixpath.dirname(file.path)), Entry("manifest", manifest=cargo.pack(manifest)))
     if name:
         facts.publish(keys.package(name), Entry("manifest"))
+    for key, dependency in (manifest.dependencies | manifest.workspace_dependencies).items():
+        if dependency.is_renamed:
+            facts.publish(keys.renamed_package(dependency.package), Entry("name", name=key))
 
 
 def _parse(text: str, facts: Facts) -> Table:
@@ -87,14 +93,21 @@ def _dependencies(tables: list[Table]) -> dict[str, cargo.Dependency]:
     return found
 
 
-def _default_features(features: Table) -> list[str]:
+def _features(table: Table) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for feature in table:
+        found[feature] = [name.partition("/")[0] for name in _list(table, feature) if isinstance(name, str)]
+    return found
+
+
+def _default_features(features: dict[str, list[str]]) -> list[str]:
     enabled: set[str] = set()
     pending = ["default"]
     while pending:
         feature = pending.pop()
         if feature not in enabled:
             enabled.add(feature)
-            pending += [name.partition("/")[0] for name in _list(features, feature) if isinstance(name, str)]
+            pending += features.get(feature, [])
     return sorted(enabled)
 
 

@@ -16,7 +16,14 @@ from bearings.languages.rust.extract.context import Context
 from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.extract.symbols import define, note_other_name, publish
 from bearings.languages.rust.syntax import grammar
-from bearings.languages.rust.syntax.grammar import children_of, name_of, parts_of, source_of, squeezed
+from bearings.languages.rust.syntax.grammar import (
+    children_of,
+    first_of,
+    name_of,
+    name_token,
+    parts_of,
+    squeezed,
+)
 
 FOLDER_OWNERS: Final = ("mod.rs", "lib.rs", "main.rs")
 
@@ -34,32 +41,31 @@ def foreign_items(reader: Reader, node: Node, preamble: Preamble) -> None:
 
 
 def use(reader: Reader, node: Node, preamble: Preamble) -> None:
-    scope = reader.context.scope
     pending = [(node.named_children[-1], "")]
+    qualifiers: list[tuple[Node, str]] = []
     while pending:
         part, prefix = pending.pop()
         kind = part.type
         if kind == "use_list":
             for inner in reversed(parts_of(part)):
                 pending.append((inner, prefix))
-        elif kind == "scoped_use_list":
-            if listed := part.child_by_field_id(grammar.LIST):
-                pending.append((listed, prefix + squeezed(part.child_by_field_id(grammar.PATH)) + "::"))
-        else:
-            name, path = _imported_path(part, prefix)
-            publish(reader, node, name, Entry("alias", type=path, origin=scope), scope)
-            if not path.startswith("std::"):
-                reader.site(kinds.IMPORTS, part, Op(operations.USED_FILE, (scope, name, path)))
-            original = path.rpartition(":")[2]
-            if name not in (original, keys.GLOB, keys.RENAMED_IMPORT):
-                publish(reader, node, keys.RENAMED_IMPORT, Entry("alias", type=path, origin=scope), scope)
-                note_other_name(reader, original, name, is_shared=source_of(node).startswith(b"pub"))
+        elif kind != "scoped_use_list":
+            _import(reader, node, part, prefix, qualifiers)
+            qualifiers = []
+        elif len(prefix) > grammar.MAX_PATH_BYTES:
+            reader.give_up(part)
+        elif listed := part.child_by_field_id(grammar.LIST):
+            path = part.child_by_field_id(grammar.PATH)
+            qualifiers += _segments(path, prefix)
+            pending.append((listed, prefix + squeezed(path) + "::"))
 
 
 def extern_crate(reader: Reader, node: Node, preamble: Preamble) -> None:
     scope, crate = reader.context.scope, name_of(node.child_by_field_id(grammar.NAME))
     name = name_of(node.child_by_field_id(grammar.ALIAS)) or crate
     publish(reader, node, name, Entry("crate", type=crate), scope)
+    if name != crate:
+        reader.facts.publish(keys.passing_on(keys.glob_ending(crate)), Entry("export", names=(name,)))
     reader.site(kinds.IMPORTS, node, Op(operations.CRATE_FILE, (scope, name)))
 
 
@@ -75,7 +81,7 @@ def _inline_module(reader: Reader, node: Node, preamble: Preamble, name: str, bo
     outer, scope, members = reader.holder, reader.context.scope, body.named_children
     described = Preamble()
     described.first, described.doc = preamble.first, preamble.doc or inner_preamble(members).doc
-    reader.source = define(reader, node, described, "module", name, body)
+    define(reader, node, described, "module", name, body)
     reader.context = Context(f"{scope}{name}::")
     publish(reader, node, name, Entry("module", reader.source, members=reader.context.scope), scope)
     holder = reader.holder = outer.inside(name)
@@ -86,7 +92,7 @@ def _inline_module(reader: Reader, node: Node, preamble: Preamble, name: str, bo
 
 
 def _module_in_file(reader: Reader, node: Node, preamble: Preamble, name: str) -> None:
-    holder, scope, facts = reader.holder, reader.context.scope, reader.facts
+    holder, scope, facts, source = reader.holder, reader.context.scope, reader.facts, reader.source
     define(reader, node, preamble, "module", name, None, kinds.DECLARATION)
     places, conditions = list(preamble.paths), [condition for _, condition in preamble.paths]
     if all(conditions):
@@ -95,9 +101,45 @@ def _module_in_file(reader: Reader, node: Node, preamble: Preamble, name: str) -
         reader.holder = holder.under(condition)
         for file, flags in _module_files(facts.path, holder.folder, name, explicit):
             publish(reader, node, name, Entry("mod", type=file, flags=flags), scope)
-            declaration = Entry("mod", flags=flags, condition=reader.holder.condition, origin=scope)
+            declaration = Entry(
+                "mod", reader.source, flags=flags, condition=reader.holder.condition, origin=scope, name=name
+            )
             facts.publish(keys.declared(file), declaration)
+    reader.source = source
     reader.site(kinds.IMPORTS, node, Op(operations.MODULE_FILE, (scope, name)))
+
+
+def _import(reader: Reader, node: Node, leaf: Node, prefix: str, qualifiers: list[tuple[Node, str]]) -> None:
+    """One leaf of a `use` tree. `qualifiers` are the names before its list that have no sites yet."""
+    scope = reader.context.scope
+    name, path = _imported_path(leaf, prefix)
+    original, is_public = path.rpartition(":")[2], first_of(node).type == "visibility_modifier"
+    publish(reader, node, name, Entry("alias", type=path, origin=scope), scope)
+    if name == keys.GLOB:
+        if is_public:
+            reader.facts.publish(keys.passing_on(keys.glob_ending(path)), Entry("export", origin=scope))
+    elif name != original and name != keys.RENAMED_IMPORT:
+        publish(reader, node, keys.RENAMED_IMPORT, Entry("alias", type=path, origin=scope), scope)
+        note_other_name(reader, original, name, is_shared=is_public)
+        reader.facts.publish(keys.passing_on(keys.glob_ending(path)), Entry("export", names=(name,)))
+    if path.startswith("std::"):
+        return
+    used = reader.site(kinds.IMPORTS, leaf, Op(operations.USED_FILE, (scope, name, path)))
+    written = first_of(leaf) if leaf.type in ("use_as_clause", "use_wildcard") else leaf
+    for token, leading in qualifiers + _segments(written, prefix):
+        named = used if leading == path else Op(operations.USED_PREFIX, (scope, name, path, leading))
+        reader.site(kinds.IMPORTS_NAME, token, named)
+
+
+def _segments(path: Node | None, prefix: str) -> list[tuple[Node, str]]:
+    """Each name in a path, with the path up to there."""
+    found: list[tuple[Node, str]] = []
+    while path is not None and not grammar.is_long_path(path):
+        token = name_token(path)
+        if token.type == "identifier":
+            found.append((token, prefix + squeezed(path)))
+        path = path.child_by_field_id(grammar.PATH)
+    return found
 
 
 def _imported_path(leaf: Node, prefix: str) -> tuple[str, str]:

@@ -8,19 +8,22 @@ from typing import Final
 from tree_sitter import Node
 
 from bearings.facts.expressions import Call, Expr, Op
-from bearings.facts.kinds import CALLS, INSTANTIATES, REFERENCES
+from bearings.facts.kinds import CALLS, INSTANTIATES, READS, REFERENCES, WRITES
 from bearings.facts.operations import outside
 from bearings.languages.rust import keys, operations
+from bearings.languages.rust.extract.calls import assigned
 from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.extract.statements import last_value
-from bearings.languages.rust.extract.types import type_in, value_path
+from bearings.languages.rust.extract.uses import note_path, used_type
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.grammar import first_of, has_child, name_of, parts_of, source_of
 
 MIN_TABLE_BYTES: Final = 200  # A shorter array is read sooner than it is checked for being plain data.
 COMPARISONS: Final = frozenset({"eq", "partial_cmp"})
 
-_PLAIN_DATA: Final = re.compile(rb"""(?:0x[0-9a-f_]++|[^a-z"']|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)++')*+""", re.DOTALL)
+_PLAIN_DATA: Final = re.compile(
+    rb"""(?:0x[0-9a-fA-F_]++|[^a-zA-Z"']|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)++')*+""", re.DOTALL
+)
 _NUMBER_SUFFIX: Final = re.compile(rb"[ui](?:8|16|32|64|128|size)$|(?<![a-fA-Fx])f(?:32|64)$")
 
 
@@ -36,9 +39,8 @@ def self_value(reader: Reader, node: Node) -> Expr:
 
 
 def path(reader: Reader, node: Node) -> Expr:
-    named = value_path(reader, node)
-    is_constant = source_of(node)[-2:].isupper()
-    return named if is_constant else reader.site(REFERENCES, node, named)
+    is_constant = source_of(node)[-2:].isupper() and node.type != "generic_function"
+    return note_path(reader, READS if is_constant else REFERENCES, node)
 
 
 def string(reader: Reader, node: Node) -> Expr:
@@ -64,11 +66,12 @@ def character(reader: Reader, node: Node) -> Expr:
 
 def binary(reader: Reader, node: Node) -> Expr:
     links = [node]
+    is_assignment = node.type == "compound_assignment_expr"
     node = first_of(node)
     while node.type == "binary_expression":
         links.append(node)
         node = first_of(node)
-    value = reader.value(node)
+    value = assigned(reader, node) if is_assignment else reader.value(node)
     for link in reversed(links):
         right = reader.value(link.child_by_field_id(grammar.RIGHT))
         token = link.child_by_field_id(grammar.OPERATOR) or link
@@ -120,7 +123,7 @@ def range_of(reader: Reader, node: Node) -> Expr:
 
 def cast(reader: Reader, node: Node) -> Expr:
     reader.value(node.child_by_field_id(grammar.VALUE))
-    return reader.shared.share(type_in(reader, node, grammar.TYPE))
+    return reader.shared.share(used_type(reader, node.child_by_field_id(grammar.TYPE)))
 
 
 def tuple_of(reader: Reader, node: Node) -> Expr:
@@ -137,7 +140,7 @@ def array(reader: Reader, node: Node) -> Expr:
 
 def struct(reader: Reader, node: Node) -> Expr:
     named, inference = first_of(node), reader.inference
-    constructor = reader.site(INSTANTIATES, named, value_path(reader, named))
+    constructor = note_path(reader, INSTANTIATES, named)
     operands: list[Expr] = [constructor]
     for initializer in parts_of(node.child_by_field_id(grammar.BODY)):
         if initializer.type == "base_field_initializer":
@@ -145,7 +148,11 @@ def struct(reader: Reader, node: Node) -> Expr:
             continue
         written = initializer.child_by_field_id(grammar.VALUE)
         value = last_value(reader, initializer) if written is None else reader.value(written)
-        name = name_of(initializer.child_by_field_id(grammar.FIELD) or initializer)
+        token = initializer.child_by_field_id(grammar.FIELD) or initializer
+        if written is None and initializer.named_child_count:
+            token = initializer.named_children[-1]  # Attributes may precede it.
+        name = name_of(token)
+        reader.site(WRITES, token, Op(operations.FIELD, (constructor, name)))
         if value in inference.open:
             inference.expect(value, Op(operations.PART, (None, constructor, name)))
         elif value is not None:

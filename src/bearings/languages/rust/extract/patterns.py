@@ -7,9 +7,10 @@ from typing import Final
 from tree_sitter import Node
 
 from bearings.facts.expressions import Expr, Op
+from bearings.facts.kinds import READS, USES_TYPE
 from bearings.languages.rust import operations
 from bearings.languages.rust.extract.reader import Reader
-from bearings.languages.rust.extract.types import value_path
+from bearings.languages.rust.extract.uses import note_path
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.grammar import name_of, source_of
 
@@ -23,7 +24,9 @@ def bind(reader: Reader, pattern: Node | None, value: Expr) -> None:
     kind = pattern.type
     if kind == "identifier" or kind == "self":
         name = name_of(pattern)
-        if not name[:1].isupper():  # That would be a constant or a variant.
+        if name[:1].isupper():  # A constant or a variant.
+            note_path(reader, READS, pattern)
+        else:
             reader.declare(name, value)
     elif reader.descend(pattern):
         _bind_parts(reader, kind, pattern, value)
@@ -33,7 +36,7 @@ def bind(reader: Reader, pattern: Node | None, value: Expr) -> None:
 def _bind_parts(reader: Reader, kind: str, pattern: Node, value: Expr) -> None:
     if kind == "tuple_struct_pattern":
         children = pattern.children
-        _bind_positions(reader, children[1:], value, value_path(reader, children[0]))
+        _bind_positions(reader, children[1:], value, note_path(reader, USES_TYPE, children[0]))
     elif kind == "tuple_pattern":
         _bind_positions(reader, pattern.children, value, None)
     elif kind == "struct_pattern":
@@ -47,10 +50,30 @@ def _bind_parts(reader: Reader, kind: str, pattern: Node, value: Expr) -> None:
         for part in pattern.named_children:
             bind(reader, part, value if source_of(part).endswith(b"..") else element)
     elif kind == "or_pattern":
-        bind(reader, pattern.named_children[-1] if pattern.named_child_count else None, value)
+        for part in _alternatives(pattern):
+            bind(reader, part, value)
+    elif kind == "scoped_identifier" or kind == "generic_pattern":
+        note_path(reader, READS, pattern)
+    elif kind == "range_pattern":
+        reader.values(pattern)
+    elif kind == "macro_invocation" or kind == "const_block":
+        reader.value(pattern)
     elif kind == "mut_pattern" or kind == "captured_pattern":
         for part in pattern.named_children:
             bind(reader, part, value)
+
+
+def _alternatives(pattern: Node) -> list[Node]:
+    """Without recursion, since the tree is as deep as the list is long."""
+    found: list[Node] = []
+    pending = [pattern]
+    while pending:
+        part = pending.pop()
+        if part.type == "or_pattern":
+            pending.extend(reversed(part.named_children))
+        else:
+            found.append(part)
+    return found
 
 
 def _bind_positions(reader: Reader, children: list[Node], value: Expr, constructor: Expr) -> None:
@@ -70,12 +93,13 @@ def _bind_positions(reader: Reader, children: list[Node], value: Expr, construct
 
 def _bind_fields(reader: Reader, pattern: Node, value: Expr) -> None:
     children = pattern.named_children
-    constructor, whole = value_path(reader, children[0]), reader.shared.share(value)
+    constructor, whole = note_path(reader, USES_TYPE, children[0]), reader.shared.share(value)
     for field in children[1:]:
         token = field.child_by_field_id(grammar.NAME)
         if token is None:
             continue
         name = name_of(token)
+        reader.site(READS, token, Op(operations.FIELD, (constructor, name)))
         part = Op(operations.PART, (whole, constructor, name))
         inner = field.child_by_field_id(grammar.PATTERN)
         if inner is not None:

@@ -22,6 +22,7 @@ from bearings.languages.rust.syntax import grammar
 
 MAX_DEPTH: Final = 120  # Of items, expressions, patterns and types together. A level takes up to six frames.
 MAX_MACRO_DEPTH: Final = 16  # Each level parses its text again; people nest fewer than ten.
+UNCONDITIONAL_SITES: Final = frozenset({kinds.IMPORTS, kinds.OVERRIDES, kinds.INHERITS})
 _UNBOUND: Final = "unbound"
 
 
@@ -78,6 +79,8 @@ class Reader:
         self._outer_texts: list[tuple[int, int]] = []
 
         self.broken_bodies: dict[int, bytes] = {}
+        self.has_static_macros = False
+        """False spares looking for them in each block."""
         self.renamed: list[tuple[str, str]] = []
         """The types that have another name in this file, each with that name."""
         self.implemented: set[str] = set()
@@ -130,16 +133,40 @@ class Reader:
     def values(self, node: Node) -> list[Expr]:
         return [self.value(part) for part in node.named_children if not part.is_extra]
 
+    def enter_attribute(self, attribute: Node) -> None:
+        """Put what follows under a statement's `cfg`, until the caller puts the holder back."""
+        if grammar.source_of(attribute).startswith(b"#[cfg"):
+            self.holder = self.holder.under(read_preamble([attribute]).condition)
+
     def declare(self, name: str, value: Expr) -> None:
         self.locals.bind(name, None if value is None else self.shared.share(value))
 
     def site(self, kind: int, name: Node, expression: Expr) -> int:
+        """Gives the shared expression."""
         row: int
         column: int
         row, column = name.start_point
+        return self._site_at(kind, row, column, expression)
+
+    def site_within(self, kind: int, node: Node, offset: int, expression: Expr) -> int:
+        """For a name that is no node of its own, by its offset in a node's text."""
+        before = grammar.source_of(node)[:offset]
+        row, column = node.start_point
+        if b"\n" in before:
+            return self._site_at(kind, row + before.count(b"\n"), offset - before.rfind(b"\n") - 1, expression)
+        return self._site_at(kind, row, column + offset, expression)
+
+    def _site_at(self, kind: int, row: int, column: int, expression: Expr) -> int:
         if row == 0:
             column += self._first_column
-        return self.sites.add(kind, self.source, row + self.first_line, column, expression)
+        index = self.shared.share(expression)
+        condition = self.holder.whole_condition
+        # Tests are part of the build that is assumed anyway.
+        if condition and condition != "test" and kind not in UNCONDITIONAL_SITES:
+            conditional = Op(operations.CONDITIONAL, (index, condition))
+            self.sites.add(kind, self.source, row + self.first_line, column, conditional)
+            return index
+        return self.sites.add(kind, self.source, row + self.first_line, column, index)
 
     def place(self) -> int:
         """Where a member is looked up from, which decides the traits in scope."""

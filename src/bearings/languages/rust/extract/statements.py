@@ -6,10 +6,11 @@ from tree_sitter import Node
 
 from bearings.facts.expressions import Expr, Op
 from bearings.languages.rust import operations
-from bearings.languages.rust.extract.functions import local_items
+from bearings.languages.rust.extract.calls import assigned
+from bearings.languages.rust.extract.functions import defines_statics, local_items
 from bearings.languages.rust.extract.patterns import bind
 from bearings.languages.rust.extract.reader import Reader
-from bearings.languages.rust.extract.types import read_type
+from bearings.languages.rust.extract.uses import used_type
 from bearings.languages.rust.syntax import grammar
 from bearings.languages.rust.syntax.grammar import first_of, name_of, parts_of, source_of
 
@@ -18,9 +19,14 @@ def block(reader: Reader, node: Node) -> Expr:
     statements = node.named_children
     kinds = [statement.type for statement in statements]
     mark, context = reader.locals.enter(), reader.context
+    if reader.has_static_macros and not reader.in_template:
+        for position, statement in enumerate(statements):
+            if defines_statics(statement):
+                kinds[position] = "static_item"
     if not grammar.ITEMS.isdisjoint(kinds):
         local_items(reader, statements)
     value: Expr = None
+    holder = reader.holder
     for position, statement in enumerate(statements):
         kind = kinds[position]
         if kind == "expression_statement":
@@ -28,7 +34,13 @@ def block(reader: Reader, node: Node) -> Expr:
             if statement.child_count > 1:
                 value = None
         elif kind not in grammar.IGNORED:
-            value = reader.value(statement)
+            value = None if kind == "static_item" else reader.value(statement)
+        else:
+            if kind == "attribute_item":
+                reader.enter_attribute(statement)
+            continue
+        reader.holder = holder
+    reader.holder = holder
     reader.locals.leave(mark)
     reader.context = context
     return value
@@ -47,7 +59,7 @@ def let(reader: Reader, node: Node) -> Expr:
     initial, written = node.child_by_field_id(grammar.VALUE), node.child_by_field_id(grammar.TYPE)
     value = reader.value(initial)
     if written is not None:
-        declared = reader.shared.share(read_type(reader, written))
+        declared = reader.shared.share(used_type(reader, written))
         reader.inference.expect(value, declared)
         has_gaps = b"_" in source_of(written)
         value = reader.shared.share(Op(operations.MERGE, (declared, value))) if has_gaps else declared
@@ -76,8 +88,12 @@ def if_else(reader: Reader, node: Node) -> Expr:
 def match(reader: Reader, node: Node) -> Expr:
     subject = reader.value(node.child_by_field_id(grammar.VALUE))
     options: list[Expr] = []
+    holder = reader.holder
     for arm in parts_of(node.child_by_field_id(grammar.BODY)):
         mark = reader.locals.enter()
+        first = arm.child(0) if arm.child_count else None
+        if first is not None and first.type == "attribute_item":
+            reader.enter_attribute(first)
         pattern = arm.child_by_field_id(grammar.PATTERN)
         if pattern is None:
             reader.value(arm)
@@ -86,6 +102,7 @@ def match(reader: Reader, node: Node) -> Expr:
             reader.value(pattern.child_by_field_id(grammar.CONDITION))
             options.append(reader.value(arm.child_by_field_id(grammar.VALUE)))
         reader.locals.leave(mark)
+        reader.holder = holder
     return reader.inference.any_of(options)
 
 
@@ -112,7 +129,7 @@ def returned(reader: Reader, node: Node) -> Expr:
 
 def assignment(reader: Reader, node: Node) -> Expr:
     left = node.child_by_field_id(grammar.LEFT)
-    target = None if _is_label(reader, left) else reader.value(left)
+    target = None if _is_label(reader, left) else assigned(reader, left)
     value = reader.value(node.child_by_field_id(grammar.RIGHT))
     reader.inference.expect(value, target)
     reader.inference.expect(target, value)

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from bearings.facts import kinds
 from bearings.facts.entries import Entry
 from bearings.languages.rust import keys
+from bearings.languages.rust.extract.attribute_uses import note_settings
 from bearings.languages.rust.extract.attributes import Preamble
 from bearings.languages.rust.extract.reader import Reader
 from bearings.languages.rust.syntax.grammar import first_of, source_of
@@ -19,14 +20,14 @@ MAX_SIGNATURE_BYTES: Final = 1000  # More than is shown; a table's whole text ne
 def define(
     reader: Reader, node: Node, preamble: Preamble, kind: str, name: str, end: Node | None, flags: int = 0
 ) -> int:
-    """Add an item's symbol. Its signature is what precedes `end`."""
+    """Add an item's symbol, and make it the source of the sites that follow. Its signature is what precedes `end`."""
     holder, text = reader.holder, source_of(node)
     length = len(text) if end is None else end.start_byte - node.start_byte
     signature = text[: min(length, MAX_SIGNATURE_BYTES)].decode("utf-8", "replace").rstrip(" \n\t=;,")
     is_function = kind in kinds.FUNCTION_KINDS or kind == "test"
     flags |= holder.flags
     is_searched = (is_function or kind == "macro") and not flags & kinds.TEST
-    return reader.facts.define(
+    reader.source = reader.facts.define(
         f"{reader.facts.path} {'fn' if is_function else kind} {holder.identity_of(name)}",
         kind,
         holder.qualifier,
@@ -38,6 +39,9 @@ def define(
         flags,
         text if is_searched else b"",
     )
+    for attribute in preamble.settings:
+        note_settings(reader, attribute)
+    return reader.source
 
 
 def publish(reader: Reader, node: Node, name: str, entry: Entry, scope: str) -> None:
@@ -51,7 +55,13 @@ def publish(reader: Reader, node: Node, name: str, entry: Entry, scope: str) -> 
         key = keys.item(reader.facts.path, scope, name)
         if first_of(node).type == "visibility_modifier":
             entry.flags |= keys.PUBLIC
+        if entry.flags & keys.PUBLIC and name != keys.GLOB:
+            publish_export(reader, name, scope)
     reader.facts.publish(key, entry)
+
+
+def publish_export(reader: Reader, name: str, scope: str) -> None:
+    reader.facts.publish(keys.exporters(name), Entry("export", origin=scope))
 
 
 def publish_owner(reader: Reader, entry: Entry) -> None:

@@ -125,7 +125,7 @@ def _new_type(reader: Reader, node: Node) -> Expr:
 
 def _new_value_path(reader: Reader, node: Node) -> Expr:
     kind, context = node.type, reader.context
-    if kind == "generic_function" or kind in GENERIC_TYPES:
+    if kind == "generic_function" or kind == "generic_pattern" or kind in GENERIC_TYPES:
         generic = node.child(0)
         arguments = read_types(reader, node.child_by_field_id(grammar.TYPE_ARGUMENTS))
         return None if generic is None else apply(value_path(reader, generic), tuple(arguments))
@@ -135,10 +135,10 @@ def _new_value_path(reader: Reader, node: Node) -> Expr:
     base = node.child_by_field_id(grammar.PATH)
     holder = operations.named_type(context.scope, "", []) if base is None else read_type(reader, base)
     name = name_of(node.child_by_field_id(grammar.NAME))
-    return Op(operations.ASSOCIATED, (holder, name, reader.place(), _qualifying_trait(reader, base)))
+    return Op(operations.ASSOCIATED, (holder, name, reader.place(), qualifying_trait(reader, base)))
 
 
-def _qualifying_trait(reader: Reader, base: Node | None) -> Expr:
+def qualifying_trait(reader: Reader, base: Node | None) -> Expr:
     """The trait in `<Type as Trait>`."""
     inner = base.named_child(0) if base is not None and base.type == "bracketed_type" else None
     return None if inner is None else type_in(reader, inner, grammar.ALIAS)
@@ -157,7 +157,7 @@ def _named_type(reader: Reader, node: Node, arguments: list[Expr]) -> Expr:
         return None if _is_too_large(defined) else defined
     base = node.child_by_field_id(grammar.PATH)
     name = name_of(node.child_by_field_id(grammar.NAME))
-    return operations.projection(read_type(reader, base), name, _qualifying_trait(reader, base))
+    return operations.projection(read_type(reader, base), name, qualifying_trait(reader, base))
 
 
 def _is_too_large(type_: Expr) -> bool:

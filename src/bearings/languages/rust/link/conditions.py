@@ -1,4 +1,4 @@
-"""Evaluates `cfg` conditions, only ever to choose among definitions that exclude each other."""
+"""Under which `cfg` conditions entries exist, only ever to choose among definitions that exclude each other."""
 
 from __future__ import annotations
 
@@ -8,29 +8,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
-from bearings.languages.rust.link import crates, packages
+from bearings.languages.rust.link import cfg, crates, packages
 
 if TYPE_CHECKING:
     from bearings.languages.rust.link.rules import Rules
 
-# One fixed build, so that a tree gives the same graph on every machine.
-ASSUMED: Final = frozenset(
-    {
-        "test",
-        "unix",
-        "debug_assertions",
-        'target_os="linux"',
-        'target_family="unix"',
-        'target_env="gnu"',
-        'target_arch="x86_64"',
-        'target_endian="little"',
-        'target_pointer_width="64"',
-        'panic="unwind"',
-    }
-)
-
 _WRAPPER: Final = re.compile(r"\w+!")
-_TOKEN: Final = re.compile(r'\w+\(|\w+(?:="[^"]*")?|\)')
+_ANY_BUILD: Final = cfg.Build([], {})
 
 
 def active_first(rules: Rules, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
@@ -40,33 +24,55 @@ def active_first(rules: Rules, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple([entries[position] for _, position in ranked])
 
 
-def most_active(rules: Rules, entries: Sequence[Entry]) -> list[Entry]:
-    """Those that exist in the default build, or else are nearest to it."""
+def most_active(rules: Rules, entries: Sequence[Entry], build: cfg.Build = _ANY_BUILD) -> list[Entry]:
+    """Those that exist in the default build, or else are nearest to it. `build` has what that must enable besides."""
     if len(entries) < 2:
         return list(entries)
-    counts = [unmet(rules, entry) for entry in entries]
+    counts = [unmet(rules, entry, build) for entry in entries]
     fewest = min(counts)
     return [entry for entry, count in zip(entries, counts, strict=True) if count == fewest]
 
 
-def unmet(rules: Rules, entry: Entry) -> int:
+def unmet(rules: Rules, entry: Entry, build: cfg.Build = _ANY_BUILD) -> int:
     """How many `cfg`s, of an item and of the modules around it, keep it out of the default build."""
-    return rules.table.remember(_unmet, rules, entry.path, entry.condition) or 0
+    return rules.table.remember(_unmet, rules, entry.path, entry.condition, build) or 0
 
 
-def _unmet(rules: Rules, path: str, condition: str) -> int:
+def build_of(rules: Rules, path: str, condition: str) -> cfg.Build:
+    """The builds that hold the code under a condition in a file."""
+    return rules.table.remember(_build_of, rules, path, condition) or _ANY_BUILD
+
+
+def is_conditional(rules: Rules, entry: Entry) -> bool:
+    return bool(build_of(rules, entry.path, entry.condition).conditions)
+
+
+def are_exclusive(rules: Rules, first: Entry, second: Entry) -> bool:
+    return build_of(rules, first.path, first.condition).excludes(build_of(rules, second.path, second.condition))
+
+
+def possible_in(rules: Rules, entries: Sequence[Entry], build: cfg.Build) -> list[Entry]:
+    """Those that can be built together with some code. All, if none can."""
+    return [entry for entry in entries if not build.excludes(build_of(rules, entry.path, entry.condition))] or list(
+        entries
+    )
+
+
+def _unmet(rules: Rules, path: str, condition: str, build: cfg.Build) -> int:
+    conditions = build_of(rules, path, condition).conditions
+    package = packages.nearest(rules, posixpath.dirname(path)) if conditions else None
+    features = [] if package is None else package.manifest.default_features
+    return len([each for each in conditions if not build.holds(each, features)])
+
+
+def _build_of(rules: Rules, path: str, condition: str) -> cfg.Build:
     if not condition:
         declaration = crates.declaration(rules, path)
-        return 0 if declaration is None else unmet(rules, declaration)
+        return _ANY_BUILD if declaration is None else build_of(rules, declaration.path, declaration.condition)
+    expanded = _WRAPPER.sub(lambda macro: f"all({_wrapper_condition(rules, path, macro[0])})", condition)
     package = packages.nearest(rules, posixpath.dirname(path))
-    is_met = _holds(_expanded(rules, path, condition), package.manifest.default_features if package else [])
-    of_file = rules.table.remember(_unmet, rules, path, "") or 0
-    return of_file if is_met else of_file + 1
-
-
-def _expanded(rules: Rules, path: str, condition: str) -> str:
-    """With what each of the crate's macros in it stands for."""
-    return _WRAPPER.sub(lambda macro: f"all({_wrapper_condition(rules, path, macro[0])})", condition)
+    conditions = [*build_of(rules, path, "").conditions, cfg.parse(expanded)]
+    return cfg.Build(conditions, {} if package is None else package.manifest.features)
 
 
 def _wrapper_condition(rules: Rules, path: str, key: str) -> str:
@@ -75,18 +81,3 @@ def _wrapper_condition(rules: Rules, path: str, key: str) -> str:
         if crates.root_of(rules, macro.path) == root:
             return str(macro.type or "")
     return ""
-
-
-def _holds(condition: str, features: list[str]) -> bool:
-    """Whether a condition, written without spaces, holds in a test build with these features."""
-    groups: list[tuple[str, list[bool]]] = [("all(", [])]
-    for token in _TOKEN.findall(condition):
-        if token.endswith("("):
-            groups.append((token, []))
-        elif token != ")":
-            is_enabled = token.startswith('feature="') and token[9:-1] in features
-            groups[-1][1].append(is_enabled or token in ASSUMED or token.startswith("target_has_atomic"))
-        elif len(groups) > 1:
-            operator, results = groups.pop()
-            groups[-1][1].append(all(results) if operator == "all(" else any(results) != (operator == "not("))
-    return all(groups[0][1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
 from bearings.languages.rust import keys
@@ -11,6 +11,8 @@ from bearings.languages.rust.link import packages
 
 if TYPE_CHECKING:
     from bearings.languages.rust.link.rules import Rules
+
+MAX_DECLARATIONS: Final = 16  # Of one file. A module that a hundred tests share seldom names what they define.
 
 Module = tuple[str, str]
 """A file, and a scope in it."""
@@ -41,6 +43,24 @@ def parent(rules: Rules, module: Module) -> Module | None:
     if declared is not None:
         return enclosing_module(rules, (declared.path, declared.origin))
     return rules.table.remember(_conventional_parent, rules, path)
+
+
+def parents(rules: Rules, modules: list[Module]) -> list[Module]:
+    """A file that several crates declare has a parent in each."""
+    found: dict[Module, None] = {}
+    for module in modules:
+        first = parent(rules, module)
+        if first is not None:
+            found[first] = None
+        path, scope = enclosing_module(rules, module)
+        for declared in () if scope else rules.table.lookup(keys.declared(path))[:MAX_DECLARATIONS]:
+            if _declares(rules, declared, path):
+                found[enclosing_module(rules, (declared.path, declared.origin))] = None
+    return list(found)[:MAX_DECLARATIONS]
+
+
+def roots_of(rules: Rules, path: str) -> list[Module]:
+    return rules.table.remember(_roots_of, rules, path) or []
 
 
 def enclosing_module(rules: Rules, module: Module) -> Module:
@@ -77,9 +97,20 @@ def _owns_folder(rules: Rules, path: str) -> bool:
 
 def _declaration(rules: Rules, path: str) -> Entry | None:
     for entry in rules.table.lookup(keys.declared(path)):
-        if entry.path != path and (not entry.flags & keys.BESIDE or _owns_folder(rules, entry.path)):
+        if _declares(rules, entry, path):
             return entry
     return None
+
+
+def _declares(rules: Rules, entry: Entry, path: str) -> bool:
+    return entry.path != path and (not entry.flags & keys.BESIDE or _owns_folder(rules, entry.path))
+
+
+def _roots_of(rules: Rules, path: str) -> list[Module]:
+    found = {(root_of(rules, path), ""): None}
+    for other in parents(rules, ancestry(rules, (path, ""))):
+        found[root_of(rules, other[0]), ""] = None
+    return list(found)
 
 
 def _conventional_parent(rules: Rules, path: str) -> Module | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Op
 from bearings.facts.operations import text_at
+from bearings.languages.rust import keys
 from bearings.languages.rust.link import projections, standard
 from bearings.languages.rust.link.generics import argument, bindings_for, borrowed, is_a, referent, substitute
 from bearings.semantics.values import UNKNOWN, Instance, Outside, Resolution, Static, Value
@@ -19,6 +20,11 @@ WRAPPING_VARIANTS: Final = frozenset({"Some", "None", "Ok", "Included", "Exclude
 
 def resolve_field(rules: Rules, value: Value, name: str) -> Resolution:
     return UNKNOWN if value is None else rules.table.remember(_field, rules, value, name) or UNKNOWN
+
+
+def declared(rules: Rules, holder: Entry, name: str) -> tuple[Entry, ...]:
+    """The field of a struct, union or variant."""
+    return rules.table.lookup(keys.field(holder.id, name))[:1]
 
 
 def part(rules: Rules, operation: Op) -> Value:
@@ -59,7 +65,9 @@ def _field(rules: Rules, value: Value, name: str) -> Resolution:
             holder = value.type
             if not isinstance(holder, str):
                 if any(field.name == name for field in holder.parameters):
-                    return Resolution((), _declared_type(rules, holder, value.arguments, name))
+                    return Resolution(
+                        declared(rules, holder, name), _declared_type(rules, holder, value.arguments, name)
+                    )
             elif holder in ("()", "Wrapping", "Reverse") and name.isdecimal():
                 return Resolution((), argument(value, int(name)))
             elif holder == "Range":

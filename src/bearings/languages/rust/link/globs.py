@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
+from bearings.facts.entries import Entry
 from bearings.languages.rust import keys
-from bearings.languages.rust.link import conditions, crates, names
+from bearings.languages.rust.link import conditions, crates, names, packages
 
 if TYPE_CHECKING:
     from bearings.languages.rust.link.rules import Rules
+
+MANY_GLOBS: Final = 32  # In a scope with more, only those that may bring the wanted name are followed.
 
 
 class Glob:
@@ -20,20 +23,82 @@ class Glob:
 
 def brought(rules: Rules, module: crates.Module, name: str, kinds: frozenset[str], reach: int) -> names.Found:
     """What the globs of a scope bring under a name."""
-    for glob in rules.table.remember(_globs, rules, module, reach) or []:
-        if found := rules.table.remember(_exported, rules, glob.module, name, kinds, glob.sees_private, reach):
-            return found
-    return None
+    found: names.Found = None
+    for glob in _globs(rules, module, reach, name) or []:
+        found = _with_twins(
+            rules, found, rules.table.remember(_exported, rules, glob.module, name, kinds, glob.sees_private, reach)
+        )
+        if _is_final(rules, found):
+            break
+    return found
 
 
-def reachable(rules: Rules, start: crates.Module, private: bool, reach: int) -> list[tuple[crates.Module, bool]]:
-    """The modules whose items a glob of this one brings, each with whether private items come too."""
-    return rules.table.remember(_reachable, rules, start, private, reach) or []
+def reachable(
+    rules: Rules, start: crates.Module, private: bool, reach: int, name: str
+) -> list[tuple[crates.Module, bool]]:
+    """The modules from which a glob of this one may bring a name, each with whether private items come too."""
+    for_any_name = rules.table.remember(_reachable, rules, start, private, reach, "")
+    return for_any_name or rules.table.remember(_reachable, rules, start, private, reach, name) or []
 
 
-def _globs(rules: Rules, module: crates.Module, reach: int) -> list[Glob]:
+def _exported(
+    rules: Rules, start: crates.Module, name: str, kinds: frozenset[str], private: bool, reach: int
+) -> names.Found:
+    found: names.Found = None
+    for module, sees_private in reachable(rules, start, private, reach, name):
+        found = _with_twins(rules, found, names.declared_in(rules, module, name, kinds, None, sees_private, reach))
+        if _is_final(rules, found):
+            break
+    return found
+
+
+def _is_final(rules: Rules, found: names.Found) -> bool:
+    return not conditions.is_conditional(rules, found[0]) if found and isinstance(found, tuple) else bool(found)
+
+
+def _with_twins(rules: Rules, found: names.Found, later: names.Found) -> names.Found:
+    """A later definition is hidden, unless it is for other builds."""
+    if not found or not isinstance(found, tuple) or not isinstance(later, tuple):
+        return found or later
+    first = found[0]
+    return found + tuple([each for each in later if each not in found and conditions.are_exclusive(rules, first, each)])
+
+
+def _reachable(
+    rules: Rules, start: crates.Module, private: bool, reach: int, name: str
+) -> list[tuple[crates.Module, bool]]:
+    """Without a name, it is empty where the name matters."""
+    found, seen = [(start, private)], {start}
+    for module, sees_private in found:
+        inner = _globs(rules, module, reach, name)
+        if inner is None:
+            return []
+        for glob in inner:
+            if (glob.is_public or sees_private) and glob.module not in seen:
+                seen.add(glob.module)
+                found.append((glob.module, sees_private and glob.sees_private))
+    return found
+
+
+def _globs(rules: Rules, module: crates.Module, reach: int, name: str) -> list[Glob] | None:
+    """None if there are many, and no name to choose by."""
+    entries = _entries(rules, module)
+    if not entries:
+        return []
+    if len(entries) <= MANY_GLOBS:
+        name = ""
+    elif not name:
+        return None
+    return rules.table.remember(_resolved, rules, module, reach, name) or []
+
+
+def _entries(rules: Rules, module: crates.Module) -> tuple[Entry, ...]:
+    return rules.table.lookup(keys.item(module[0], module[1], keys.GLOB))
+
+
+def _resolved(rules: Rules, module: crates.Module, reach: int, name: str) -> list[Glob]:
     found: list[Glob] = []
-    for entry in conditions.active_first(rules, rules.table.lookup(keys.item(module[0], module[1], keys.GLOB))):
+    for entry in conditions.active_first(rules, _relevant(rules, module, name) if name else _entries(rules, module)):
         if entry.kind == "include":
             found.append(Glob((str(entry.type), ""), True, True))
             continue
@@ -45,20 +110,44 @@ def _globs(rules: Rules, module: crates.Module, reach: int) -> list[Glob]:
     return found
 
 
-def _exported(
-    rules: Rules, start: crates.Module, name: str, kinds: frozenset[str], private: bool, reach: int
-) -> names.Found:
-    for module, sees_private in reachable(rules, start, private, reach):
-        if found := names.declared_in(rules, module, name, kinds, None, sees_private, reach):
-            return found
-    return None
+# Choosing among many globs. Modules go by their last names here, which errs on the side of too many.
 
 
-def _reachable(rules: Rules, start: crates.Module, private: bool, reach: int) -> list[tuple[crates.Module, bool]]:
-    found, seen = [(start, private)], {start}
-    for module, sees_private in found:
-        for glob in rules.table.remember(_globs, rules, module, reach) or []:
-            if (glob.is_public or sees_private) and glob.module not in seen:
-                seen.add(glob.module)
-                found.append((glob.module, sees_private and glob.sees_private))
+def _relevant(rules: Rules, module: crates.Module, name: str) -> tuple[Entry, ...]:
+    endings = [keys.ANY_MODULE, *(rules.table.remember(_exporters, rules, name) or set())]
+    for outer in crates.ancestry(rules, module):  # Their private items count too.
+        endings.extend(_names_of(rules, outer))
+    entries, by_ending = _entries(rules, module), rules.table.remember(_by_ending, rules, module) or {}
+    positions: set[int] = set()
+    for ending in endings:
+        positions.update(by_ending.get(ending, []))
+    return tuple([entries[position] for position in sorted(positions)])
+
+
+def _by_ending(rules: Rules, module: crates.Module) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for position, entry in enumerate(_entries(rules, module)):
+        ending = keys.ANY_MODULE if entry.kind == "include" else keys.glob_ending(str(entry.type))
+        found.setdefault(ending, []).append(position)
     return found
+
+
+def _exporters(rules: Rules, name: str) -> set[str]:
+    """The names of the modules that may make a name public."""
+    found: set[str] = set()
+    pending = [keys.exporters(name), keys.passing_on(keys.ANY_MODULE)]
+    while pending:
+        for entry in rules.table.lookup(pending.pop()):
+            for exporter in entry.names or _names_of(rules, (entry.path, entry.origin)):
+                if exporter not in found:
+                    found.add(exporter)
+                    pending.append(keys.passing_on(exporter))
+    return found
+
+
+def _names_of(rules: Rules, module: crates.Module) -> tuple[str, ...]:
+    path, scope = crates.enclosing_module(rules, module)
+    if scope:
+        return (scope[len(crates.outer_scope(scope)) : -2],)
+    declared = tuple([entry.name for entry in rules.table.lookup(keys.declared(path))])
+    return declared or packages.crate_names(rules, path)

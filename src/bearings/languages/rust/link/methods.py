@@ -116,6 +116,8 @@ def _tiers(rules: Rules, step: Value, name: str) -> list[list[candidates.Candida
         through = _taking(rules, inner, name, keys.BY_REFERENCE if pointer == "&" else keys.BOXED)
         if pointer == "&" and not through and not exact and _standard(rules, inner, name):
             return []
+        if pointer == "&" and borrowing and not step.marks:  # `impl Read for &File` beside `impl Read for File`.
+            through = [found for found in through if not found.flags & keys.MUTATES]
         exact = through or exact
     if not exact and not borrowing and pointer != "&":
         borrowing = _taking(rules, Instance("&", (step,)), name, keys.BY_VALUE)

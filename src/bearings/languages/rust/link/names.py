@@ -41,6 +41,14 @@ def imported(rules: Rules, alias: Entry, kinds: frozenset[str], reach: int = ALL
     return found
 
 
+def prefix_of(rules: Rules, alias: Entry, prefix: str) -> Found:
+    """What a leading part of an import's path names."""
+    is_absolute = prefix.startswith("crate::")  # So it is the same for all imports.
+    return rules.table.remember(
+        _resolve, rules, (alias.path, alias.origin), prefix, TYPES, None if is_absolute else alias, ALL_GLOBS
+    )
+
+
 def imported_file(rules: Rules, alias: Entry) -> Entry | None:
     """The file that defines what a `use` names, or else the nearest module on its path."""
     found = imported(rules, alias, TYPES) or imported(rules, alias, VALUES)
@@ -116,13 +124,21 @@ def _resolve(
         first = rest.pop(0)
         found = _crate(rules, module[0], first) or _in_root(rules, module[0], first, TYPES if rest else kinds, alias)
     elif first in ("crate", "self", "super"):
-        current: crates.Module | None = module
-        if first != "self":
-            current = (crates.root_of(rules, module[0]), "") if first == "crate" else crates.parent(rules, module)
-        while current is not None and rest and rest[0] == "super":
-            current = crates.parent(rules, current)
+        starts = (
+            [module]
+            if first == "self"
+            else crates.roots_of(rules, module[0])
+            if first == "crate"
+            else crates.parents(rules, [module])
+        )
+        while rest and rest[0] == "super":
+            starts = crates.parents(rules, starts)
             rest.pop(0)
-        found = None if current is None or (not rest and kinds is not TYPES) else _module_entry(rules, current)
+        found = (
+            tuple([entry for start in starts for entry in _module_entry(rules, start)])
+            if rest or kinds is TYPES
+            else None
+        )
     else:
         found = _first_name(rules, module, first, TYPES if rest else kinds, alias, reach)
     for position, name in enumerate(rest):
@@ -203,7 +219,7 @@ def _extern_crate(rules: Rules, entry: Entry) -> Found:
     return (found,) if isinstance(found, Entry) else name
 
 
-def _module_entry(rules: Rules, inner: crates.Module) -> Found:
+def _module_entry(rules: Rules, inner: crates.Module) -> tuple[Entry, ...]:
     path, scope = crates.enclosing_module(rules, inner)
     if not scope:
         return rules.table.lookup(keys.file(path))
@@ -221,9 +237,10 @@ def _member(
 def _is_in_scope(rules: Rules, module: crates.Module, trait: Entry | str) -> bool:
     name = name_of(trait)
     for scope in _scopes(rules, module):
-        for reached, private in globs.reachable(rules, scope, True, ALL_GLOBS):
+        for reached, private in globs.reachable(rules, scope, True, ALL_GLOBS, name):
             if _includes(declared_in(rules, reached, name, TYPES, None, private, ALL_GLOBS), trait):
                 return True
+        for reached, private in globs.reachable(rules, scope, True, ALL_GLOBS, keys.RENAMED_IMPORT):
             for alias in rules.table.lookup(keys.item(reached[0], reached[1], keys.RENAMED_IMPORT)):
                 if (private or alias.flags & keys.PUBLIC) and _includes(imported(rules, alias, TYPES), trait):
                     return True

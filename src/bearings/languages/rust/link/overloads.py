@@ -49,8 +49,14 @@ def narrowed(rules: Rules, callee: Functions, values: list[Value]) -> Value:
         return Outside(f"::{name}" if callee.receiver is None else name, seen_as(self_type, standard.ALL_TYPES))
     entries = entries or list(callee.entries)
     active = conditions.most_active(rules, entries)
+    # An impl for other arguments does not give way to one with fewer conditions: a build may have both.
+    most_active = set(active)
+    others = [entry for entry in entries if entry not in most_active]
+    inactive = [entry for entry in others if _are_twins(rules, active[0], entry)]
+    active += [entry for entry in others if entry not in inactive]
     if len(active) > 1:
-        entries = active = _most_specific(rules, callee, active, values)
+        active = _most_specific(rules, callee, active, values)
+        entries = active + [entry for entry in inactive if conditions.are_exclusive(rules, active[0], entry)]
     return Functions(tuple(entries), callee.receiver, callee.owner, callee.arguments, len(active) == 1)
 
 
@@ -83,6 +89,13 @@ def through_trait(rules: Rules, callee: Value, values: list[Value], expected: Va
             return found if isinstance(callee, Outside) else callee
         self_type = projections.concrete(rules, argument(self_type))
     return callee
+
+
+def _are_twins(rules: Rules, function: Entry, other: Entry) -> bool:
+    """Whether only the build can choose between two functions that a call may run."""
+    holder = traits.holder_of(rules, function) if function.kind == "method" else None
+    has_overloads = holder is not None and holder.trait is not None and bool(holder.trait.arguments)
+    return not has_overloads or conditions.are_exclusive(rules, function, other)
 
 
 def _outside_self(rules: Rules, name: str, values: list[Value], expected: Value) -> Value:

@@ -57,6 +57,15 @@ def depends_on(rules: Rules, path: str, other: str) -> bool:
     return False
 
 
+def crate_names(rules: Rules, root: str) -> tuple[str, ...]:
+    """The names by which others may know the crate that has this root."""
+    package = package_of(rules, root)
+    if package is None:
+        return ()
+    renamings = rules.table.lookup(keys.renamed_package(package.manifest.name))
+    return tuple([package.manifest.library] + [entry.name for entry in renamings])
+
+
 def is_target(rules: Rules, path: str) -> bool:
     """Whether Cargo takes a file for the root of a crate."""
     package = nearest(rules, posixpath.dirname(path))

@@ -53,6 +53,19 @@ def named_type(rules: Rules, operation: Op) -> Value:
     return Instance(found, arguments)
 
 
+def static_in_macro(rules: Rules, operation: Op) -> Value:
+    """A macro may define `static $name: Wrapper<$type>` itself, or leave that to one that it invokes."""
+    written = rules.evaluate(operation.operands[2])
+    outer = macros.find(rules, (rules.path, text_at(operation, 0)), text_at(operation, 1))
+    if outer is None:
+        return written
+    for definer in [outer] + [macros.find(rules, (outer.path, outer.origin), name) for name in outer.names]:
+        if definer is not None and definer.decorated is not None:
+            wrapper = rules.evaluate_in(definer.path, definer.decorated)
+            return Instance(wrapper.type, (written,)) if isinstance(wrapper, Instance) else None
+    return written
+
+
 def applied(rules: Rules, operation: Op) -> Value:
     generic, arguments = rules.evaluate(operation.operands[0]), tuple(rules.values(operation.operands[1:]))
     return Instance(generic.type, arguments) if isinstance(generic, Instance) else rules.apply(generic, arguments)

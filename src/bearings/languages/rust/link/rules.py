@@ -59,6 +59,7 @@ EVALUATORS: Final[dict[int, Callable[[Rules, Op], Value]]] = {
     OUTSIDE: paths.outside_type,
     APPLY: paths.applied,
     operations.TYPE: paths.named_type,
+    operations.STATIC_IN_MACRO: paths.static_in_macro,
     operations.VARIABLE: paths.variable,
     operations.ASSOCIATED: paths.associated,
     operations.METHOD: paths.method,

@@ -143,7 +143,7 @@ def _type(written: Expr) -> Value:
 
 def _traits_by_method() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for trait in sorted(TRAITS & ROWS.keys()):
+    for trait in sorted(TRAITS.intersection(ROWS)):
         for name in ROWS[trait].members:
             found.setdefault(name, []).append(trait)
     return found

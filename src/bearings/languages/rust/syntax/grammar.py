@@ -7,6 +7,7 @@ from typing import Final
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser
 
+MAX_PATH_BYTES: Final = 1000  # Generated code has paths of 200.
 GRAMMAR: Final = Language(tree_sitter_rust.language())
 
 
@@ -109,3 +110,19 @@ def parts_of(node: Node | None) -> list[Node]:
 
 def children_of(node: Node | None) -> list[Node]:
     return node.named_children if node is not None else []
+
+
+def name_token(node: Node) -> Node:
+    """The last name of a path, with or without type arguments."""
+    while True:
+        kind = node.type
+        if kind in PATHS:
+            return node.child_by_field_id(NAME) or node
+        if kind != "generic_function" and kind != "generic_pattern" and kind not in GENERIC_TYPES:
+            return node
+        node = first_of(node)
+
+
+def is_long_path(path: Node) -> bool:
+    """Resolving each leading part of such a path would take time that grows with the square of its length."""
+    return path.end_byte - path.start_byte > MAX_PATH_BYTES

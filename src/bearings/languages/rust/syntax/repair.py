@@ -2,13 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect
+from typing import Final
 
 from tree_sitter import Node, Parser
 
 from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
 from bearings.languages.rust.syntax.recovery import without_broken_bodies
 from bearings.languages.rust.syntax.unfinished import Unfinished
+
+# The grammar does not know these qualifiers of the items in an `extern` block.
+_SAFETY: Final = re.compile(
+    rb"(?:^|[{;\]])[ \t]*+(?:pub(?:\([^()]*+\))?[ \t]++)?(safe(?=\s++(?:fn|static)\b)|unsafe(?=\s++static\b))",
+    re.MULTILINE,
+)
+_LAST_FOR: Final = re.compile(rb"for[ \t]*+(?:\n|//|\Z)")
+# An impl that still lacks its type may parse, by taking the next item for one.
+_IMPL_WITHOUT_TYPE: Final = re.compile(
+    rb"""^[ \t]*+(?:unsafe\ )?impl\b[^\n{;/]{0,500}\bfor
+    (?=(?:\s|//[^\n]*+)++
+    (?:[\#}]|\Z|(?:pub|use|fn\ \w+|impl|struct|enum|trait|mod|type|const|static|async|macro_rules)\b))""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class ParsedFile:
@@ -20,7 +36,14 @@ class ParsedFile:
 
 
 def parse_file(parser: Parser, text: bytes) -> ParsedFile:
+    unparsed: list[tuple[int, int]] = []
+    if _LAST_FOR.search(text):
+        text = _without_typeless_impls(text, unparsed)
     parsed = ParsedFile(parser.parse(text).root_node)
+    parsed.unparsed = unparsed
+    if parsed.root.has_error and _SAFETY.search(text):
+        text = _SAFETY.sub(_without_qualifier, text)
+        parsed.root = parser.parse(text).root_node
     if not parsed.root.has_error:
         return parsed
     repaired, parsed.broken_bodies = without_broken_bodies(parser, text)
@@ -37,6 +60,21 @@ def parse_file(parser: Parser, text: bytes) -> ParsedFile:
     parsed.unparsed += unparsed_ranges(parsed.root)
     parsed.unparsed.sort()
     return parsed
+
+
+def _without_qualifier(item: re.Match[bytes]) -> bytes:
+    return item[0].removesuffix(item[1]) + b" " * len(item[1])
+
+
+def _without_typeless_impls(text: bytes, unparsed: list[tuple[int, int]]) -> bytes:
+    repaired, counted, line = bytearray(text), 0, 1
+    for header in _IMPL_WITHOUT_TYPE.finditer(text):
+        start, end = header.span()
+        line += text.count(b"\n", counted, start)
+        counted = start
+        repaired[start:end] = b" " * (end - start)
+        unparsed.append((line, line))
+    return bytes(repaired)
 
 
 def _drop_unfinished_items(parser: Parser, text: bytes, parsed: ParsedFile) -> None:
