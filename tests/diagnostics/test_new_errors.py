@@ -29,10 +29,12 @@ def marks(report):
 def committed(tmp_path, checked):
     """Gives a daemon that started only after the files were changed."""
 
-    def open_after(changes):
+    def open_after(changes, deleted=None):
         root = write_project(tmp_path / "project", PROJECT)
         script = "git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm first"
         subprocess.run(script, shell=True, cwd=root, env={"PATH": "/usr/bin:/bin"}, check=True)
+        if deleted:
+            (root / deleted).unlink()
         return checked(changes, "ty")
 
     return open_after
@@ -60,11 +62,14 @@ def test_nothing_is_new_in_an_untouched_checkout(committed):
     assert project.servers() == []
 
 
-def test_a_deleted_module_is_blamed_for_its_imports(committed):
-    project = committed("--- notes.md\n")
-    project.write({"shapes.py": None})
-    found = marks(project.ask("workspace_errors", scope="new"))
+def test_a_module_that_went_before_the_daemon_started_is_blamed_for_its_imports(committed):
+    found = marks(committed("--- notes.md\n", deleted="shapes.py").ask("workspace_errors", scope="new"))
     assert found[:2] == [("a_old.py", 1, True), ("report.py", 1, True)]
+
+
+def test_deleting_what_nobody_imports_casts_no_doubt_on_old_errors(committed):
+    project = committed(f"--- shapes.py\n{TAKES_TWO}", deleted="a_old.py")
+    assert marks(project.ask("workspace_errors", scope="new")) == [("report.py", 3, True)]
 
 
 def test_errors_under_a_changed_configuration_are_not_called_old(committed):

@@ -1,11 +1,10 @@
 """The names whose declarations an edit changed. It compares lines, so it serves every language and any two texts."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bearings.diagnostics.compare import changed_stretches
+from bearings.diagnostics.compare import changed_stretches, imported_name
 from bearings.diagnostics.guide import Outline
 
 WORD = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
@@ -53,7 +52,7 @@ class ChangedNames:
 
 def of_whole_file(path: str, outline: Outline) -> ChangedNames:
     """For a file that went, or whose earlier text is not known."""
-    stem = os.path.basename(path).partition(".")[0]
+    stem = imported_name(path)
     return ChangedNames({stem}, nearby={name for name, *_ in outline}, spreads=True, alters_interface=True)
 
 

@@ -82,18 +82,25 @@ def judge(before: Snapshot | None, after: Snapshot, not_undone: Collection[str] 
     new, fixed = compare(before, after)
     if not not_undone:
         return Judgement(new, [], fixed)
-    deleted = {os.path.basename(path).partition(".")[0] for path in not_undone if not os.path.exists(path)}
+    deleted = {imported_name(path) for path in not_undone if not os.path.exists(path)}
     introduced = set(new)
     may_predate = []
     for each, line in zip(after.diagnostics, _lines_of(after), strict=True):
         if each in introduced:
             continue
-        names_deleted = any(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", line) for stem in deleted if stem)
-        if each.code in UNRESOLVED_IMPORT and names_deleted:
+        if deleted.intersection(re.findall(r"[\w-]+", f"{line} {each.message:.100}")) and _fails_to_import(each, line):
             new.append(each)
         else:
             may_predate.append(each)
     return Judgement(new, may_predate, [])
+
+
+def imported_name(path: str) -> str:
+    """The word by which other files import this one."""
+    folder, name = os.path.split(path)
+    stem = name.partition(".")[0]
+    stands_for_folder = stem == "__init__" or name == "mod.rs" or (stem == "index" and not name.endswith(".py"))
+    return os.path.basename(folder) if stands_for_folder else stem
 
 
 def not_replaced(gone: Snapshot, introduced: Snapshot) -> list[Diagnostic]:
@@ -125,6 +132,10 @@ def changed_stretches(old: list[str], new: list[str]) -> list[tuple[range, range
             stretches.append((range(old_end, in_old), range(new_end, in_new)))
         old_end, new_end = in_old + size, in_new + size
     return stretches
+
+
+def _fails_to_import(found: Diagnostic, line: str) -> bool:
+    return found.code in UNRESOLVED_IMPORT or line.lstrip().startswith(("import ", "from ", "mod ", "pub mod "))
 
 
 def _lines_of(snapshot: Snapshot) -> list[str]:

@@ -1,12 +1,14 @@
 """Chooses the files that changes may have broken: by the names whose declarations changed, nearest first."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from bearings.diagnostics import changed_names, settings, source
 from bearings.diagnostics.changed_names import ChangedNames
+from bearings.diagnostics.compare import imported_name
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.guide import GraphView
 from bearings.diagnostics.pool import Pool
@@ -23,6 +25,7 @@ MAX_RARE = 40  # A word that more files hold says little about any of them.
 MAX_RELAYS = 30  # Files in which to look for what is built on a changed name.
 MAX_NAMES_SOUGHT = 12  # With more, splitting a file into words is quicker than looking for each.
 
+_IMPORTING = re.compile(rb"\b(?:import|from|include|require|mod|use|path)\b")
 _IS_WORD = bytes(byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" for byte in range(256))
 _WORDS_ONLY = bytes(byte if _IS_WORD[byte] else ord(" ") for byte in range(256))
 
@@ -58,6 +61,7 @@ def find(pool: Pool, graph: GraphView, changes: Mapping[str, Text], *, thorough:
                 names.add(_names_of(pool, graph, path, before))
         else:
             beyond_graph.update(each.name for each in chosen.languages if settings.concerns(each, path))
+    direct += _importers_by_name(pool, graph, [path for path in imported if not os.path.exists(path)])
     imported += [path for path in direct if (own := chosen.language_of(path)) and _is_imported(own.name, path)]
 
     # The graph knows nothing of manifests or of a user's languages, so the files at hand stand in.
@@ -82,6 +86,22 @@ def configured(pool: Pool, graph: GraphView, changes: Mapping[str, Text]) -> lis
             own = [path for path in graph.source_files() if chosen.language_of(path) is language]
             found += [path for path in own if any(is_within(path, folder) for folder in folders)]
     return pool.checkable(found)
+
+
+def _importers_by_name(pool: Pool, graph: GraphView, deleted: list[str]) -> list[str]:
+    """The graph has no edge to a file that is gone, and after a restart no memory of one."""
+    if not deleted:
+        return []
+    chosen = pool.settings()
+    languages = [chosen.language_of(path) for path in deleted]
+    names = list({imported_name(path).encode(errors="replace") for path in deleted})
+    found = []
+    for path in graph.source_files():
+        text = _read(path) if chosen.language_of(path) in languages else b""
+        lines = (text[text.rfind(b"\n", 0, place) + 1 : place] for name in names for place in _places(text, name))
+        if any(not line.strip() or _IMPORTING.search(line) for line in lines):  # A list of imports has one a line.
+            found.append(path)
+    return found
 
 
 def _is_imported(language: str, path: str) -> bool:

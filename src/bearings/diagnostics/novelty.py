@@ -1,6 +1,7 @@
 """Marks the diagnostics that the uncommitted changes brought, by showing the servers the texts of the base."""
 
 import concurrent.futures
+import os
 import threading
 import time
 from concurrent.futures import Future
@@ -13,6 +14,7 @@ from bearings.diagnostics.records import Diagnostic, at_least
 from bearings.diagnostics.session import Edit, Outcome, Session
 from bearings.diagnostics.uncommitted import Base
 
+_IMPORTED = (".py", ".ts", ".tsx", ".js", ".jsx", ".c", ".cc", ".cpp", ".h", ".hpp", ".rs")
 BATCHES_AT_ONCE = 8  # Switching a server to the earlier texts and back costs it the analysis of their importers.
 
 
@@ -35,18 +37,19 @@ class Novelty:
         replays = self._start(base, {session: own for session, own in groups.items() if session.own(base.texts)})
         concurrent.futures.wait(replays.values(), max(deadline - time.monotonic(), 0))
 
-        marked: list[Diagnostic] = []
         undecided = {path for path, future in replays.items() if not future.done() or future.cancelled()}
+        outcomes = {path: future.result() for path, future in replays.items() if path not in undecided}
+        harmless = set() if undecided else _harmless_deletions(outcomes, results)
+        marked: list[Diagnostic] = []
         for path, found in results.items():
             if path in untouched:
                 marked += [replace(each, new=False) for each in found.diagnostics]
-            elif path in undecided or path not in replays:
-                marked += found.diagnostics
-            else:
-                outcome = replays[path].result()
-                new, may_predate, _ = judge(outcome.before.get(path), found, outcome.not_undone)
+            elif outcome := outcomes.get(path):
+                new, may_predate, _ = judge(outcome.before.get(path), found, set(outcome.not_undone) - harmless)
                 marks = dict.fromkeys(may_predate) | dict.fromkeys(new, True)
                 marked += [replace(each, new=marks.get(each, False)) for each in found.diagnostics]
+            else:
+                marked += found.diagnostics
         return marked, undecided
 
     def _start(self, base: Base, groups: dict[Session, list[str]]) -> dict[str, Future[Outcome]]:
@@ -70,3 +73,13 @@ class Novelty:
                     self._replays |= {(path, configuration): future for path in batch}
                 replays |= {path: self._replays[path, configuration] for path in own}
             return replays
+
+
+def _harmless_deletions(outcomes: dict[str, Outcome], results: dict[str, Snapshot]) -> set[str]:
+    """A deleted file can break others only while something imports it, or if it declared globals."""
+    kept = {path for outcome in outcomes.values() for path in outcome.not_undone}
+    deleted = {
+        path for path in kept if path.endswith(_IMPORTED) and not path.endswith(".d.ts") and not os.path.exists(path)
+    }
+    is_missed = deleted and any(judge(found, found, deleted).new for found in results.values() if found.diagnostics)
+    return set() if is_missed else deleted

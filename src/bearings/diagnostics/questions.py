@@ -190,7 +190,7 @@ class Questions:
                 notes.append(f"It is not known yet what is new in {len(undecided):,} of the files. Ask again shortly.")
         older = len(at_least(ask.severity, (each for each in found if each.new is False))) if only_new else 0
         if only_new:
-            found = [each for each in found if each.new is not False]
+            found = at_least(ask.severity, (each for each in found if each.new is not False))
 
         failed = {path: result.found for path, result in results.items() if isinstance(result.found, str)}
         for path in [path for path, result in results.items() if result.gaps]:
