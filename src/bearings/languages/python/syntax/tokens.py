@@ -18,38 +18,53 @@ LOOK_AHEAD: Final = 3
 
 # Anything beyond ASCII counts as a letter. Written as what is left out, since a wide range is slow to compile.
 _WORD: Final = r"[^\x00-/:-@\[-^`{-\x7f]"
+_WORD_OR_DOT: Final = r"[^\x00-\-/:-@\[-^`{-\x7f]"
 _LETTER: Final = r"[^\x00-@\[-^`{-\x7f]"
+_EXPONENT: Final = r"(?:[eE][-+]?[0-9][0-9_]*+)?[jJlL]?"
+_NUMBER: Final = rf"0[xX][0-9a-fA-F_]++[lL]?|0[oObB][0-9_]++|[0-9][0-9_]*+\.?[0-9_]*+{_EXPONENT}"
+"""It ends where a number must, since a keyword may follow with no space."""
+_BLANK_LINES: Final = r"(?:[ \t\f]*+(?:\#[^\n]*+)?\n)*[ \t\f]*+"
+
+
+def _long(quote: str) -> str:
+    return rf"(?<!\\){quote * 3}[^{quote}\\]*+(?:(?:\\.|{quote}(?!{quote * 2}))[^{quote}\\]*+)*{quote * 3}"
+
+
+def _short(quote: str) -> str:
+    """All but the closing quote."""
+    return rf"{quote}[^{quote}\\\n]*+(?:\\.[^{quote}\\\n]*+)*"
+
+
+_STRING: Final = "|".join([f"{_long(quote)}|{_short(quote)}{quote}?" for quote in QUOTES])
+_INNER_STRING: Final = "|".join([f"{_long(quote)}|(?!{quote * 3}){_short(quote)}{quote}" for quote in QUOTES])
 _BRACES: Final = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\}){0,50}\}){0,50}\}"
 _HASH: Final = r"\#[^\n{}]*+(?:\n|(?=[{}]))"  # A comment, or else part of a format.
-FIELD: Final = (
-    rf"""\{{(?!\{{)(?:[^{{}}"'\#]++|"(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'|{_HASH}|{_BRACES}){{0,50}}\}}"""
-)
+FIELD: Final = rf"""\{{(?!\{{)(?:[^{{}}"'\#]++|{_INNER_STRING}|{_HASH}|{_BRACES}){{0,50}}\}}"""
 """A formatted string's replacement field, which may hold the string's own kind of quote. It has few parts, which
 keeps a line full of unclosed fields from taking quadratic time. Each text matches it in one way at most, and `{{`
 never does: otherwise an unclosed string takes exponential time."""
 
 
-def _strings(quote: str) -> str:
-    long = rf"(?<!\\){quote * 3}[^{quote}\\]*+(?:(?:\\.|{quote}(?!{quote * 2}))[^{quote}\\]*+)*{quote * 3}"
-    return rf"{long}|{quote}[^{quote}\\\n]*+(?:\\.[^{quote}\\\n]*+)*{quote}?"
-
-
 def _formatted(quote: str) -> str:
-    return rf"{quote}(?!{quote * 2})(?:[^{quote}\\\n{{]++|\\[^{{]|\\(?=\{{)|\{{\{{|{FIELD})*{quote}"
+    special = rf"\\[^{{]|\\(?=\{{)|\{{\{{|{FIELD}"
+    long = rf"{quote * 3}(?:[^{quote}\\{{]++|{quote}(?!{quote * 2})|{special})*{quote * 3}"
+    return rf"{long}|{quote}(?!{quote * 2})(?:[^{quote}\\\n{{]++|{special})*{quote}"
 
 
-_STRING: Final = "|".join(map(_strings, "\"'"))
+_FORMATTED: Final = "|".join([_formatted(quote) for quote in QUOTES])
+# The first few alternatives are quick forms of later ones, since a repeated group is slow to match.
 _split: Final = re.compile(
     r"[ \t\f\r]*+("
-    rf"""{_LETTER}{_WORD}*+(?!["'])(?:\.{_WORD}++)*"""
-    r"|[,()\[\]{}]"
-    r"|\n(?:[ \t\f]*+(?:\#[^\n]*+)?\n)*[ \t\f]*+"
-    r"|[-+*/<>=!|&%^@:](?:(?<=-)>|(?<=\*)\*?=?|(?<=/)/?=?|(?<=<)<?=?|(?<=>)>?=?|=?)"
-    rf"|{_STRING}"
+    r"[,()\[\]{}]"
+    rf"""|{_LETTER}{_WORD_OR_DOT}*+(?<!\.)(?!["'])"""
+    r"|\n[ \t\f]*+(?![\n\#])"
+    r"|[-+*/<>=!|&%^@:](?:(?![-*/<>=])|(?<=-)>|(?<=\*)\*?=?|(?<=/)/?=?|(?<=<)<?=?|(?<=>)>?=?|=?)"
+    r"""|"[^"\\\n]++"|'[^'\\\n]++'"""
+    rf"|\n{_BLANK_LINES}|\#[^\n]*+\n{_BLANK_LINES}"
+    rf"""|{_LETTER}{_WORD}*+(?!["'])(?:\.{_WORD}++)*"""
+    rf"|{_STRING}|{_NUMBER}|\.[0-9][0-9_]*+{_EXPONENT}"
     rf"|\.{_WORD}++(?:\.{_WORD}++)*"
-    r"|[0-9][0-9A-Za-z_.]*+"
-    r"|\#[^\n]*+\n(?:[ \t\f]*+(?:\#[^\n]*+)?\n)*[ \t\f]*+"
-    rf"""|(?i:r?[ft]|[ft]r)(?:{_formatted('"')}|{_formatted("'")})"""
+    rf"|(?i:r?[ft]|[ft]r)(?:{_FORMATTED})"
     rf"|[rRbBuUfFtT]{{1,2}}(?:{_STRING})"
     rf"|\\\n|\.\.\.|{_WORD}++|."
     ")",
