@@ -63,6 +63,9 @@ def uses_of(view: View, symbol: Symbol, *, by_file_name: bool = False) -> Uses:
         namesakes = _named(graph, name)
     for suffix in graph.suffixes:
         namesakes += _named(graph, name + suffix)
+    if symbol.kind == "field":  # A subclass's field of that name is the same attribute, so its uses are mentions.
+        overriders = _overriders(graph, symbol.id)
+        namesakes = [place for place in namesakes if place.id not in overriders]
     uses = Uses(name, _linked(graph, symbol))
     listed = {(use.path, use.line) for use in uses.found}
     explained = _Explained(graph, symbol, namesakes)
@@ -130,11 +133,21 @@ def _named(graph: Graph, name: str) -> list[_Place]:
     return places
 
 
+def _overriders(graph: Graph, id_: int) -> set[int]:
+    found: set[int] = set()
+    latest = {id_}
+    while latest:
+        edges = graph.edges.at_any(TARGET, np.array(sorted(latest), np.int64))
+        latest = set(edges[kinds_of(edges) == kinds.OVERRIDES, SOURCE].tolist()) - found - {id_}
+        found |= latest
+    return found
+
+
 def _linked(graph: Graph, symbol: Symbol) -> list[Use]:
     """What the edges say. A line has one use for each kind, and no guess beside a certain one."""
     own = np.array([symbol.id])
     found = _uses(graph, graph.edges.at_any(TARGET, graph.aliases.spellings(own)))
-    if symbol.kind in ("method", "property"):
+    if symbol.kind in ("method", "property", "field"):
         found += _uses(graph, dispatched_calls(graph, own)[0], through=True)
     if symbol.kind != "file":
         by_name = graph.edges.at(TARGET, graph.stand_in(symbol))

@@ -85,5 +85,5 @@ USES: Final = frozenset({READS, WRITES, USES_TYPE, IMPORTS_NAME})
 BY_NAME: Final = frozenset({UNRESOLVED_MEMBER, UNRESOLVED_NAME, FOREIGN_MEMBER})
 """These lead to the stand-in of a name, and not to a symbol."""
 GUESSES: Final = BY_NAME | {MAY_CALL}
-DISPATCHED: Final = frozenset({CALLS, MAY_CALL, REFERENCES})
+DISPATCHED: Final = frozenset({CALLS, MAY_CALL, REFERENCES, READS, WRITES})
 """These may reach an override of their target."""

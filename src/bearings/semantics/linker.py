@@ -25,12 +25,15 @@ class Linker:
         self.resolver = resolver
         self.source = 0
         """Of the site being linked. `site_targets` may change it, where only linking knows where an edge starts."""
+        self._place = 0
+        self._edges: list[int] = []
 
     def link(self, path: str, body: Body) -> Linked:
         resolver = self.resolver
         used = resolver.table.begin_file()
         resolver.begin_file(path, body.shared)
         edges: list[int] = []
+        self._edges = edges
         declared_as: dict[int, int] = {}
         calls: list[Targets | None] = [None] * len(body.shared)
         uses: list[list[int] | None] = [None] * len(body.shared)
@@ -49,7 +52,7 @@ class Linker:
                     edges.append(target)
                     edges.append(place)
                 continue
-            self.source = source
+            self.source, self._place = source, place
             targets = calls[index] if kind == CALLS else None
             if targets is None:
                 targets = self._guarded_targets(path, kind, index)
@@ -62,6 +65,12 @@ class Linker:
                 edges.append(target)
                 edges.append(place - kind + edge_kind)
         return Linked(edges, used)
+
+    def add_edge(self, source: int, kind: int, target: int) -> None:
+        """For `site_targets`, where the edges of one site start from several symbols."""
+        self._edges.append(source)
+        self._edges.append(target)
+        self._edges.append(self._place - (self._place & KIND_MASK) + kind)
 
     def _guarded_targets(self, path: str, kind: int, index: int) -> Targets:
         try:

@@ -203,3 +203,48 @@ def test_a_private_method_overrides_nothing(tmp_path):
             def __len__(self): ...  # @overrides Base.__len__
         """,
     )
+
+
+def test_a_class_that_fits_a_protocol_overrides_it(tmp_path):
+    rows = check(
+        tmp_path,
+        """
+        --- shelf.py
+        import typing
+        class Shelf(typing.Protocol):
+            name: str
+            def stow(self, item: bytes) -> int: ...
+            def empty(self) -> None: ...
+        --- kinds.py
+        class Base:  # @overrides none
+            def empty(self): ...
+        class Disk(Base):  # @overrides Shelf.stow, Shelf.empty
+            name = "disk"
+            def stow(self, item: bytes, twice=False) -> int: ...
+        class Nameless(Base):  # @overrides none
+            def stow(self, item): ...
+        class Demanding(Disk):  # @overrides none
+            def stow(self, item: bytes, where: str) -> int: ...
+        """,
+    )
+    fitting = {row["source"]["name"] for row in rows if row["kind"] == "overrides" and "Shelf" in row["target"]["name"]}
+    assert fitting == {"Disk.stow", "Base.empty"}
+
+
+def test_a_data_class_does_not_run_the_constructor_of_its_base(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- a.py
+        from dataclasses import dataclass
+        class Base:
+            def __init__(self): ...
+        @dataclass
+        class Made(Base):
+            size: int
+        @dataclass(init=False)
+        class Kept(Base): ...
+        Made(size=1)  # @calls Made @writes Made.size
+        Kept()  # @calls Base.__init__
+        """,
+    )

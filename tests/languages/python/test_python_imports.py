@@ -2,6 +2,7 @@ import pytest
 from support import write_project
 from support.graph import check, export
 
+from bearings.index.jobs import Jobs
 from bearings.workspace import store
 
 
@@ -282,3 +283,52 @@ def test_a_script_in_a_package_may_import_its_neighbour(tmp_path):
         create_cache()  # @may_call create_cache @calls none
         """,
     )
+
+
+def barrel(count):
+    modules = "".join(f"--- lib/m{i}.py\ndef f{i}(): ...\n" for i in range(count))
+    stars = "".join(f"from .m{i} import *\n" for i in range(count))
+    users = "".join(f"--- u{i}.py\nfrom lib import *\nprint(f{i}())  # @calls f{i}\n" for i in range(count))
+    return f"{modules}{users}--- lib/__init__.py\n{stars}"
+
+
+def test_many_star_imports_mean_what_a_few_do(tmp_path):
+    check(
+        tmp_path,
+        barrel(40)
+        + """from .inner import *
+from .late import *
+--- lib/inner/__init__.py
+from .deep import *
+--- lib/inner/deep.py
+def deep(): ...
+def twice(): ...
+def _private(): ...
+--- lib/late.py
+def twice(): ...  #late
+--- other/m1.py
+def stray(): ...
+--- main.py
+from lib import *
+deep(), twice()  # @calls deep, twice#late
+stray(), _private()  # @calls none
+""",
+    )
+
+
+def test_the_work_on_a_star_import_does_not_grow_with_the_barrel(tmp_path, monkeypatch):
+    def keys_of_users(count):
+        counts, link = [], Jobs.link
+
+        def counting(jobs, path):
+            links = link(jobs, path)
+            if path.startswith("u"):
+                counts.append(len(links.used))
+            return links
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Jobs, "link", counting)
+            check(tmp_path / str(count), barrel(count))
+        return max(counts)
+
+    assert keys_of_users(40) == keys_of_users(120)

@@ -366,3 +366,25 @@ def test_escapes_operators_and_form_feeds_in_symbols(tmp_path):
         ("f", "def f(a=2 ** 3, b=8 * -1, *c)", 'Say "hi".'),
         ("g", "def g()", "\\\\d"),
     ]
+
+
+def test_a_keyword_may_follow_a_number(tmp_path):
+    text = "x = [1if f()else 2.5e-3for a in (0x1F,.5or f(), 1..real, 1_0j)if 0b1and f()]\n"
+    assert facts_of(text).unparsed == []
+    check(tmp_path, "--- a.py\ndef f(): ...\nx = 1if f() else 2  # @calls f\n")
+
+
+def test_long_strings_nest(tmp_path):
+    project = '--- a.py\ndef f(a): ...\ndef g(): ...\nx = f"""{f("""}\ng()""")} "g()" {f"""{g()}"""}"""  # @calls g\n'
+    check(tmp_path, project + "f(1)  # @calls f\n")
+    assert facts_of(parse_project(project)["a.py"]).unparsed == []
+
+
+def test_a_declared_encoding_is_read(tmp_path):
+    """In Shift JIS the second byte of this character is a backslash."""
+    source = '#!/bin/python\n# coding: shift_jis\ndef f(*a):\n    "表"\nf("表", f())\n'
+    (tmp_path / "a.py").write_bytes(source.encode("shift_jis"))
+    (tmp_path / "b.py").write_bytes("# coding: nonsense\ndef g():\n    'é'\n".encode())
+    rows = export(tmp_path)
+    assert [row["doc"] for row in rows if row.get("type") == "function"] == ["表", "é"]
+    assert [row["line"] for row in rows if row["kind"] == "calls"] == [5]

@@ -311,3 +311,73 @@ def test_uses_that_a_type_does_not_explain(tmp_path):
             error.with_traceback()  # @calls none @may_call none
         """,
     )
+
+
+def test_literals_and_keywords_choose_overloads(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        import enum
+        class Kind(enum.Enum):
+            CAT, DOG = 1, 2
+        Canine = Literal["dog", "hound"]
+        @overload
+        def named(name: Literal["cat", Kind.CAT]) -> Cat: ...
+        @overload
+        def named(name: Canine | Literal[Kind.DOG]) -> Dog: ...
+        def named(name): ...
+        @overload
+        def get(key, *, loud: Literal[False] = False) -> Cat: ...
+        @overload
+        def get(key, *, loud: Literal[True]) -> Dog: ...
+        def get(key, *, loud=False): ...
+        def same[T](*, item: T) -> T: ...
+
+        def use(name: str, known: Literal["cat"], unknown):
+            named('hound').speak()  # @calls named, Dog.speak
+            named(name="cat").speak()  # @calls named, Cat.speak
+            named(known).speak()  # @calls named, Cat.speak
+            named(Kind.DOG).speak()  # @calls named, Dog.speak
+            named(name).speak()  # @calls named @may_call Cat.speak, Dog.speak
+            named(unknown).speak()  # @calls named @may_call Cat.speak, Dog.speak
+            get(unknown).speak()  # @calls get, Cat.speak
+            get(unknown, loud=True).speak()  # @calls get, Dog.speak
+            same(item=get(1)).speak()  # @calls same, get, Cat.speak
+        """,
+    )
+
+
+def test_the_end_of_a_loop_reaches_its_start(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        def use(dogs: list[Dog]):
+            pet, last = Cat(), None
+            for dog in dogs:
+                pet.speak()  # @calls Cat.speak, Dog.speak
+                last.speak()  # @calls Dog.speak
+                dog.speak()  # @calls Dog.speak
+                pet = last = dog
+                dog = Cat()
+            pet = Cat()
+            while pet.speak():  # @calls Cat.speak, Dog.speak
+                pet = Dog()
+        """,
+    )
+
+
+def test_none_chooses_the_overload_that_is_written_for_it(tmp_path):
+    check(
+        tmp_path,
+        PETS
+        + """
+        @overload
+        def make(kind: type[Dog], **options) -> Dog: ...
+        @overload
+        def make(kind: None = None, **options) -> Cat: ...
+        def make(kind=None, **options): ...
+        make(**{}, kind=None).speak()  # @calls make, Cat.speak
+        """,
+    )

@@ -15,14 +15,23 @@ PROJECT: Final = "project "
 """Followed by a folder that holds a manifest. The entry's names are the source folders that it gives."""
 SETTABLE: Final = "settable "
 """Followed by the name of any property that has a setter, which saves searching the bases for most assignments."""
+PROTOCOL: Final = "protocol "
+"""Followed by the name of a method. The entry's type is a protocol that has it."""
+DEFINER: Final = "definer "
+"""Followed by a name that a module defines or imports. The entry's origin is the module's own last name."""
+STARRER: Final = "starrer "
+"""The same, followed by the last name of a module that it imports `*` from."""
 
 # Members that no identifier can collide with.
 STAR_IMPORTS: Final = "*"
+MANY_STARS: Final = "<many stars>"
+"""Stands in a module with more than `MAX_PLAIN_STARS`. Each is then also under `*` and the last name of what it
+imports, with its position as its flags."""
+MAX_PLAIN_STARS: Final = 30  # So many can be tried one by one for every name.
 EXPORTS: Final = "<all>"
 METACLASS: Final = "<metaclass>"
 REPLACED: Final = "#replaced"
 """Follows the key of a class that a later definition has taken the name of."""
-SETTER: Final = ".setter"
 
 # An entry's flags.
 DECLARED: Final = 1
@@ -33,6 +42,8 @@ CLASS_METHOD: Final = 8
 CLASS_LEVEL: Final = 16
 """A field assigned in the class's body, where it may be a descriptor."""
 FIXTURE: Final = 32
+MAKES_INIT: Final = 64
+"""A class whose decorator writes its `__init__`, if it has none."""
 
 BUILTINS: Final = frozenset(dir(builtins))
 
@@ -55,3 +66,7 @@ def is_stub(path: str) -> bool:
 
 def child_place(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
+
+
+def last_name(place: str) -> str:
+    return place.rpartition("/")[2]

@@ -54,6 +54,24 @@ ENTER: Final = 35
 ITEM: Final = 36
 """`value, "index"`: the index is a literal's text, `:` for a slice, or else empty."""
 OPERATOR: Final = 37
-"""`left, "special method", right`."""
+"""`left, "special method", right`. Where an item is stored or deleted, the last is its `"index"`."""
 STORE: Final = 38
-"""`base, "name"`: an assignment to an attribute, which has no value."""
+"""`base, "name", "accessor"`: an attribute is assigned or deleted, and a property runs that accessor."""
+UPDATE: Final = 39
+"""`base, "name"`: an attribute is read and then assigned, as by `+=`."""
+
+# Only for sites.
+AS_TYPE: Final = 40
+"""`name`: it is written where a type is wanted."""
+KEYWORD: Final = 41
+"""`call, "name"`: a keyword argument, which may name a field."""
+DOTTED: Final = 42
+"""`"text"`: a string that may name something by its module, as `"shop.views.home"` and `"shop.cli:main"` do."""
+FITS: Final = 43
+"""`class, "method"...`: the protocols that a class may fit, given the methods that it defines."""
+
+LITERAL: Final = 44
+"""`"type", "text"...`: one of these literals, as they are spelled but for a string's kind of quotes.
+
+A `Call` has its positional arguments, and then the name and the value of each keyword one. The name of `**` is itself.
+"""

@@ -37,7 +37,7 @@ def simple_statement(reader: Reader) -> None:
         token = tokens[cursor.at]
         if token != "=" and token != ":":
             if token in grammar.AUGMENTED_METHODS:
-                _augmented(reader, start, value)
+                _augmented(reader, start, value, mark)
             return
         reader.sites.drop(mark)
     is_alias = tokens[cursor.at] == ":" and _annotated(reader, start)
@@ -67,9 +67,10 @@ def _assignment(reader: Reader, start: int, is_alias: bool) -> None:
     cursor.at = end
 
 
-def _augmented(reader: Reader, start: int, left: int) -> None:
+def _augmented(reader: Reader, start: int, left: int, mark: int) -> None:
     cursor = reader.cursor
     at, method = cursor.at, grammar.AUGMENTED_METHODS[cursor.token()]
+    targets.update(reader, start, left, mark)
     cursor.at += 1
     value = operators.operated(reader, left, method, expressions.values(reader), at)
     name = cursor.tokens[start]

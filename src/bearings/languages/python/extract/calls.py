@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from bearings.facts.expressions import Expr
 from bearings.languages.python import operations
 from bearings.languages.python.extract import (
     conditions,
@@ -16,6 +17,7 @@ from bearings.languages.python.extract.reader import Reader
 from bearings.languages.python.extract.records import (
     BOOL,
     BYTES,
+    CONSTANT_TYPES,
     DICT,
     FLOAT,
     INT,
@@ -29,6 +31,7 @@ from bearings.languages.python.extract.records import (
 )
 from bearings.languages.python.syntax.cursor import BrokenError
 from bearings.languages.python.syntax.grammar import RESERVED
+from bearings.languages.python.syntax.tokens import QUOTES, unquoted
 
 FIXED_RESULTS: Final[dict[str, int]] = (
     dict.fromkeys(["isinstance", "issubclass", "hasattr", "callable", "bool", "any", "all"], BOOL)
@@ -37,20 +40,24 @@ FIXED_RESULTS: Final[dict[str, int]] = (
     | {"bytes": BYTES, "float": FLOAT}
 )
 EMPTY_RESULTS: Final = {"list": LIST, "dict": DICT, "set": SET}
+FIELD_SETTERS: Final = frozenset({"cls", "replace", "_replace", "evolve", "__class__"})
+"""Beside classes, the callees whose keywords may be fields."""
+ATTRIBUTE_USERS: Final = frozenset({"getattr", "hasattr", "setattr", "delattr", "object"})
+"""The callees that take an object and the name of its attribute. The last is that of `mock.patch.object`."""
 
 
 def named_call(reader: Reader, text: str, at: int) -> int:
     """A call of a plain or dotted name. The cursor is at the bracket."""
     head, _, name = text.rpartition(".")
-    callee = reader.scope.names.get(text, UNBOUND)
-    if callee == UNBOUND:
-        if head:
-            base = names.receiver(reader, head, at)
-            callee = reader.member(base, name)
-            if NONE < base <= LAST_CONSTANT:
-                return _constant_method(reader, head, base, name, callee)
-        else:
-            callee = names.global_value(reader, name)
+    if head and text not in reader.scope.names:
+        base = names.receiver(reader, head, at)
+        callee = reader.member(base, name)
+        if NONE < base <= LAST_CONSTANT:
+            return _constant_method(reader, head, base, name, callee)
+    else:
+        callee = names.callee(reader, text, at)
+    if name in ATTRIBUTE_USERS:
+        return _attribute_by_name(reader, text, callee, at)
     if name == "cast":
         return hints.cast(reader, callee, at)
     if text == "isinstance" or text == "issubclass":
@@ -64,17 +71,22 @@ def named_call(reader: Reader, text: str, at: int) -> int:
 
 def call(reader: Reader, callee: int, at: int) -> int:
     """The cursor is at the bracket, and `at` is where the callee is named."""
-    values = arguments(reader)
+    keywords: list[int] = []
+    values = arguments(reader, keywords)
     builtin = reader.builtins.get(callee)
     if builtin is None:
-        return reader.call(callee, values, at)
+        value = reader.call(callee, values, at)
+        if keywords and callee != UNKNOWN:
+            _keyword_fields(reader, value, at, keywords)
+        return value
     if builtin in FIXED_RESULTS:
         return FIXED_RESULTS[builtin]
-    return EMPTY_RESULTS[builtin] if not values and builtin in EMPTY_RESULTS else reader.result(callee, values)
+    is_empty = builtin in EMPTY_RESULTS and (not values or type(values[0]) is str)
+    return EMPTY_RESULTS[builtin] if is_empty else reader.result(callee, values)
 
 
-def arguments(reader: Reader) -> tuple[int, ...]:
-    """The values of the positional ones."""
+def arguments(reader: Reader, keywords: list[int]) -> tuple[Expr, ...]:
+    """As a `Call` has them. Adds the position of each keyword to a list."""
     cursor = reader.cursor
     tokens, opener = cursor.tokens, cursor.at
     cursor.at = opener + 1
@@ -82,18 +94,80 @@ def arguments(reader: Reader) -> tuple[int, ...]:
         return ()
     if opener in cursor.loops:
         return (displays.comprehension(reader),)
-    values: list[int] = []
+    values: list[Expr] = []
+    named: list[Expr] = []
     while True:
-        if tokens[cursor.at] == "**":
-            cursor.at += 1
+        at = cursor.at
+        if tokens[at] == "**":
+            cursor.at = at + 1
             expressions.expression(reader)
-        elif tokens[cursor.at + 1] == "=":
-            cursor.at += 2
-            expressions.expression(reader)
+            named.append("**")
+            named.append(None)
+        elif tokens[at + 1] == "=":
+            cursor.at = at + 2
+            keywords.append(at)
+            named.append(tokens[at])
+            named.append(_argument(reader))
         else:
-            values.append(expressions.expression(reader))
+            values.append(_argument(reader))
         if not cursor.more(")"):
-            return tuple(values)
+            return tuple(values + named if named else values)
+
+
+def positional(values: tuple[Expr, ...], position: int) -> int:
+    """Of what `arguments` gave."""
+    for value in values[: position + 1]:
+        if not isinstance(value, int):
+            return UNBOUND
+    found = values[position] if position < len(values) else None
+    return found if isinstance(found, int) else UNBOUND
+
+
+def _argument(reader: Reader) -> int:
+    """A literal is kept, since it may choose an overload."""
+    cursor = reader.cursor
+    start = cursor.at
+    value = expressions.expression(reader)
+    if value in (STR, BOOL, INT) and cursor.at == start + 1:
+        text = hints.literal_text(cursor.tokens[start])
+        if text:
+            return reader.operation(operations.LITERAL, (CONSTANT_TYPES[value - NONE], text))
+    return value
+
+
+def _keyword_fields(reader: Reader, value: int, at: int, keywords: list[int]) -> None:
+    tokens = reader.cursor.tokens
+    name = tokens[at].rpartition(".")[2]
+    if name == "(" or name.lstrip("_") < "a" or name in FIELD_SETTERS:
+        for keyword in keywords:
+            reader.write(reader.operation(operations.KEYWORD, (value, tokens[keyword])), keyword)
+
+
+def _attribute_by_name(reader: Reader, text: str, callee: int, at: int) -> int:
+    """A call such as `getattr(item, "name")`, which is as good as `item.name`."""
+    cursor = reader.cursor
+    second = cursor.find(cursor.at + 1, (",",)) + 1
+    values = arguments(reader, [])
+    result = reader.result(callee, values) if callee in reader.builtins else reader.call(callee, values, at)
+    is_known = callee in reader.builtins or text.endswith(("patch.object", "patch.setattr", "patch.delattr"))
+    if text == "hasattr" and is_known:
+        result = BOOL
+    base = positional(values, 0)
+    if not is_known or base <= LAST_CONSTANT or cursor.tokens[second - 1] != ",":
+        return result
+    name = unquoted(cursor.tokens[second]) if cursor.tokens[second][0] in QUOTES else ""
+    if not name.isidentifier() or cursor.tokens[second + 1] not in (",", ")"):
+        return result
+    if text == "getattr" or text == "hasattr":
+        member = reader.member(base, name)
+        reader.refer(member, second)
+        default = positional(values, 2)
+        if text == "getattr":
+            return reader.held(member) if default == UNBOUND else reader.either([reader.held(member), default])
+    else:
+        accessor = "deleter" if text.endswith("delattr") else "setter"
+        reader.refer(reader.operation(operations.STORE, (base, name, accessor)), second)
+    return result
 
 
 def attributes(reader: Reader, value: int) -> int:
@@ -118,12 +192,12 @@ def attributes(reader: Reader, value: int) -> int:
     if not method:
         return value
     callee = reader.member(value, method)
-    return reader.result(callee, arguments(reader)) if value == STR else call(reader, callee, at)
+    return reader.result(callee, arguments(reader, [])) if value == STR else call(reader, callee, at)
 
 
 def _constant_method(reader: Reader, receiver: str, base: int, name: str, callee: int) -> int:
     """A list or set that began empty holds what is put into it."""
-    values = arguments(reader)
-    if base in (LIST, SET) and name in ("append", "add") and values and values[0] != UNKNOWN:
-        reader.scope.bind(receiver, reader.holding("list", reader.either([values[0], UNKNOWN])))
+    values = arguments(reader, [])
+    if base in (LIST, SET) and name in ("append", "add") and positional(values, 0) > UNKNOWN:
+        reader.scope.bind(receiver, reader.holding("list", reader.either([positional(values, 0), UNKNOWN])))
     return reader.result(callee, values)

@@ -9,7 +9,7 @@ from bearings.facts import kinds
 from bearings.facts.depth import TooDeepError
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr
-from bearings.facts.operations import INSTANCE
+from bearings.facts.operations import INSTANCE, led_by
 from bearings.languages.python import keys, operations
 from bearings.languages.python.extract import (
     definitions,
@@ -27,9 +27,11 @@ from bearings.languages.python.extract.records import (
     Bindings,
     Namespace,
 )
-from bearings.languages.python.syntax.cursor import BrokenError
+from bearings.languages.python.syntax.cursor import BrokenError, Cursor
 
 _ENUM_BASE: Final = re.compile(r"(?:Enum|Flag|Choices) ")
+INIT_MAKERS: Final = frozenset({"dataclass", "define", "frozen", "mutable", "attrs", "s"})
+PROTOCOL_BASES: Final = frozenset({"Protocol", "typing.Protocol", "typing_extensions.Protocol", "t.Protocol"})
 
 
 def class_(reader: Reader, indent: int, decorators: list[int]) -> None:
@@ -67,9 +69,44 @@ def class_(reader: Reader, indent: int, decorators: list[int]) -> None:
     reader.scope.leave(mark)
     _body(reader, namespace, parameters, colon, indent)
     entry.names = tuple([field for field, variable in namespace.variables.items() if variable.declared != UNBOUND])
+    entry.flags = keys.MAKES_INIT if _makes_init(cursor, decorators) else 0
+    if _is_protocol(header):
+        _publish_protocol(reader, namespace, entry)
+    else:
+        _ask_for_protocols(reader, namespace, keyword + 1)
     reader.source = source
     names.define(reader, name, entry, keyword, key)
     cursor.at = cursor.ends[keyword]
+
+
+def _makes_init(cursor: Cursor, decorators: list[int]) -> bool:
+    for decorator in decorators:
+        if cursor.tokens[decorator + 1].rpartition(".")[2] in INIT_MAKERS:
+            return "init" not in cursor.tokens[decorator : cursor.line_end(decorator)]
+    return False
+
+
+def _is_protocol(header: list[str]) -> bool:
+    return any(header[at - 1] in ("(", ",") and header[at] in PROTOCOL_BASES for at in range(1, len(header)))
+
+
+def _methods(namespace: Namespace) -> list[str]:
+    return [name for name, entries in namespace.entries.items() if entries[-1].kind in ("method", "property")]
+
+
+def _publish_protocol(reader: Reader, namespace: Namespace, protocol: Entry) -> None:
+    """Its names are all the members that it wants."""
+    methods = [name for name in _methods(namespace) if "." not in name]
+    protocol.names += tuple(methods)
+    entry = Entry("protocol", 0, reader.inliner.inline(namespace.type))
+    for name in methods:
+        reader.facts.publish(keys.PROTOCOL + name, entry)
+
+
+def _ask_for_protocols(reader: Reader, namespace: Namespace, at: int) -> None:
+    methods = _methods(namespace)
+    if methods:
+        reader.refer(reader.shared.add(led_by(operations.FITS, namespace.type, tuple(methods))), at)
 
 
 def _namespace(reader: Reader, kind: str, key: str, name: str) -> Namespace:
@@ -112,8 +149,11 @@ def _bases(reader: Reader, namespace: Namespace) -> tuple[Expr, ...]:
 
 
 def _base(reader: Reader) -> int:
-    at, mark = reader.cursor.at, reader.sites.mark()
+    at = reader.cursor.at
     value = expressions.expression(reader) if reader.cursor.following() == "(" else hints.type_expression(reader)
-    if value != UNKNOWN and not reader.sites.change_last(mark, value, kinds.REFERENCES, kinds.INHERITS):
+    if value != UNKNOWN:
+        named = reader.operation(operations.AS_TYPE, (value,))
+        if reader.sites.drop_last(named, kinds.REFERENCES):  # It needs no second edge, unless it is an alias.
+            reader.sites.type_use(reader.source, reader.cursor.lines[at], column(at, 0), named)
         reader.sites.base(reader.source, reader.cursor.lines[at], column(at, 0), value)
     return value

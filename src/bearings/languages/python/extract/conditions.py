@@ -13,6 +13,7 @@ from bearings.languages.python.extract.reader import Reader
 from bearings.languages.python.extract.records import (
     BOOL,
     SAYS_NOTHING,
+    UNBOUND,
     UNKNOWN,
     Bindings,
     Outcomes,
@@ -27,13 +28,14 @@ def test(reader: Reader, binding: int = 0) -> Outcomes:
 def type_test(reader: Reader, callee: int, at: int) -> int:
     """A call of `isinstance` or `issubclass`. The cursor is at the bracket."""
     tokens = reader.cursor.tokens
-    arguments = calls.arguments(reader)
+    arguments = calls.arguments(reader, [])
     if callee not in reader.builtins:
         reader.call(callee, arguments, at)
     subject = at + 3 if tokens[at + 2] == "(" and tokens[at + 4] == ":=" else at + 2
-    if len(arguments) != 2 or tokens[subject + 1] not in (",", ":="):
+    value, accepted = calls.positional(arguments, 0), calls.positional(arguments, 1)
+    if accepted == UNBOUND or tokens[subject + 1] not in (",", ":="):
         return BOOL
-    name, value, accepted = tokens[subject], arguments[0], arguments[1]
+    name = tokens[subject]
     if tokens[at] == "issubclass":
         return _saying(reader, BOOL, {name: flow.narrowed(reader, operations.SUBCLASS, name, value, accepted)}, {})
     fails: Bindings = {}

@@ -98,7 +98,9 @@ def decorate(reader: Reader, decorators: list[int]) -> int:
         if cursor.following() != END or text in RESERVED:
             made = reader.result(expressions.expression(reader), (UNKNOWN,))
             cursor.expect(END)
-        elif not head or name not in ACCESSORS:
-            callee = reader.member(names.receiver(reader, head, at), name) if head else names.value_of(reader, name)
+        elif head and name in ACCESSORS:
+            names.receiver(reader, head, at)
+        else:
+            callee = names.callee(reader, text, at)
             made = UNKNOWN if callee in reader.builtins else reader.call(callee, (UNKNOWN,), at)
     return made

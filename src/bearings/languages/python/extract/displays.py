@@ -73,7 +73,7 @@ def braces(reader: Reader) -> int:
 def comprehension(reader: Reader) -> int:
     """Its clauses are read first, since they bind the names of what stands before them."""
     cursor = reader.cursor
-    start, mark = cursor.at, reader.scope.enter()
+    start, mark, shadowed = cursor.at, reader.scope.enter(), len(reader.shadowing)
     opener = cursor.tokens[start - 1]
     cursor.at = cursor.loops[start - 1]
     while not cursor.take(CLOSERS[opener]):
@@ -93,5 +93,6 @@ def comprehension(reader: Reader) -> int:
     if cursor.token() not in ("for", "async"):
         raise BrokenError
     cursor.at = end
+    del reader.shadowing[shadowed:]
     reader.scope.leave(mark)
     return value

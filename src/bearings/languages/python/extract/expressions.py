@@ -14,6 +14,7 @@ from bearings.languages.python.extract import (
     names,
     operators,
     strings,
+    targets,
 )
 from bearings.languages.python.extract.reader import Reader
 from bearings.languages.python.extract.records import (
@@ -23,6 +24,7 @@ from bearings.languages.python.extract.records import (
     NONE,
     UNKNOWN,
     Bindings,
+    Span,
 )
 from bearings.languages.python.syntax import grammar
 from bearings.languages.python.syntax.cursor import BrokenError
@@ -132,7 +134,7 @@ def _continued(reader: Reader, value: int, binding: int, start: int, mark: int) 
                 reader.sites.drop(mark)
                 cursor.at += 1
                 value = expression(reader)
-                reader.scope.bind(cursor.tokens[start], value)
+                _assign_inline(reader, start, value)
             else:
                 return value
         elif tightness <= binding:
@@ -149,6 +151,16 @@ def _continued(reader: Reader, value: int, binding: int, start: int, mark: int) 
             value = conditions.operands(reader, value)
 
 
+def _assign_inline(reader: Reader, at: int, value: int) -> None:
+    """The target of `:=`."""
+    name, line = reader.cursor.tokens[at], reader.cursor.lines[at]
+    is_local = reader.namespace.is_function and name not in reader.frame.globals
+    if is_local or reader.shadowing or not name.isidentifier():
+        reader.scope.bind(name, value)
+    else:
+        targets.assign_name(reader, at, value, Span(line, line))
+
+
 def _lambda(reader: Reader) -> int:
     cursor = reader.cursor
     parameters: Bindings = {}
@@ -158,9 +170,11 @@ def _lambda(reader: Reader) -> int:
         else:
             name = cursor.identifier()
             parameters[name] = expression(reader) if cursor.take("=") else UNKNOWN
-    mark = reader.scope.enter()
+    mark, shadowed = reader.scope.enter(), len(reader.shadowing)
     flow.bind_all(reader, parameters)
+    reader.shadowing.extend(parameters)
     result = expression(reader)
+    del reader.shadowing[shadowed:]
     reader.scope.leave(mark)
     return reader.holding("Callable", result)
 

@@ -8,6 +8,8 @@ from bearings.facts.expressions import Op
 from bearings.languages.kit.scopes import ScopeStack
 from bearings.languages.python.extract.reader import Reader
 from bearings.languages.python.extract.records import (
+    LAST_CONSTANT,
+    NONE,
     UNBOUND,
     UNKNOWN,
     Bindings,
@@ -78,6 +80,17 @@ def merge(reader: Reader, branches: list[Bindings]) -> None:
         reader.scope.bind(name, merged)
         if merged != UNKNOWN and reader.referable.issuperset(values):
             reader.referable.add(merged)
+
+
+def carried(reader: Reader, changes: Bindings, own: Bindings) -> Bindings:
+    """What one round of a loop leaves to the next, where that may be of another class. `own` are its targets."""
+    found: Bindings = {}
+    for name, value in changes.items():
+        before = held(reader, name)
+        may_be_object = before in (UNKNOWN, NONE) or before > LAST_CONSTANT
+        if may_be_object and value > LAST_CONSTANT and name not in own and not _only_narrow(reader, [value], before):
+            found[name] = value
+    return found
 
 
 def _only_narrow(reader: Reader, values: list[int], original: int) -> bool:

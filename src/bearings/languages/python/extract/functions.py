@@ -148,6 +148,8 @@ def _header(reader: Reader, made: Function, role: _Role, takes_fixtures: bool) -
             cursor.at += 1
         if not stars or cursor.token() not in (",", ")"):
             _parameter(reader, made, stars, receiver, takes_fixtures, parameters if is_typed else None)
+        elif is_typed and stars == "*":
+            parameters.append(Parameter(None, True, False, stars))
         receiver = UNBOUND
         more = cursor.more(")")
     if parameters:
@@ -170,7 +172,7 @@ def _parameter(
     value = hints.annotation(reader) if is_annotated else UNKNOWN
     default = expressions.expression(reader) if cursor.take("=") else UNBOUND
     if published is not None:
-        published.append(Parameter(reader.inliner.inline(value), default != UNBOUND, stars != ""))
+        published.append(Parameter(reader.inliner.inline(value), default != UNBOUND, stars != "", stars + name))
     if not is_annotated and default > LAST_CONSTANT:
         value = reader.operation(operations.DEFAULT, (default,))
     if stars == "**":

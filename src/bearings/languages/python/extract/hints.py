@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from bearings.facts.expressions import Expr
 from bearings.facts.operations import APPLY, INSTANCE
+from bearings.facts.sites import Site
 from bearings.languages.python import operations
 from bearings.languages.python.extract import (
     calls,
@@ -24,8 +26,9 @@ from bearings.languages.python.extract.records import (
     UNKNOWN,
 )
 from bearings.languages.python.syntax.grammar import ENDINGS, RESERVED
-from bearings.languages.python.syntax.tokens import is_string, unquoted
+from bearings.languages.python.syntax.tokens import QUOTES, is_string, unquoted
 
+MAX_LITERAL: Final = 40  # Characters.
 PLAIN_TYPES: Final = {"None": NONE, "str": STR, "bytes": BYTES, "int": INT, "float": FLOAT, "bool": BOOL}
 
 
@@ -58,15 +61,25 @@ def type_expression(reader: Reader) -> int:
 
 
 def reread_type(reader: Reader, at: int) -> int:
-    """The type at a position that has been read as a value, and has its sites."""
+    """The type at a position that has been read as a value, and so lacks only the sites in its strings."""
     cursor = reader.cursor
     back, mark, was_rereading = cursor.at, reader.sites.mark(), reader.is_rereading
-    cursor.at, reader.is_rereading = at, True
+    quoted: list[Site] = []
+    cursor.at, reader.is_rereading, reader.quoted_sites = at, True, quoted
     try:
         return type_expression(reader)
     finally:
-        cursor.at, reader.is_rereading = back, was_rereading
+        cursor.at, reader.is_rereading, reader.quoted_sites = back, was_rereading, None
         reader.sites.drop(mark)
+        for site in quoted:
+            reader.sites.put_back(site)
+
+
+def literal_text(token: str) -> str:
+    """How a literal is compared with others. It is empty for one that would hardly choose an overload."""
+    if token[0] in QUOTES:
+        return f'"{unquoted(token)}"' if len(token) <= MAX_LITERAL and " " not in token else ""
+    return token if token == "True" or token == "False" or (len(token) <= MAX_LITERAL and token.isdecimal()) else ""
 
 
 def cast(reader: Reader, callee: int, at: int) -> int:
@@ -92,12 +105,21 @@ def _option(reader: Reader) -> int:
         return UNKNOWN
     cursor.at += 1
     if is_string(token):
-        text = unquoted(token)
-        return _named(reader, text, at) if text.isidentifier() else strings.quoted_type(reader, text, cursor.lines[at])
+        return _quoted(reader, unquoted(token), at)
     if token < "A":
         return UNKNOWN
     named = _named(reader, token, at)
     return _applied(reader, named, token.rpartition(".")[2]) if cursor.take("[") else named
+
+
+def _quoted(reader: Reader, text: str, at: int) -> int:
+    mark = reader.sites.mark()
+    value = (
+        _named(reader, text, at) if text.isidentifier() else strings.quoted_type(reader, text, reader.cursor.lines[at])
+    )
+    if reader.quoted_sites is not None:
+        reader.quoted_sites.extend(reader.sites.take(mark))
+    return value
 
 
 def _named(reader: Reader, text: str, at: int) -> int:
@@ -134,10 +156,24 @@ def _applied(reader: Reader, generic: int, name: str) -> int:
 
 
 def _literal(reader: Reader) -> int:
-    """The type of the first value in `Literal[...]`."""
-    token = reader.cursor.token()
-    if is_string(token):
-        return STR
-    if token in ("True", "False"):
-        return BOOL
-    return _named(reader, token.rpartition(".")[0], reader.cursor.at) if token >= "A" and "." in token else INT
+    """The type `Literal[...]`, which is the union of its parts."""
+    cursor = reader.cursor
+    texts: dict[str, list[Expr]] = {}
+    options: list[int] = []
+    mark, at = reader.sites.mark(), cursor.at
+    while cursor.tokens[at - 1] != "]" and cursor.tokens[at] != "]":
+        token = cursor.tokens[at]
+        if is_string(token) or token < "A" or token in ("True", "False"):
+            type_ = "str" if is_string(token) else "int" if token < "A" else "bool"
+            texts.setdefault(type_, [type_]).append(literal_text(token) or token)
+        elif "." in token:
+            enum, _, name = token.rpartition(".")
+            enumerator = reader.operation(operations.LITERAL, ("str", name))
+            options.append(reader.operation(APPLY, (_named(reader, enum, at), enumerator)))
+        else:
+            options.append(NONE if token == "None" else UNKNOWN)
+        at = cursor.find(at, (",",)) + 1
+    reader.sites.drop(mark)
+    for operands in texts.values():
+        options.append(reader.operation(operations.LITERAL, tuple(operands)))
+    return reader.either(options)

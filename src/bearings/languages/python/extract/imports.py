@@ -49,7 +49,9 @@ def from_statement(reader: Reader) -> None:
     try:
         if cursor.take("*"):
             reader.globals.clear()
-            reader.module.entries.setdefault(keys.STAR_IMPORTS, []).append(_module_alias(module))
+            star = _module_alias(module)
+            star.origin = _last_name(module, reader.facts.path)
+            reader.module.entries.setdefault(keys.STAR_IMPORTS, []).append(star)
         else:
             _imported_names(reader, start, module, imported)
     finally:
@@ -59,15 +61,17 @@ def from_statement(reader: Reader) -> None:
 def exports(reader: Reader, start: int) -> None:
     """Publish `__all__`, whose value has just been read, unless it is computed or added to."""
     listed: list[str] = []
-    for token in reader.cursor.tokens[start : reader.cursor.at]:
+    is_literal = True
+    for at in range(start, reader.cursor.at):
+        token = reader.cursor.tokens[at]
         if is_string(token):
             listed.append(unquoted(token))
+            reader.import_name(reader.shared.add(Name("", listed[-1])), at)
         elif token not in "[](),":
-            return
+            is_literal = False
     earlier = reader.module.variables.get("__all__")
-    if earlier is not None and earlier.values:
-        return
-    if len([line for line in reader.text_lines if "__all__" in line]) == 1:
+    is_first = earlier is None or not earlier.values
+    if is_literal and is_first and len([line for line in reader.text_lines if "__all__" in line]) == 1:
         reader.module.entries[keys.EXPORTS] = [Entry("exports", names=tuple(listed))]
 
 
@@ -76,11 +80,22 @@ def _imported_names(reader: Reader, start: int, module: str, imported: list[str]
     is_bracketed = cursor.take("(")
     more = True
     while more:
+        at = cursor.at
         name = cursor.identifier()
         imported.append(name)
+        named = Name(module, name)
+        reader.import_name(reader.shared.add(named), at)
         alias = cursor.identifier() if cursor.take("as") else name
-        names.define(reader, alias, Entry("alias", 0, Name(module, name)), start)
+        names.define(reader, alias, Entry("alias", 0, named), start)
         more = cursor.more(")") if is_bracketed else cursor.take(",")
+
+
+def _last_name(module: str, path: str) -> str:
+    """Of the module that a file imports, which is a folder above it if only dots are written."""
+    if module.strip("."):
+        return module.rpartition(".")[2]
+    folders = path.split("/")[: -len(module)]
+    return folders[-1] if folders else ""
 
 
 def _module_alias(dotted: str) -> Entry:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from bearings.facts import kinds
 from bearings.facts.entries import Entry
-from bearings.facts.expressions import Name, Op
+from bearings.facts.expressions import Member, Name, Op
 from bearings.facts.operations import OWN
 from bearings.languages.python import keys, operations
 from bearings.languages.python.extract.reader import Reader
@@ -18,12 +19,6 @@ from bearings.languages.python.extract.records import (
 )
 
 MAX_SIGNATURE: Final = 400  # The engine keeps 300 characters, and a generated table may be one line of megabytes.
-
-
-def value_of(reader: Reader, name: str) -> int:
-    """Of a plain name, with no site."""
-    value = reader.scope.names.get(name)
-    return global_value(reader, name) if value is None else value
 
 
 def global_value(reader: Reader, name: str) -> int:
@@ -44,23 +39,59 @@ def global_value(reader: Reader, name: str) -> int:
         if entries or not is_variable:
             reader.referable.add(value)
     reader.globals[name] = value
+    reader.spellings[value] = name
     return value
 
 
 def use(reader: Reader, text: str, at: int) -> int:
     """The value of a plain or dotted name that is read."""
     value = reader.scope.names.get(text)
+    if "." in text:
+        member = attribute(reader, text, at, 0)
+        return member if value is None else value
     if value is None:
-        if "." in text:
-            return attribute(reader, text, at, 0)
         value = global_value(reader, text)
-    if value in reader.referable:
+        if value in reader.referable:
+            reader.refer(value, at)
+        elif value not in reader.builtins:
+            reader.read(value, at)
+    elif value not in reader.referable:
+        _read_bound(reader, text, at, 0)
+    elif reader.spellings.get(value) == text:
         reader.refer(value, at)
+    else:
+        _read_bound(reader, text, at, 0)
+        reader.refer(reader.held(value), at)
     return value
 
 
 def use_as_type(reader: Reader, text: str, at: int) -> int:
-    return attribute(reader, text, at, 0) if "." in text else use(reader, text, at)
+    mark = reader.sites.mark()
+    value = attribute(reader, text, at, 0) if "." in text else use(reader, text, at)
+    if reader.sites.mark() > mark:
+        if reader.sites.drop_last(value, kinds.REFERENCES):
+            reader.refer(reader.operation(operations.AS_TYPE, (value,)), at)
+        elif "." not in text:
+            for site in reader.sites.take(mark):
+                kind = kinds.USES_TYPE if site.kind == kinds.READS else site.kind
+                reader.sites.add(kind, site.source, site.line, site.column, site.expression)
+    return value
+
+
+def callee(reader: Reader, text: str, at: int) -> int:
+    """The value of a name that is called. The call's own site says what else the name uses."""
+    value = reader.scope.names.get(text)
+    head, _, name = text.rpartition(".")
+    if value is None:
+        return reader.member(receiver(reader, head, at), name) if head else global_value(reader, text)
+    if head:
+        attribute(reader, text, at, 0)
+    elif reader.spellings.get(value) == text:
+        return value
+    else:
+        _read_bound(reader, text, at, 0)
+    written = reader.shared.items[value]
+    return reader.held(value) if type(written) is Member or type(written) is Name else value
 
 
 def attribute(reader: Reader, text: str, at: int, back: int) -> int:
@@ -70,7 +101,7 @@ def attribute(reader: Reader, text: str, at: int, back: int) -> int:
     if base == UNKNOWN:
         return UNKNOWN
     value = reader.member(base, name)
-    if base > LAST_CONSTANT and not _is_own_field(reader, base, name):
+    if base > LAST_CONSTANT:
         reader.refer(value, at, back)
     return value
 
@@ -78,22 +109,39 @@ def attribute(reader: Reader, text: str, at: int, back: int) -> int:
 def receiver(reader: Reader, text: str, at: int, back: int = 1) -> int:
     """The value of what stands before a dot."""
     value = reader.scope.names.get(text)
-    if value is not None:
-        return value
     if "." in text:
         reader.depth.enter()
-        value = attribute(reader, text, at, back)
+        member = attribute(reader, text, at, back)
         reader.depth.leave()
+        return member if value is None else value
+    if value is None:
+        value = global_value(reader, text)
+    elif reader.spellings.get(value) != text:
+        _read_bound(reader, text, at, back)
         return value
-    value = global_value(reader, text)
-    if text < "a" and value in reader.referable:  # In lower case it is a module, which gets no such edge.
+    if text < "a" and value in reader.referable:  # In lower case it is hardly a class.
         reader.refer(value, at, back)
+    elif value not in reader.builtins:
+        reader.read(value, at, back)
     return value
 
 
-def _is_own_field(reader: Reader, base: int, name: str) -> bool:
-    owner = reader.frame.owner
-    return owner is not None and base == owner.instance and name in owner.variables and name not in owner.entries
+def bound_variable(reader: Reader, name: str) -> int:
+    """The variable or field that a name in the current scope is, unless it is a local."""
+    namespace = reader.namespace
+    is_variable = name in reader.frame.globals if namespace.is_function else name in namespace.variables
+    if not is_variable or name in reader.shadowing:
+        return UNKNOWN
+    if namespace.is_function or namespace is reader.module:
+        return global_value(reader, name)
+    return reader.member(namespace.type, name)
+
+
+def _read_bound(reader: Reader, name: str, at: int, back: int) -> None:
+    if reader.frame.globals or not reader.namespace.is_function:
+        named = bound_variable(reader, name)
+        if named != UNKNOWN:
+            reader.read(named, at, back)
 
 
 def define(reader: Reader, name: str, entry: Entry, start: int, identity: str = "") -> None:
@@ -122,6 +170,7 @@ def define(reader: Reader, name: str, entry: Entry, start: int, identity: str = 
 
 def _bind_referable(reader: Reader, name: str, value: int) -> None:
     reader.referable.add(value)
+    reader.spellings[value] = name
     reader.scope.bind(name, value)
 
 
@@ -139,7 +188,7 @@ def variable(reader: Reader, namespace: Namespace, name: str, span: Span) -> Var
         identity = f"variable {namespace.members}{name}"
         qualifier = namespace.qualifier
         id_ = reader.facts.define(identity, kind, qualifier, name, span.first, span.last, signature, "", reader.flags)
-    made = namespace.variables[name] = Variable(kind, id_)
+    made = namespace.variables[name] = Variable(kind, id_, span.first)
     if namespace is reader.module:
         reader.globals.pop(name, None)
     return made

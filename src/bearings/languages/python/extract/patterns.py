@@ -108,6 +108,7 @@ def _class_arguments(reader: Reader, value: int) -> None:
     while more:
         if cursor.following() == "=":
             field = reader.member(value, cursor.identifier())
+            reader.refer(field, cursor.at - 1)
             cursor.at += 1
         else:
             field = reader.operation(operations.FIELD, (value, str(position)))

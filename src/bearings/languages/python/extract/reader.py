@@ -8,6 +8,7 @@ from bearings.facts import kinds
 from bearings.facts.depth import Depth
 from bearings.facts.expressions import Call, Expr, Member, Op
 from bearings.facts.file_facts import Facts
+from bearings.facts.sites import Site
 from bearings.languages.kit.scopes import ScopeStack
 from bearings.languages.python import keys, operations
 from bearings.languages.python.extract.inlining import SelfInliner
@@ -38,6 +39,9 @@ class Reader:
         self.text_lines = text.split("\n")
         self.depth = Depth(MAX_NESTING)
         self.is_rereading = False
+        self.is_repeating_loop = False
+        self.quoted_sites: list[Site] | None = None
+        """While a value is read again as a type: the sites in its strings, which the first reading did not see."""
 
         self.facts = facts
         self.shared = facts.shared
@@ -57,10 +61,14 @@ class Reader:
         self.closure: Bindings | None = None
         """The enclosing function's names, while a class's body inside it is read."""
         self.globals: Bindings = {}
+        self.shadowing: list[str] = []
+        """The names of the lambdas and comprehensions that are being read."""
 
         # What is known of values.
         self.referable: set[int] = set()
         """Those that may name a function or class, so that using one is worth a site."""
+        self.spellings: dict[int, str] = {}
+        """Of those that stand for a global, an import or a definition. A local of another name only holds one."""
         self.builtins: dict[int, str] = {}
         self.unnarrowed: dict[int, int] = {}
         self.outcomes: dict[int, Outcomes] = {}
@@ -69,6 +77,7 @@ class Reader:
         self._operations: dict[object, int] = {}
         self._members: dict[object, int] = {}
         self._calls: dict[object, int] = {}
+        self._held: dict[int, int] = {}
         facts.shared.add(None)
         facts.shared.items.extend(_CONSTANTS)
 
@@ -88,11 +97,18 @@ class Reader:
             index = self._members[key] = self.shared.add(Member(base, name))
         return index
 
-    def result(self, callee: int, arguments: tuple[int, ...]) -> int:
+    def result(self, callee: int, arguments: tuple[Expr, ...]) -> int:
         key: object = (callee, arguments)
         index = self._calls.get(key)
         if index is None:
             index = self._calls[key] = self.shared.add(Call(callee, arguments))
+        return index
+
+    def held(self, value: int) -> int:
+        """The same value where it is not named, so that using it uses no variable and runs no getter."""
+        index = self._held.get(value)
+        if index is None:
+            index = self._held[value] = self.shared.add(value)
         return index
 
     def holding(self, outside_type: str, value: int) -> int:
@@ -111,12 +127,21 @@ class Reader:
 
     # Sites. `at` is the position of a token, and `back` counts the parts of a dotted name from its end.
 
-    def call(self, callee: int, arguments: tuple[int, ...], at: int) -> int:
+    def call(self, callee: int, arguments: tuple[Expr, ...], at: int) -> int:
         return self.sites.call(self.source, self.cursor.lines[at], column(at, 0), self.result(callee, arguments))
 
     def refer(self, value: int, at: int, back: int = 0) -> None:
         """Ask for an edge that exists only if the value turns out to be, or to run, something of the project."""
         self.sites.reference(self.source, self.cursor.lines[at], column(at, back), value)
+
+    def read(self, value: int, at: int, back: int = 0) -> None:
+        self.sites.read(self.source, self.cursor.lines[at], column(at, back), value)
+
+    def write(self, value: int, at: int) -> None:
+        self.sites.write(self.source, self.cursor.lines[at], column(at, 0), value)
+
+    def import_name(self, value: int, at: int) -> None:
+        self.sites.imported_name(self.source, self.cursor.lines[at], column(at, 0), value)
 
     def implicit(self, code: int, base: int, operands: tuple[Expr, ...], at: int) -> int:
         """An operation that runs a special method, if its first operand, the base, is of the project."""

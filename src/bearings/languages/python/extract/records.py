@@ -54,9 +54,10 @@ SAYS_NOTHING: Final = Outcomes(NO_BINDINGS, NO_BINDINGS)
 class Variable:
     """A module's variable or a class's field, gathered from all its assignments."""
 
-    def __init__(self, kind: str, id_: int) -> None:
+    def __init__(self, kind: str, id_: int, line: int) -> None:
         self.kind = kind
         self.id = id_
+        self.line = line
         self.flags = 0
         self.declared = UNBOUND
         self.values: list[int] = []

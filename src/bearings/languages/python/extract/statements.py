@@ -13,6 +13,7 @@ from bearings.languages.python.extract import (
     expressions,
     flow,
     imports,
+    names,
     patterns,
     targets,
     type_variables,
@@ -30,6 +31,8 @@ COMPOUND: Final = frozenset({"def", "if", "@", "class", "with", "for", "try", "w
 SIMPLE: Final = frozenset(
     {"return", "from", "import", "raise", "assert", "pass", "continue", "break", "del", "global", "nonlocal", "type"}
 )
+DEFINING: Final = frozenset({"def", "class", "import"})
+"""A loop that holds one of these cannot be read twice."""
 
 
 def block(reader: Reader, outer_indent: int) -> bool:
@@ -157,21 +160,45 @@ def _if(reader: Reader, indent: int) -> bool:
 
 
 def _loop(reader: Reader, indent: int) -> None:
-    cursor = reader.cursor
+    cursor, scope = reader.cursor, reader.scope
+    mark = scope.enter()
     if cursor.take("for"):
-        mark = reader.scope.enter()
         targets.loop_header(reader, in_brackets=False)
     else:
         cursor.at += 1
-        said = conditions.test(reader)
-        mark = reader.scope.enter()
-        flow.bind_all(reader, said.holds)
-    body(reader, indent)
-    flow.merge(reader, [reader.scope.leave_branch(mark), NO_BINDINGS])
+    start, site_mark = cursor.at, reader.sites.mark()
+    own = scope.leave_branch(mark)
+    flow.bind_all(reader, own)
+    changes = _round(reader, indent)
+    carried = flow.carried(reader, changes, own)
+    if carried and _can_repeat(reader, start):
+        reader.sites.drop(site_mark)
+        cursor.at, reader.is_repeating_loop = start, True
+        flow.merge(reader, [carried, NO_BINDINGS])
+        try:
+            changes = changes | _round(reader, indent)
+        finally:
+            reader.is_repeating_loop = False
+    scope.leave(mark)
+    flow.merge(reader, [own | changes, NO_BINDINGS])
     if cursor.clause("else", indent):
         branches = [NO_BINDINGS]
-        branch(reader, indent, reader.scope.enter(), branches)
+        branch(reader, indent, scope.enter(), branches)
         flow.merge(reader, branches)
+
+
+def _can_repeat(reader: Reader, start: int) -> bool:
+    """Once is enough, or nested loops would take exponential time."""
+    return not reader.is_repeating_loop and DEFINING.isdisjoint(reader.cursor.tokens[start : reader.cursor.at])
+
+
+def _round(reader: Reader, indent: int) -> Bindings:
+    """Read a loop's condition, if it has one, and its body. Gives what they bound."""
+    mark = reader.scope.enter()
+    if reader.cursor.token() != ":":
+        flow.bind_all(reader, conditions.test(reader).holds)
+    body(reader, indent)
+    return reader.scope.leave_branch(mark)
 
 
 def _try(reader: Reader, indent: int) -> bool:
@@ -214,7 +241,7 @@ def _with(reader: Reader, indent: int) -> None:
         manager = expressions.expression(reader)
         value = reader.implicit(operations.ENTER, manager, (manager,), at)
         if cursor.take("as"):
-            targets.assign(reader, value, None)
+            targets.assign(reader, value, targets.line_span(reader))
         more = cursor.more(")") if is_bracketed else cursor.take(",")
     body(reader, indent)
 
@@ -240,11 +267,19 @@ def _simple(reader: Reader, token: str) -> bool:
         elif token == "del":
             targets.delete(reader)
         elif token == "global":
-            reader.frame.globals.extend(_identifiers(reader.cursor))
+            _global(reader)
         elif token == "nonlocal":
             _identifiers(reader.cursor)
     # What was bound before a `break` is wanted after the loop, so its path counts as going on.
     return token in ("return", "raise", "continue")
+
+
+def _global(reader: Reader) -> None:
+    at = reader.cursor.at
+    for name in _identifiers(reader.cursor):
+        reader.frame.globals.append(name)
+        reader.import_name(names.global_value(reader, name), at)
+        at += 2
 
 
 def _raise(reader: Reader) -> None:

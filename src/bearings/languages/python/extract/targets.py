@@ -1,6 +1,6 @@
 """Reads the targets of assignments, loops and `with`.
 
-Only those with a `span` become symbols, which the variable of a loop does not deserve.
+Only those with a `span` become symbols, which the variable of a comprehension or an `except` does not deserve.
 """
 
 from __future__ import annotations
@@ -40,8 +40,15 @@ def loop_header(reader: Reader, *, in_brackets: bool) -> None:
     element = reader.implicit(operations.ELEMENT, source, (source,), at)
     end = cursor.at
     cursor.at = start
-    assign_all(reader, element, None)
+    if in_brackets:
+        reader.shadowing.extend(cursor.tokens[start:at])
+    assign_all(reader, element, None if in_brackets else line_span(reader))
     cursor.at = end
+
+
+def line_span(reader: Reader) -> Span:
+    line = reader.cursor.lines[reader.cursor.at]
+    return Span(line, line)
 
 
 def assign_all(reader: Reader, value: int, span: Span | None) -> None:
@@ -100,27 +107,68 @@ def assign(reader: Reader, value: int, span: Span | None) -> None:
             reader.depth.leave()
         cursor.at = cursor.ends[start] + 1
     else:
-        _store(reader, expressions.expression(reader, grammar.COMPARISON), "__setitem__")
+        _store(reader, expressions.expression(reader, grammar.COMPARISON), "__setitem__", "setter")
 
 
 def delete(reader: Reader) -> None:
     """The targets of `del`."""
     cursor = reader.cursor
     while True:
+        start, mark = cursor.at, reader.sites.mark()
         target = expressions.expression(reader)
-        if cursor.tokens[cursor.at - 1] == "]":
-            _store(reader, target, "__delitem__")
+        if cursor.at == start + 1:
+            _rewrite_name(reader, start, mark, "deleter")
+        else:
+            _store(reader, target, "__delitem__", "deleter")
         if not cursor.take(",") or cursor.token() in ENDINGS:
             return
 
 
-def _store(reader: Reader, target: int, item_method: str) -> None:
+def update(reader: Reader, start: int, target: int, mark: int) -> None:
+    """What was just read, with the sites since the mark, is the target of `+=` or the like."""
+    read = reader.shared.items[target]
+    if reader.cursor.at == start + 1:
+        _rewrite_name(reader, start, mark, "")
+    elif type(read) is Member:
+        reader.sites.redirect_last(target, reader.operation(operations.UPDATE, (read.base, read.name)))
+    elif type(read) is Op and read.code == operations.ITEM:
+        reader.refer(_item_store(reader, read, "__setitem__"), reader.cursor.at)
+
+
+def _rewrite_name(reader: Reader, at: int, mark: int, accessor: str) -> None:
+    """A plain or dotted name that was read proves to be deleted or, with no accessor, updated."""
+    text = reader.cursor.tokens[at]
+    if text in RESERVED or text < "A" or is_string(text):
+        return
+    reader.sites.drop(mark)
+    head, _, name = text.rpartition(".")
+    if not head:
+        _write_name(reader, at)
+        return
+    base = names.receiver(reader, head, at)
+    if base > LAST_CONSTANT and accessor:
+        reader.refer(reader.operation(operations.STORE, (base, name, accessor)), at)
+    elif base > LAST_CONSTANT:
+        reader.refer(reader.operation(operations.UPDATE, (base, name)), at)
+
+
+def _write_name(reader: Reader, at: int) -> None:
+    variable = names.bound_variable(reader, reader.cursor.tokens[at])
+    if variable != UNKNOWN:
+        reader.write(variable, at)
+
+
+def _store(reader: Reader, target: int, item_method: str, accessor: str) -> None:
     """Turn what was just read as an item or attribute into a store."""
     read = reader.shared.items[target]
     if type(read) is Member:
-        reader.sites.redirect_last(target, reader.operation(operations.STORE, (read.base, read.name)))
+        reader.sites.redirect_last(target, reader.operation(operations.STORE, (read.base, read.name, accessor)))
     elif type(read) is Op and read.code == operations.ITEM:
-        reader.sites.redirect_last(target, reader.operation(operations.OPERATOR, (read.operands[0], item_method, None)))
+        reader.sites.redirect_last(target, _item_store(reader, read, item_method))
+
+
+def _item_store(reader: Reader, item: Op, method: str) -> int:
+    return reader.operation(operations.OPERATOR, (item.operands[0], method, item.operands[1]))
 
 
 def assign_name(reader: Reader, at: int, value: int, span: Span | None) -> None:
@@ -129,11 +177,17 @@ def assign_name(reader: Reader, at: int, value: int, span: Span | None) -> None:
         if name in frame.declared:
             declared = frame.declared[name]
             value = declared if value == UNKNOWN else _assigned(reader, declared, value)
-        elif name in frame.globals and span is not None:
-            names.variable(reader, reader.module, name, span).values.append(value)
-            value = _assigned(reader, names.global_value(reader, name), value)
-    elif span is not None:
+        elif name in frame.globals:
+            if span is not None:
+                names.variable(reader, reader.module, name, span).values.append(value)
+                value = _assigned(reader, names.global_value(reader, name), value)
+            _write_name(reader, at)
+    elif span is None:
+        _write_name(reader, at)
+    else:
         variable = names.variable(reader, reader.namespace, name, span)
+        if variable.line != span.first:  # Its definition is no use of it.
+            _write_name(reader, at)
         variable.values.append(value)
         variable.flags |= keys.CLASS_LEVEL
         if variable.declared != UNBOUND:
@@ -152,12 +206,10 @@ def _assign_attribute(reader: Reader, at: int, value: int, span: Span | None) ->
             scope.bind(text, _assigned(reader, reader.member(base, name), value))
         elif text in scope.names:
             scope.bind(text, reader.member(base, name))
-        if not owner.has_bases and name not in owner.entries:
-            return
     elif text in scope.names:
         scope.bind(text, value)
     if base > LAST_CONSTANT:
-        reader.refer(reader.operation(operations.STORE, (base, name)), at)
+        reader.refer(reader.operation(operations.STORE, (base, name, "setter")), at)
 
 
 def _assigned(reader: Reader, declared: int, value: int) -> int:

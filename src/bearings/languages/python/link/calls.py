@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr
 from bearings.facts.kinds import TYPE_KINDS
 from bearings.languages.python import keys
+from bearings.languages.python.link import arguments as passed
 from bearings.languages.python.link import (
     library,
     members,
-    narrowing,
     special_methods,
     standard_types,
 )
-from bearings.languages.python.link.standard_types import COLLECTIONS, MAPPINGS, SCALARS
+from bearings.languages.python.link.standard_types import COLLECTIONS, MAPPINGS
 from bearings.languages.python.link.unions import (
     argument,
     class_of,
     is_nothing,
+    mentions_project,
     options_of,
-    outside_name,
     same_class,
     union,
 )
@@ -40,23 +38,20 @@ def constructors(resolver: Resolver, class_: Entry) -> Value:
     for name in ("__init__", "__new__"):
         for option in options_of(members.member(resolver, Instance(class_), name)):
             if type(option) is Functions:
-                return option
+                return None if _is_replaced(resolver, class_, option) else option
     return None
 
 
-def choose_overloads(resolver: Resolver, functions: Functions, arguments: tuple[Expr, ...]) -> Sequence[Entry]:
-    """Overloads are one symbol, so this only decides the result. Keyword arguments are not known here."""
-    overloads = [entry for entry in functions.entries if entry.flags & keys.OVERLOAD] or list(functions.entries)
-    values = [resolver.evaluate(given) for given in arguments]
-    fitting = [entry for entry in overloads if _accepts(resolver, functions, entry, values)]
-    if not fitting:
-        return functions.entries[-1:]
-    if len(fitting) > 1 and None not in values:
-        count = len(values) + _bound_parameters(functions, fitting[0])
-        for entry in fitting:
-            if all(parameter.optional or parameter.variadic for parameter in entry.parameters[count:]):
-                return [entry]
-    return fitting
+def _is_replaced(resolver: Resolver, class_: Entry, constructor: Functions) -> bool:
+    """Whether a data class writes an `__init__` of its own over an inherited one."""
+    if constructor.owner is None or constructor.entries[0].kind != "constructor":
+        return False
+    for ancestor in resolver.lineage(Instance(class_)):
+        if ancestor.type is constructor.owner.type:
+            break
+        if not isinstance(ancestor.type, str) and ancestor.type.flags & keys.MAKES_INIT:
+            return True
+    return False
 
 
 def result_of(resolver: Resolver, callee: Value, arguments: tuple[Expr, ...]) -> Value:
@@ -65,10 +60,10 @@ def result_of(resolver: Resolver, callee: Value, arguments: tuple[Expr, ...]) ->
         if first.kind == "constructor" or (type(callee.receiver) is Static and first.key.endswith(".__new__")):
             return _constructed(resolver, callee, arguments)
         if len(callee.entries) > 1:
-            return union([function_result(resolver, callee, entry, arguments) for entry in callee.entries])
+            return _common_result([function_result(resolver, callee, entry, arguments) for entry in callee.entries])
         return function_result(resolver, callee, first, arguments)
     if type(callee) is Outside:
-        return library.call_outside(resolver, callee, arguments)
+        return library.call_outside(resolver, callee, passed.positional(arguments))
     if type(callee) is Static:
         return standard_types.instance_of(callee)
     if type(callee) is Instance:
@@ -90,32 +85,10 @@ def function_result(resolver: Resolver, callee: Functions, function: Entry, argu
     return result
 
 
-def _bound_parameters(functions: Functions, function: Entry) -> int:
-    """How many of a function's parameters its receiver fills."""
-    if function.kind == "function" or function.flags & keys.STATIC_METHOD:
-        return 0
-    has_instance = type(functions.receiver) is Instance or type(functions.receiver) is Variable
-    return 1 if has_instance or function.kind == "constructor" or function.flags & keys.CLASS_METHOD else 0
-
-
-def _accepts(resolver: Resolver, functions: Functions, function: Entry, values: list[Value]) -> bool:
-    wanted = resolver.parameter_types(function)[_bound_parameters(functions, function) :]
-    if len(values) > len(wanted) and not any(parameter.variadic for parameter in function.parameters):
-        return False
-    return all(_may_fit(resolver, value, type_) for value, type_ in zip(values, wanted, strict=False))
-
-
-def _may_fit(resolver: Resolver, value: Value, type_: Value) -> bool:
-    if type(value) is Either:
-        return any(_may_fit(resolver, option, type_) for option in value.options)
-    if type(type_) is Either:
-        return any(_may_fit(resolver, value, option) for option in type_.options)
-    if type(value) is not Instance or type(type_) is not Instance or narrowing.is_a(resolver, value, type_):
-        return True
-    given, wanted = outside_name(value), outside_name(type_)
-    if given == "None" or (given == "int" and wanted == "float"):
-        return True
-    return wanted not in ("", "None", "slice") and wanted not in SCALARS and given not in SCALARS
+def _common_result(results: list[Value]) -> Value:
+    """Of overloads that the arguments do not tell apart. Their union would state calls that never happen."""
+    united = union(results)
+    return None if type(united) is Either and mentions_project(united) and united not in results else united
 
 
 def _constructed(resolver: Resolver, callee: Functions, arguments: tuple[Expr, ...]) -> Value:
@@ -131,12 +104,14 @@ def _constructed(resolver: Resolver, callee: Functions, arguments: tuple[Expr, .
 def _bindings(resolver: Resolver, callee: Functions, function: Entry, arguments: tuple[Expr, ...]) -> dict[str, Value]:
     """The type arguments of a call: the receiver's, and those that the arguments imply."""
     bindings = members.receiver_bindings(callee.receiver, callee.owner)
-    if function.parameters:
-        bound = _bound_parameters(callee, function)
-        for position, wanted in enumerate(resolver.parameter_types(function)[: bound + len(arguments)]):
-            if is_generic(wanted):
-                given = callee.receiver if position < bound else resolver.evaluate(arguments[position - bound])
-                _unify(resolver, wanted, given, bindings)
+    wanted = resolver.parameter_types(function) if function.parameters else ()
+    if any(is_generic(type_) for type_ in wanted):
+        bound = passed.bound_parameters(callee, function)
+        if bound:
+            _unify(resolver, wanted[0], callee.receiver, bindings)
+        for position, given in passed.Passed(function, bound, arguments).pairs:
+            if is_generic(wanted[position]):
+                _unify(resolver, wanted[position], resolver.evaluate(given), bindings)
     return bindings
 
 

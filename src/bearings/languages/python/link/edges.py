@@ -18,62 +18,85 @@ from bearings.languages.python.link import (
     modules,
     special_methods,
     standard_types,
+    uses,
 )
 from bearings.languages.python.link.unions import (
     outside_name,
 )
 from bearings.semantics.linker import NO_TARGETS, Targets, ids_of, named_entries
 from bearings.semantics.resolver import Resolver
-from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
+from bearings.semantics.values import Functions, Instance, Outside, Resolution, Static, Value
 
-IMPLICIT: Final = frozenset(
-    {operations.ELEMENT, operations.ENTER, operations.ITEM, operations.OPERATOR, operations.STORE}
-)
+RUNNING: Final = frozenset({operations.ELEMENT, operations.ENTER, operations.ITEM, operations.OPERATOR})
+"""The operations that may run a special method."""
+
+
+def of_reference(resolver: Resolver, index: int, source: int) -> Targets:
+    written = resolver.shared[index]
+    if type(written) is Member:
+        return of_attribute(resolver, resolver.evaluate(written.base), written.name)
+    if type(written) is Op:
+        code = written.code
+        if code in RUNNING:
+            return _of_special_methods(resolver, written)
+        if code == operations.STORE:
+            return _of_store(resolver, written, text_at(written, 2))
+        if code == operations.UPDATE:
+            read = of_attribute(resolver, resolver.evaluate(written.operands[0]), text_at(written, 1))
+            return [target for target in read if target[0] == kinds.CALLS] + _of_store(resolver, written, "setter")
+        if code == operations.AS_TYPE:
+            named = written.operands[0]
+            assert isinstance(named, int)
+            targets = of_reference(resolver, named, source)
+            return [(kinds.USES_TYPE if kind == kinds.READS else kind, id_) for kind, id_ in targets]
+        if code == operations.DOTTED:
+            return _of_entries(uses.named_by_string(resolver, text_at(written, 0)), runs_getters=False)
+        if code == operations.FIXTURE:
+            fixture = fixtures.find(resolver, text_at(written, 0), source)
+            return NO_TARGETS if fixture is None else [(kinds.REFERENCES, fixture.id)]
+    referred = _all(kinds.REFERENCES, tuple(named_entries(resolver.evaluate(index), kinds.REFERENCES)))
+    return referred if isinstance(written, int) else referred + of_variables(resolver, index)
+
+
+def of_variables(resolver: Resolver, name: Expr) -> Targets:
+    return _all(kinds.READS, uses.variables(resolver.resolve(name).declarations))
 
 
 def of_attribute(resolver: Resolver, base: Value, name: str) -> Targets:
     """Reading a property calls it; reading a function or class refers to it."""
-    if base is None or type(base) is Outside or outside_name(base):
+    if base is None or type(base) is Outside:
         return NO_TARGETS
-    return resolver.table.remember(_attribute_targets, resolver, base, name) or NO_TARGETS
+    entries = uses.attribute(resolver, base, name)
+    if type(base) is Static and entries and entries[0].kind == "variable":  # It may stand for a function or class.
+        held = named_entries(members.member(resolver, base, name), kinds.REFERENCES)
+        entries += tuple(held)
+    return _of_entries(entries, runs_getters=type(base) is not Static and outside_name(base) != "type")
 
 
-def of_method_call(resolver: Resolver, callee: Member, targets: Targets) -> Targets:
+def of_method_call(resolver: Resolver, callee: Member, found: Resolution, targets: Targets) -> Targets:
     """Add to the edges of `base.name()`, where the name is not simply a method's."""
     base = resolver.evaluate(callee.base)
     if targets and targets[0][0] == kinds.UNRESOLVED_MEMBER and _is_module(resolver, callee.base, base):
-        return [(kinds.UNRESOLVED_NAME, targets[0][1])]
+        targets = [(kinds.UNRESOLVED_NAME, targets[0][1])]
     if type(base) is Functions:  # As in `task.delay()`: a decorator gave the function more ways to be used.
-        return [(kinds.REFERENCES, id_) for id_ in ids_of(base.entries)] + targets
-    getters = [target for target in of_attribute(resolver, base, callee.name) if target[0] == kinds.CALLS]
-    return getters + targets if getters else targets
+        return _all(kinds.REFERENCES, base.entries) + targets
+    if not found.declarations:
+        return targets
+    return [target for target in of_attribute(resolver, base, callee.name) if target[0] != kinds.REFERENCES] + targets
 
 
-def of_fixture(resolver: Resolver, name: str, source: int) -> Targets:
-    fixture = fixtures.find(resolver, name, source)
-    return NO_TARGETS if fixture is None else [(kinds.REFERENCES, fixture.id)]
-
-
-def of_implicit_call(resolver: Resolver, operation: Op) -> Targets:
-    if operation.code == operations.STORE and not resolver.table.lookup(keys.SETTABLE + text_at(operation, 1)):
-        return NO_TARGETS
-    base = resolver.evaluate(operation.operands[0])
-    if base is None or outside_name(base):
-        return NO_TARGETS
-    run: list[Entry] = []
-    for option in _project_options(base):
-        if type(option) is Instance:
-            run.extend(_implicit_methods(resolver, operation, option))
-    return [(kinds.CALLS, id_) for id_ in ids_of(tuple(run))]
-
-
-def of_override(resolver: Resolver, class_: Value, name: str) -> Targets:
-    """The nearest method of that name along each base."""
+def of_override(resolver: Resolver, class_: Value, name: str, source: int) -> Targets:
+    """The nearest method of that name along each base, or for a field the nearest field or property."""
     inherited: list[Entry] = []
     if type(class_) is Static:
         for base in resolver.bases(class_.entry):
             inherited.extend(resolver.table.remember(_inherited, resolver, base.type, name) or ())
-    return [(kinds.OVERRIDES, id_) for id_ in ids_of(tuple(inherited))] if inherited else NO_TARGETS
+        if inherited:
+            own = resolver.table.lookup(class_.entry.members + name)
+            is_field = any(entry.id == source and entry.kind == "field" for entry in own)
+            wanted = ("field", "property") if is_field else ("method", "property")
+            inherited = [entry for entry in inherited if entry.kind in wanted]
+    return _all(kinds.OVERRIDES, tuple(inherited))
 
 
 def of_import(resolver: Resolver, operation: Op) -> Targets:
@@ -93,9 +116,12 @@ def of_import(resolver: Resolver, operation: Op) -> Targets:
     return [(kinds.IMPORTS, entry.id) for entry in dict.fromkeys(files) if entry.path != resolver.path]
 
 
+def _all(kind: int, entries: tuple[Entry, ...]) -> Targets:
+    return [(kind, id_) for id_ in ids_of(entries)] if entries else NO_TARGETS
+
+
 def _inherited(resolver: Resolver, base: Entry | str, name: str) -> tuple[Entry, ...]:
-    entries = hierarchy.nearest(resolver, Instance(base), name)
-    return tuple([entry for entry in entries if entry.kind in ("method", "property")])
+    return hierarchy.nearest(resolver, Instance(base), name)
 
 
 def _is_module(resolver: Resolver, expression: Expr, value: Value) -> bool:
@@ -106,32 +132,45 @@ def _is_module(resolver: Resolver, expression: Expr, value: Value) -> bool:
     return type(written) is Op and written.code == operations.MODULE
 
 
-def _attribute_targets(resolver: Resolver, base: Value, name: str) -> Targets:
+def _of_entries(entries: tuple[Entry, ...], *, runs_getters: bool) -> Targets:
     targets: Targets = []
-    for option in _project_options(base):
-        if type(option) is Static and option.entry.kind not in TYPE_KINDS:
-            named = named_entries(members.member(resolver, option, name), kinds.REFERENCES)
-            targets += [(kinds.REFERENCES, entry.id) for entry in named]
-            continue
-        for entry in hierarchy.nearest(resolver, members.as_instance(option), name):
-            if entry.kind == "property" and (type(option) is Instance or entry.flags & keys.CLASS_METHOD):
-                targets.append((kinds.CALLS, entry.id))
-            elif entry.kind in modules.DEFINITION_KINDS:
-                targets.append((kinds.REFERENCES, entry.id))
-    return targets if len(targets) < 2 else list(dict.fromkeys(targets))
+    for entry in entries:
+        kind = kinds.REFERENCES if entry.kind in modules.DEFINITION_KINDS else kinds.READS
+        if entry.kind == "property" and (runs_getters or entry.flags & keys.CLASS_METHOD):
+            kind = kinds.CALLS
+        if entry.id and (kind, entry.id) not in targets:
+            targets.append((kind, entry.id))
+    return targets
 
 
-def _project_options(value: Value) -> list[Instance | Static]:
-    if type(value) is Static or (type(value) is Instance and not isinstance(value.type, str)):
-        return [value]
-    parts = value.options if type(value) is Either else value.bounds if type(value) is Variable else ()
-    return [option for part in parts for option in _project_options(part)]
+def _of_store(resolver: Resolver, operation: Op, accessor: str) -> Targets:
+    """The attribute is written, and a property's accessor is called."""
+    base, name = resolver.evaluate(operation.operands[0]), text_at(operation, 1)
+    entries = uses.attribute(resolver, base, name)
+    run: list[Entry] = []
+    if entries and resolver.table.lookup(keys.SETTABLE + name):
+        for option in uses.project_options(base):
+            if type(option) is Instance:
+                run.extend(hierarchy.nearest(resolver, option, f"{name}.{accessor}"))
+    return _all(kinds.CALLS, tuple(run)) + _all(kinds.WRITES, entries)
+
+
+def _of_special_methods(resolver: Resolver, operation: Op) -> Targets:
+    base = resolver.evaluate(operation.operands[0])
+    if base is None or outside_name(base):
+        return NO_TARGETS
+    run: list[Entry] = []
+    fields: list[Entry] = []
+    for option in uses.project_options(base):
+        if type(option) is Instance:
+            run.extend(_implicit_methods(resolver, operation, option))
+            fields.extend(uses.typed_key(resolver, option, operation.operands[-1]))
+    kind = kinds.READS if operation.code == operations.ITEM else kinds.WRITES
+    return _all(kinds.CALLS, tuple(run)) + _all(kind, tuple(fields))
 
 
 def _implicit_methods(resolver: Resolver, operation: Op, base: Instance) -> tuple[Entry, ...]:
     code = operation.code
-    if code == operations.STORE:
-        return hierarchy.nearest(resolver, base, text_at(operation, 1) + keys.SETTER)
     if code == operations.OPERATOR:
         return _entries(special_methods.operator_method(resolver, base, text_at(operation, 1)))
     if code == operations.ITEM:

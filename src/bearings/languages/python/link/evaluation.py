@@ -32,6 +32,9 @@ def operate(resolver: Resolver, operation: Op) -> Value:
         return Instance(text_at(operation, 0), tuple([resolver.evaluate(held) for held in operands[1:]]))
     if code == operations.CLASS:
         return resolver.table.remember(_class, resolver, resolver.path, text_at(operation, 0), text_at(operation, 1))
+    if code == operations.LITERAL:
+        texts = [Outside(text_at(operation, position)) for position in range(1, len(operands))]
+        return Instance(text_at(operation, 0), tuple(texts))
     if code == operations.BUILTIN:
         return Outside(text_at(operation, 0))
     if code == operations.MODULE:
@@ -40,8 +43,6 @@ def operate(resolver: Resolver, operation: Op) -> Value:
         return union([resolver.evaluate(option) for option in operands])
     if code == operations.FIXTURE:
         return fixtures.value_of(resolver, text_at(operation, 0))
-    if code == operations.STORE:
-        return None
     return _derived(resolver, operation, resolver.evaluate(operands[0]))
 
 

@@ -12,6 +12,7 @@ from bearings.languages.python.link import (
     library,
     members,
     standard_types,
+    stars,
 )
 from bearings.languages.python.link.unions import (
     union,
@@ -33,8 +34,8 @@ def resolve_name(resolver: Resolver, module: str, text: str) -> Resolution:
     entries = resolver.table.lookup(prefix + text)
     if entries:
         return meaning(resolver, entries)
-    found = _starred(resolver, prefix, text)
-    if text in keys.BUILTINS and (found.value is None or type(found.value) is Outside):
+    found = stars.starred(resolver, prefix, text)
+    if text in keys.BUILTINS and not found.declarations:
         return Resolution((), Outside(text))
     return found
 
@@ -43,9 +44,8 @@ def module_member(resolver: Resolver, module: Entry, name: str) -> Resolution:
     entries = resolver.table.lookup(module.members + name)
     if entries:
         return meaning(resolver, entries)
-    starred = _starred(resolver, module.members, name)
-    is_own = starred.value is not None and type(starred.value) is not Outside
-    if is_own or (module.id and not keys.is_package(module.path)):
+    starred = stars.starred(resolver, module.members, name)
+    if starred.declarations or (module.id and not keys.is_package(module.path)):
         return starred
     found = finding.submodule(resolver, module, name)
     return resolution_of_value(found) if found.entry.id or starred.value is None else starred
@@ -132,26 +132,3 @@ def _import_from(resolver: Resolver, dotted: str, name: str) -> Resolution:
         if found.entry.id:  # A package that imports from itself would only find this very import.
             return resolution_of_value(found)
     return members.resolve_member(resolver, module, name)
-
-
-def _starred(resolver: Resolver, prefix: str, name: str) -> Resolution:
-    """What a module's star imports bring in under a name. One from outside may bring any."""
-    outside = UNKNOWN
-    for star in reversed(resolver.table.lookup(prefix + keys.STAR_IMPORTS)):
-        module = resolver.type_of(star)
-        if type(module) is Static and _is_exported(resolver, module.entry, name):
-            found = members.resolve_member(resolver, module, name)
-            if found.value is not None and not _is_folder(found.value):
-                return found
-        elif type(module) is Outside and outside is UNKNOWN:
-            outside = Resolution((), Outside(f"{module.name}.{name}"))
-    return outside
-
-
-def _is_exported(resolver: Resolver, module: Entry, name: str) -> bool:
-    exports = resolver.table.lookup(module.members + keys.EXPORTS)
-    return name in exports[-1].names if exports else not name.startswith("_")
-
-
-def _is_folder(value: Value) -> bool:
-    return type(value) is Static and value.entry.kind == "module"

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from bearings.facts import kinds
 from bearings.facts.entries import Entry
-from bearings.facts.expressions import Call, Expr, Member, Op
-from bearings.facts.operations import FIRST_OF_LANGUAGE, text_at
+from bearings.facts.expressions import Call, Expr, Member, Name, Op
+from bearings.facts.kinds import FUNCTION_KINDS
+from bearings.facts.operations import FIRST_OF_LANGUAGE
 from bearings.languages.python import operations
+from bearings.languages.python.link import arguments as passed
 from bearings.languages.python.link import (
     calls,
     edges,
@@ -16,13 +18,15 @@ from bearings.languages.python.link import (
     hierarchy,
     members,
     modules,
+    protocols,
     special_methods,
     standard_types,
+    uses,
 )
 from bearings.languages.python.link.unions import (
     SUPER,
 )
-from bearings.semantics.linker import Linker, Targets
+from bearings.semantics.linker import NO_TARGETS, Linker, Targets
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Functions, Instance, Outside, Resolution, Static, Value
 
@@ -65,7 +69,7 @@ class Rules(Resolver):
         return special_methods.find(self, value, "__call__")
 
     def choose_overloads(self, functions: Functions, arguments: tuple[Expr, ...]) -> Sequence[Entry]:
-        return calls.choose_overloads(self, functions, arguments)
+        return passed.choose_overloads(self, functions, arguments)
 
     def result_of(self, callee: Value, arguments: tuple[Expr, ...]) -> Value:
         return calls.result_of(self, callee, arguments)
@@ -75,18 +79,16 @@ class Edges(Linker):
     def site_targets(self, kind: int, index: int) -> Targets:
         resolver = self.resolver
         written = resolver.shared[index]
-        if type(written) is Member:
-            if kind == kinds.REFERENCES:
-                return edges.of_attribute(resolver, resolver.evaluate(written.base), written.name)
-            if kind == kinds.OVERRIDES:
-                return edges.of_override(resolver, resolver.evaluate(written.base), written.name)
-        elif type(written) is Op:
-            if kind == kinds.IMPORTS:
-                return edges.of_import(resolver, written)
-            if kind == kinds.REFERENCES and written.code in edges.IMPLICIT:
-                return edges.of_implicit_call(resolver, written)
-            if kind == kinds.REFERENCES and written.code == operations.FIXTURE:
-                return edges.of_fixture(resolver, text_at(written, 0), self.source)
+        if kind == kinds.REFERENCES:
+            if type(written) is Op and written.code == operations.FITS:
+                for method, wanted in protocols.overrides(resolver, written):
+                    self.add_edge(method, kinds.OVERRIDES, wanted)
+                return NO_TARGETS
+            return edges.of_reference(resolver, index, self.source)
+        if kind == kinds.OVERRIDES and type(written) is Member:
+            return edges.of_override(resolver, resolver.evaluate(written.base), written.name, self.source)
+        if kind == kinds.IMPORTS and type(written) is Op:
+            return edges.of_import(resolver, written)
         return super().site_targets(kind, index)
 
     def call_targets(self, index: int) -> Targets:
@@ -95,11 +97,19 @@ class Edges(Linker):
         call = resolver.shared[index]
         assert type(call) is Call
         callee = resolver.written(call.callee)
-        if type(callee) is Member and type(resolver.evaluate(call.callee)) is not Functions:
-            return edges.of_method_call(resolver, callee, targets)
-        return targets
+        if type(callee) is not Member and type(callee) is not Name:
+            return targets
+        found = resolver.resolve(call.callee)
+        if type(found.value) is Functions and found.declarations and found.declarations[0].kind in FUNCTION_KINDS:
+            return targets
+        if type(callee) is Member:
+            return edges.of_method_call(resolver, callee, found, targets)
+        return edges.of_variables(resolver, call.callee) + targets
+
+    def used_symbols(self, index: int) -> list[int]:
+        return uses.symbols(self.resolver, index)
 
     def is_bound(self, call: Call, methods: Functions) -> bool:
-        callee = self.resolver.written(call.callee)
+        callee = self.resolver.written(self.resolver.written(call.callee))
         base = self.resolver.evaluate(callee.base) if type(callee) is Member else None
         return type(base) is Instance and base.marks & SUPER != 0
