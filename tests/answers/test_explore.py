@@ -133,7 +133,7 @@ def test_a_reply_keeps_to_its_budget_and_says_what_it_cut(project, budget):
         ({"query": " \n"}, "query is empty"),
         ({}, "missing required field `query`"),
         ({"query": 5}, "Expected `str`"),
-        ({"query": "x" * 2001}, "the limit is 2,000"),
+        ({"query": "x" * 100_001}, "the limit is 100,000"),
         ({"query": "x", "budget": 5}, "budget must be"),
         ({"query": "x", "depht": 5}, "unknown field `depht`"),
     ],

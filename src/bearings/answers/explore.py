@@ -2,124 +2,97 @@
 
 from __future__ import annotations
 
-from bearings.answers import explore_text, gaps, lookup, wording
-from bearings.answers.matching import Matching, match
+from bearings.answers import excerpts, explore_text, gaps, lookup, quoted, use_links, wording
+from bearings.answers.matching import match, scope_of
 from bearings.answers.neighbourhood import neighbourhood
-from bearings.facts import kinds
-from bearings.index.view import Source, StaleSourceError, View
-from bearings.records import Excerpt, Exploration, Symbol
+from bearings.index.view import View
+from bearings.records import Exploration, Symbol
 from bearings.search import names
 
-MAX_LINE = 400  # Characters. A longer line is generated.
-OPENING_LINES = 22  # Enough to see what a function does; every excerpt gets these before any gets more.
-SHORT_TAIL = 8  # Lines that are cheaper to show than to make the agent ask for.
-OPENING_CHARACTERS = 1700
-OUTLINE_CHARACTERS = 700  # For a class that merely matches, whose methods say more.
+MAX_QUERY = 100_000  # Characters: a long bug report with its logs.
+SHORT_ANSWER = 6200  # What a short question's answer keeps to, unless it is given a budget.
 # Shares of the budget. What one part leaves goes to the source.
-NEIGHBOURHOOD_SHARE, LIST_SHARE = 0.11, 0.07
-NAMED_SHARE, BEST_MATCH_SHARE = 0.8, 0.35
-CLEAR_LEAD = 0.7  # The best match gets that share only if the next scores less than this of it.
-WEAKEST_WITH_SOURCE = 0.3
+NEIGHBOURHOOD_SHARE, EXACT_NEIGHBOURHOOD_SHARE, LIST_SHARE, REPORT_LIST_SHARE = 0.06, 0.15, 0.06, 0.14
 MAX_SEEDS = 3
-MAX_PASSED_OVER = 3
-SMALLEST_EXCERPT = 150
-CHANGING = "Some matches are listed without source, as their files are being changed right now."
+MAX_FURTHER, MAX_FURTHER_FOR_EXACT = 12, 3  # Matches without source, unless a budget is given.
 
 
 def explore(view: View, query: str, path: str | None = None, budget: int | None = None) -> Exploration:
-    query, budget = wording.checked_text(query, "query"), wording.checked_budget(budget)
+    query, fill = wording.checked_text(query, "query", MAX_QUERY), budget is not None
+    budget = wording.checked_budget(budget)
+    if (text := quoted.quoted_in(query)) is not None:
+        return quoted.find_text(view, query, text, scope_of(view, path), budget)
+    if (file := _other_file(view, query)) is not None:
+        return _opening_of(view, query, file, budget)
     graph = view.graph
     matching = match(view, query, path)
     best = lookup.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
-    notes = matching.notes + gaps.gap_notes(view)
+    notes = matching.notes + ([] if matching.is_exact else gaps.gap_notes(view))
     if best:
         notes += [f"{wording.name_of(best[0])}: {note}" for note in gaps.symbol_notes(view, best[0])]
-    elif similar := lookup.symbols_of(graph, names.suggest(graph, query)):
+    elif not matching.is_report and (similar := lookup.symbols_of(graph, names.suggest(graph, query))):
         notes.append(f"Similar names: {', '.join(wording.name_of(symbol) for symbol in similar)}.")
+    if not (fill or matching.is_exact or matching.is_report):
+        budget = SHORT_ANSWER
     room = budget - wording.notes_size(notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
 
-    around = neighbourhood(graph, best, matching.ids, int(room * NEIGHBOURHOOD_SHARE))
-    room -= around.size
-    for_list = min(int(budget * LIST_SHARE), 100 * len(matching.ids[1:]))
-    excerpts, spent, changing = _excerpts(view, matching, room - for_list)
-    room -= spent
-    notes += [CHANGING] * changing
-    shown = {excerpt.symbol_id for excerpt in excerpts}
-    listed = []
-    for id_ in matching.ids:
-        if (id_ in shown or room > 0) and (symbol := graph.symbol(id_)):
-            room -= 0 if id_ in shown else len(explore_text.match_line(symbol)) + 1
-            listed += [symbol] * (id_ in shown or room >= 0)
+    share = EXACT_NEIGHBOURHOOD_SHARE if matching.is_exact else NEIGHBOURHOOD_SHARE
+    around = neighbourhood(graph, best, matching.ids, int(room * share))
+    share = REPORT_LIST_SHARE if matching.is_report else LIST_SHARE
+    for_list = min(int(budget * share), 100 * len(matching.ids[1:]))
+    shown = excerpts.choose(view, matching, room - around.size - for_list, fill=fill)
+    further = MAX_FURTHER_FOR_EXACT + matching.named if matching.is_exact else MAX_FURTHER
     return Exploration(
         query=query,
-        matches=listed,
+        matches=_listed(view, matching.ids, shown, shown.left + for_list, len(matching.ids) if fill else further),
         total_matches=matching.total,
-        excerpts=excerpts,
+        excerpts=shown.excerpts,
         related=around.links,
         total_related=around.total,
         call_paths=around.paths,
-        notes=notes + around.notes,
+        notes=notes + shown.notes + around.notes,
     )
 
 
-def _excerpts(view: View, matching: Matching, room: int) -> tuple[list[Excerpt], int, bool]:
-    """First the opening of each good match, then as much more of the best ones as still fits.
-
-    Also gives the room spent, and whether a match was passed over because its file keeps changing.
-    """
-    chosen: list[tuple[Symbol, Excerpt]] = []
-    sources: dict[str, Source] = {}
-    left, passed_over, changing = room, 0, False
-    for rank, (id_, score) in enumerate(zip(matching.ids, matching.scores, strict=True)):
-        if score < WEAKEST_WITH_SOURCE or left < SMALLEST_EXCERPT or passed_over > MAX_PASSED_OVER:
-            break
-        symbol = view.graph.symbol(id_)
-        assert symbol is not None
-        if rank >= matching.named and symbol.kind in ("file", "namespace", "module"):
-            continue
-        if any(shown.path == symbol.path and shown.line <= symbol.line <= shown.end_line for _, shown in chosen):
-            continue
-        try:
-            sources[symbol.path] = sources.get(symbol.path) or view.source(symbol.path)
-        except StaleSourceError:
-            if not view.is_retry or rank < matching.named or not chosen:
-                raise
-            left -= 0 if changing else wording.notes_size([CHANGING])
-            passed_over, changing = passed_over + 1, True
-            continue
-        size, lines = _allowance(matching, rank, symbol, room, left)
-        excerpt = wording.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE, lines)
-        if (cost := explore_text.excerpt_cost(symbol, excerpt)) <= left and not _overlaps(excerpt, chosen):
-            chosen.append((symbol, excerpt))
-            left -= cost
-        else:
-            passed_over += 1
-    for at, (symbol, excerpt) in enumerate(chosen):
-        if excerpt.lines_cut and left > SMALLEST_EXCERPT:
-            size = wording.numbered_size(excerpt) + left - 10
-            longer = wording.excerpt_of(symbol, sources[symbol.path], symbol.line, size, MAX_LINE)
-            if not _overlaps(longer, chosen[:at] + chosen[at + 1 :]):
-                chosen[at] = symbol, longer
-                left -= explore_text.excerpt_cost(symbol, longer) - explore_text.excerpt_cost(symbol, excerpt)
-    return [excerpt for _, excerpt in chosen], room - left, changing
+def _listed(view: View, ids: list[int], shown: excerpts.Shown, room: int, further: int) -> list[Symbol]:
+    """The matches that have source, and as many others as fit."""
+    with_source = {symbol.id: symbol for symbol, _ in shown.parts}
+    listed = []
+    for id_ in ids:
+        if id_ in with_source:
+            listed.append(with_source[id_])
+        elif room > 0 and further and (symbol := view.graph.symbol(id_)):
+            room, further = room - len(explore_text.match_line(symbol)) - 1, further - 1
+            if room >= 0:
+                listed.append(symbol)
+    return listed
 
 
-def _allowance(matching: Matching, rank: int, symbol: Symbol, room: int, left: int) -> tuple[int, int | None]:
-    """The characters of a match's opening, and its lines that are not blank."""
-    left -= explore_text.heading_cost(symbol)
-    least = min(OPENING_CHARACTERS, left)
-    if rank < matching.named:
-        return min(max(int(room * NAMED_SHARE / matching.named), least), left), None
-    if symbol.kind in kinds.CONTAINER_KINDS:
-        return OUTLINE_CHARACTERS, OPENING_LINES // 2
-    if not rank and max(matching.scores[1:], default=0) < CLEAR_LEAD:
-        return max(int(room * BEST_MATCH_SHARE), least), None
-    is_short = symbol.end_line - symbol.line < OPENING_LINES + SHORT_TAIL
-    return OPENING_CHARACTERS if rank else least, None if is_short else OPENING_LINES
+def _other_file(view: View, query: str) -> Symbol | None:
+    """The searched file outside the graph whose path the query is, or ends with. A bare word is not a path."""
+    if "\n" in query or len(query) > wording.MAX_QUERY:
+        return None
+    path = view.workspace.shown(query.strip("`")).removeprefix("./")
+    if path.isidentifier() and (path.islower() or path not in view.others or names.find(view.graph, path)):
+        return None
+    if path not in view.others:
+        endings = [] if " " in path else [other for other in view.others if other.endswith("/" + path)]
+        if len(endings) != 1 or names.find(view.graph, path):
+            return None
+        path = endings[0]
+    return use_links.text_file(view, path) if view.other_texts.is_searched(path) else None
 
 
-def _overlaps(excerpt: Excerpt, others: list[tuple[Symbol, Excerpt]]) -> bool:
-    return any(
-        other.path == excerpt.path and other.line <= excerpt.end_line and excerpt.line <= other.end_line
-        for _, other in others
+def _opening_of(view: View, query: str, file: Symbol, budget: int) -> Exploration:
+    room = budget - explore_text.FRAME - explore_text.MAX_QUERY - explore_text.heading_cost(file)
+    excerpt = wording.excerpt_of(file, view.source(file.path), 1, room, excerpts.MAX_LINE)
+    return Exploration(
+        query=query,
+        matches=[file],
+        total_matches=1,
+        excerpts=[excerpt],
+        related=[],
+        total_related=0,
+        call_paths=[],
+        notes=[],
     )

@@ -1,7 +1,9 @@
 """An exploration in words. `explore` budgets with the same functions that print it."""
 
 from bearings.answers import wording
+from bearings.answers.plurals import counted
 from bearings.records import Excerpt, Exploration, Link, Symbol
+from bearings.search.names import needs_id
 from bearings.store.graph import Graph
 
 FRAME = 180  # Characters of headings and counts.
@@ -20,14 +22,12 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
         return "\n".join([f'{outcome} for "{query}".', *wording.note_lines(found.notes)])
     lines = [f'The best {len(found.matches)} of {found.total_matches:,} matches for "{query}".']
     symbols = {symbol.id: symbol for symbol in found.matches}
-    by_file: dict[str, list[Excerpt]] = {}
+    by_file: dict[str, dict[int, list[Excerpt]]] = {}
     for excerpt in found.excerpts:
-        by_file.setdefault(excerpt.path, []).append(excerpt)
-    for path, excerpts in by_file.items():
+        by_file.setdefault(excerpt.path, {}).setdefault(excerpt.symbol_id, []).append(excerpt)
+    for path, by_symbol in by_file.items():
         lines.append(f"\n## {path}")
-        lines += [
-            _excerpt_text(symbols.pop(excerpt.symbol_id), excerpt, wording.numbered(excerpt)) for excerpt in excerpts
-        ]
+        lines += [_excerpts_text(symbols.pop(id_), excerpts) for id_, excerpts in by_symbol.items()]
     if symbols:
         lines += ["\n## Further matches", *map(match_line, symbols.values())]
     if found.total_related:
@@ -38,16 +38,34 @@ def exploration_text(graph: Graph, found: Exploration) -> str:
     return "\n".join(lines + wording.note_lines(found.notes))
 
 
-def excerpt_cost(symbol: Symbol, excerpt: Excerpt) -> int:
-    return len(_excerpt_text(symbol, excerpt, "")) + wording.numbered_size(excerpt) + len(excerpt.path) + 6
+def text_hits_text(found: Exploration) -> str:
+    """For a quoted text: a row for each line, as grep gives it, with the symbol that holds it."""
+    symbols = {(symbol.path, symbol.id): symbol for symbol in found.matches}
+    total = counted(found.total_matches, "place") if found.total_matches else "No match"
+    lines = [f"{total} for the text {' '.join(found.query.split())[:MAX_QUERY]}"]
+    lines += [_text_hit(symbols[excerpt.path, excerpt.symbol_id], excerpt) for excerpt in found.excerpts]
+    return "\n".join(lines + wording.note_lines(found.notes))
+
+
+def text_hit_cost(symbol: Symbol, excerpt: Excerpt) -> int:
+    return len(_text_hit(symbol, excerpt)) + 1
+
+
+def _text_hit(symbol: Symbol, excerpt: Excerpt) -> str:
+    holder = "" if symbol.kind == "file" else f" in {wording.name_of(symbol)}"
+    source = f"\n{wording.numbered(excerpt)}" if excerpt.end_line > excerpt.line else f" {excerpt.text.strip()}"
+    return f"{excerpt.path}:{excerpt.line}{holder}:{source}"
+
+
+def excerpts_cost(symbol: Symbol, excerpts: list[Excerpt]) -> int:
+    return len(_excerpts_text(symbol, excerpts)) + len(symbol.path) + 6
 
 
 def heading_cost(symbol: Symbol) -> int:
     """The most that an excerpt costs besides its lines."""
     last = symbol.end_line
-    return excerpt_cost(
-        symbol, Excerpt(symbol_id=0, path=symbol.path, line=last, end_line=last, text="", lines_cut=last)
-    )
+    empty = Excerpt(symbol_id=0, path=symbol.path, line=last, end_line=last, text="", lines_cut=last)
+    return excerpts_cost(symbol, [empty])
 
 
 def match_line(symbol: Symbol) -> str:
@@ -56,10 +74,11 @@ def match_line(symbol: Symbol) -> str:
 
 def related_line(graph: Graph, link: Link) -> str:
     origin, symbol = _brief(graph.symbol(link.origin)), link.symbol
+    id_ = f" id={symbol.id}" if needs_id(graph, symbol) else ""
     if link.direction == "in":
         through = f" through {link.through}" if link.through else ""
-        return f"- {_brief(symbol)} {link.path}:{link.lines[0]} id={symbol.id} {_VERBS[link.kind]} {origin}{through}"
-    return f"- {_brief(symbol)} {symbol.path}:{symbol.line} id={symbol.id} {_PASSIVES[link.kind]} {origin}"
+        return f"- {_brief(symbol)} {link.path}:{link.lines[0]}{id_} {_VERBS[link.kind]} {origin}{through}"
+    return f"- {_brief(symbol)} {symbol.path}:{symbol.line}{id_} {_PASSIVES[link.kind]} {origin}"
 
 
 def path_line(path: list[Symbol]) -> str:
@@ -71,13 +90,18 @@ def _brief(symbol: Symbol | None) -> str:
     return "::".join(wording.name_of(symbol).split("::")[-2:]) if symbol else ""
 
 
-def _excerpt_text(symbol: Symbol, excerpt: Excerpt, source: str) -> str:
+def _excerpts_text(symbol: Symbol, excerpts: list[Excerpt]) -> str:
     declared = f", declared at {symbol.declared.path}:{symbol.declared.line}" if symbol.declared else ""
-    lines = [f"### {wording.name_of(symbol)} ({symbol.kind}) id={symbol.id}{declared}"]
-    if symbol.doc and symbol.doc.partition("\n")[0] not in excerpt.text:
+    lines = [f"### {wording.name_of(symbol)} ({symbol.kind}) id={symbol.id}{declared}"] if symbol.id else []
+    if symbol.doc and symbol.doc.partition("\n")[0] not in excerpts[0].text:
         doc = " ".join(symbol.doc.split())
         lines.append(f"Doc: {doc[:MAX_DOC]}{'…' * (len(doc) > MAX_DOC)}")
-    lines.append(source)
-    if excerpt.lines_cut:
-        lines.append(f"… {excerpt.lines_cut} more lines: read_node with offset={excerpt.end_line - symbol.line + 1}")
+    reached = excerpts[0].line - 1
+    for excerpt in excerpts:
+        if excerpt.line > reached + 1:
+            lines.append("…")
+        lines.append(wording.numbered(excerpt))
+        reached = excerpt.end_line
+    if cut := excerpts[-1].lines_cut:
+        lines.append(f"… {cut} more lines: read_node with offset={reached - symbol.line + 1}")
     return "\n".join(lines)

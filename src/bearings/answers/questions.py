@@ -10,8 +10,9 @@ from msgspec import Meta, Struct
 
 from bearings.answers import lookup, wording
 from bearings.answers.explore import explore
-from bearings.answers.explore_text import exploration_text
+from bearings.answers.explore_text import exploration_text, text_hits_text
 from bearings.answers.matching import MAX_MATCHES, match
+from bearings.answers.quoted import quoted_in
 from bearings.answers.read import read, reading_text
 from bearings.answers.trace import trace
 from bearings.answers.trace_text import trace_text
@@ -59,7 +60,8 @@ class _Search(Struct, forbid_unknown_fields=True):
 
 def _explore(view: View, asked: _Explore) -> tuple[str, object]:
     found = explore(view, asked.query, asked.path, asked.budget)
-    return exploration_text(view.graph, found), found
+    is_quoted = quoted_in(found.query) is not None
+    return text_hits_text(found) if is_quoted else exploration_text(view.graph, found), found
 
 
 def _read(view: View, asked: _Read) -> tuple[str, object]:

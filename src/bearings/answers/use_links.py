@@ -43,7 +43,7 @@ def grouped(view: View, symbol: Symbol, uses: Iterable[Use]) -> list[Group]:
     for key, is_test in zip(lines, view.graph.are_tests(sources).tolist(), strict=True):
         path, source, _, is_certain, through, is_prose = key
         kind, ordered = lines[key][0], sorted(lines[key][1])
-        is_test = is_test if source else _is_test_file(path)
+        is_test = is_test if source else is_test_file(path)
         for first in range(0, len(ordered), MAX_LINES):
             some = ordered[first : first + MAX_LINES]
             groups.append(Group(is_prose, kind == MENTION, not is_certain, is_test, path, some, source, kind, through))
@@ -80,7 +80,7 @@ def text_file(view: View, path: str) -> Symbol:
         end_line=text.count(b"\n") + (not text.endswith(b"\n")),
         signature="",
         doc="",
-        is_test=_is_test_file(path),
+        is_test=is_test_file(path),
     )
 
 
@@ -88,6 +88,6 @@ def _role(kind: int, used: Symbol) -> str:
     return "mention" if kind == MENTION else lookup.role_of(kind, used.kind)
 
 
-def _is_test_file(path: str) -> bool:
+def is_test_file(path: str) -> bool:
     """The folders above another root say nothing of its files."""
     return bool(flags_of_path(os.path.basename(path) if os.path.isabs(path) else path) & kinds.TEST)

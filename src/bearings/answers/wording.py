@@ -20,11 +20,11 @@ def checked_budget(budget: int | None) -> int:
     return budget or DEFAULT_BUDGET
 
 
-def checked_text(text: str, what: str) -> str:
+def checked_text(text: str, what: str, limit: int = MAX_QUERY) -> str:
     if not text.strip():
         raise InputError(f"The {what} is empty.")
-    if len(text) > MAX_QUERY:
-        raise InputError(f"The {what} has {len(text):,} characters; the limit is {MAX_QUERY:,}.")
+    if len(text) > limit:
+        raise InputError(f"The {what} has {len(text):,} characters; the limit is {limit:,}.")
     return text.encode("utf-8", "replace").decode().strip()
 
 

@@ -16,6 +16,7 @@ from bearings.daemon.gateway import Gateway
 from bearings.errors import BearingsError
 
 DEFAULT_WAIT_SECONDS = 60  # Half of what agents' shell tools commonly allow a command.
+MAX_INPUT_BYTES = 1 << 20  # More than the longest query in any script, so that a longer one is refused and not cut.
 
 budget_option = click.option("--budget", type=int, metavar="CHARACTERS", help="The most text to print.")
 offset_option = click.option("--offset", type=int, metavar="N", help="Continue an answer that was cut.")
@@ -48,7 +49,12 @@ def index(path: str | None, as_json: bool) -> None:
 @wait_option
 @context.json_option
 def explore(query: tuple[str, ...], path: str | None, as_json: bool, **params: object) -> None:
-    """Find code by words, a question or a name."""
+    """Find code by words, a question, a name, a bug report, or '"exact text"'.
+
+    A QUERY of - is read from standard input.
+    """
+    if query == ("-",):
+        query = (sys.stdin.buffer.read(MAX_INPUT_BYTES).decode("utf-8-sig", "replace"),)
     if path and os.path.exists(path):
         path = os.path.realpath(path)
     _answer("explore", {"query": " ".join(query), "path": path, **params}, as_json)

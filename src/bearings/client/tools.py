@@ -58,10 +58,10 @@ TOOLS = {
         Tool(
             "explore_codebase",
             "explore",
-            "Find code by words, a question or a symbol's name. Returns the best entry points with ids, their current "
-            "line-numbered source grouped by file, related symbols and call paths. Use it first, in place of grep and "
-            "reading files.",
-            {"query": _text('Words, a sentence or a name, such as "how are retries scheduled" or "Cache::Insert".')},
+            "Find code by words, a question, a name, a path, or a whole pasted bug report or traceback. Returns the "
+            "best matches with their current line-numbered source and related symbols. In double quotes, finds exact "
+            "text in any file, as grep does. Use it first, in place of grep and reading files.",
+            {"query": _text('Such as: how are retries scheduled; Cache::Insert; "disk quota exceeded"; a report.')},
             {
                 "path": _text("Search only this folder or file."),
                 "budget": _number("The most characters to return. The default stays under 10,000."),

@@ -27,6 +27,8 @@ SYMBOL_KIND_CODES: Final = {name: code for code, name in enumerate(SYMBOL_KINDS)
 TYPE_KINDS: Final = frozenset({"class", "struct", "union", "enum", "interface", "trait"})
 CONTAINER_KINDS: Final = TYPE_KINDS | {"file", "namespace", "module"}
 FUNCTION_KINDS: Final = frozenset({"function", "method", "constructor"})
+RUNNING_KINDS: Final = FUNCTION_KINDS | {"property", "test", "macro"}
+"""What has code of its own."""
 CONSTRUCTED_KINDS: Final = TYPE_KINDS | {"constructor"}
 CALLED_KINDS: Final = FUNCTION_KINDS | {"test", "class", "struct", "file"}
 """What has callers. A file's are its importers."""

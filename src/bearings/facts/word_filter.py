@@ -16,8 +16,12 @@ _PATTERNS: Final = 1024
 _SEPARATORS: Final = bytes([byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256)])
 
 
+def split_words(text: bytes) -> list[bytes]:
+    return text.translate(_SEPARATORS).split()
+
+
 def words_of(text: bytes) -> set[bytes]:
-    return set(text.translate(_SEPARATORS).split())
+    return set(split_words(text))
 
 
 def filter_of(words: set[bytes]) -> bytes:

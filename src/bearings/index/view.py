@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -39,9 +39,12 @@ class Source:
         self._ends = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0].data
 
     def lines(self, first: int, last: int) -> list[str]:
+        return self.span(first, last).decode("utf-8", "replace").split("\n")
+
+    def span(self, first: int, last: int) -> bytes:
         ends, size = self._ends, len(self._text)
         start = 0 if first < 2 else ends[first - 2] + 1 if first - 2 < len(ends) else size
-        return self._text[start : ends[last - 1] if last <= len(ends) else size].decode("utf-8", "replace").split("\n")
+        return self._text[start : ends[last - 1] if last <= len(ends) else size]
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,11 @@ class View:
 
     def source(self, path: str) -> Source:
         return Source(self.text(path))
+
+    def span_reader(self) -> Callable[[str, int, int], bytes]:
+        """Gives lines of files, and reads each file once."""
+        source = cache(self.source)
+        return lambda path, first, last: source(path).span(first, last)
 
     def text(self, path: str) -> bytes:
         """Of any searched file. That of a source file is sure to match the graph."""

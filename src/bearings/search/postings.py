@@ -121,6 +121,12 @@ class Postings:
         starts, ends = (self._starts.take(self._words.searchsorted(wanted, side)).tolist() for side in _SIDES)
         return list(map(self._postings.__getitem__, map(slice, starts, ends)))
 
+    def sizes(self, words: list[int]) -> Array:
+        wanted = np.array(words, np.uint32)
+        starts, ends = (self._starts.take(self._words.searchsorted(wanted, side)) for side in _SIDES)
+        found: Array = ends - starts
+        return found
+
     def stems_holding(self, part: str, limit: int) -> list[str]:
         """The shortest stems of names that hold `part`."""
         wanted = part.encode()

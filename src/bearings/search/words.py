@@ -116,6 +116,29 @@ def of_text(text: bytes) -> set[bytes]:
     return set(found)
 
 
+def searched_in(name: str) -> list[bytes]:
+    """As `of_text`, in order and with repeats."""
+    return _searched_in(name.encode("utf-8", "replace"))
+
+
+def numbers_in(names: list[bytes], numbers: dict[bytes, int]) -> tuple[list[int], list[int]]:
+    """The numbers of those words that have one, name after name, and how many each name has."""
+    found: list[int] = []
+    counts: list[int] = []
+    for name in names:
+        before = len(found)
+        for packed in _searched_in(name):
+            if packed in numbers:
+                found.append(numbers[packed])
+        counts.append(len(found) - before)
+    return found, counts
+
+
+def _searched_in(name: bytes) -> list[bytes]:
+    known = _SEARCHED.get(name)
+    return _new_searched(name) if known is None else known
+
+
 def unpacked(hashes: bytes) -> list[int]:
     return memoryview(hashes).cast("I").tolist()
 
