@@ -89,7 +89,12 @@ def test_odd_reports_get_an_answer(project, query):
     assert "match" in project(STORE).text("explore", query=query).lower()
 
 
-LONG = "--- plan.py\ndef book(seat):\n" + "    seat.step()\n" * 70 + "    raise Full('quota exhausted')\n" + "    pass\n" * 70
+LONG = (
+    "--- plan.py\ndef book(seat):\n"
+    + "    seat.step()\n" * 70
+    + "    raise Full('quota exhausted')\n"
+    + "    pass\n" * 70
+)
 
 
 @pytest.mark.parametrize("query", ["quota exhausted", 'Crash\n  File "/x/plan.py", line 72, in book'])

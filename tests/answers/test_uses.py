@@ -107,7 +107,9 @@ def test_text_is_as_fresh_as_the_graph(project):
     assert "none found" in code.text("trace", symbol="wake", relation="uses")
 
 
-@pytest.mark.parametrize("saved", [b"\xef\xbb\xbfx\r\nwake\r\n", "x\r\nwake".encode("utf-16"), b"caf\xe9\nwake \xe9", "x\n«wake»".encode()])
+@pytest.mark.parametrize(
+    "saved", [b"\xef\xbb\xbfx\r\nwake\r\n", "x\r\nwake".encode("utf-16"), b"caf\xe9\nwake \xe9", "x\n«wake»".encode()]
+)
 def test_text_is_found_however_it_was_saved(project, saved):
     code = project("--- a.py\ndef wake(): ...\n")
     code.write("plan.cfg", saved)

@@ -27,7 +27,7 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
     graph = view.graph
     matching = match(view, query, path)
     best = lookup.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
-    notes = matching.notes + ([] if matching.is_exact else gaps.gap_notes(view))
+    notes = matching.notes + gaps.gap_notes(view)
     if best:
         notes += [f"{wording.name_of(best[0])}: {note}" for note in gaps.symbol_notes(view, best[0])]
     elif not matching.is_report and (similar := lookup.symbols_of(graph, names.suggest(graph, query))):

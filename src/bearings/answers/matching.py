@@ -82,7 +82,7 @@ def scope_of(view: View, path: str | None) -> Callable[[str], bool]:
 def _match_report(view: View, query: str, is_wanted: Callable[[str], bool] | None, limit: int) -> Matching:
     inquiry = Inquiry(view.graph, query, is_wanted)
     ranked = inquiry.ranked(view.span_reader())
-    ids = list(dict.fromkeys(candidate.id for candidate, _ in ranked))
+    ids = list(dict.fromkeys(candidate.id for candidate in ranked))
     # What else it names cannot be ranked as a place of the fault, and is still worth knowing.
     others = [
         symbol.id
