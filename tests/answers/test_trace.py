@@ -297,7 +297,7 @@ def test_a_type_holds_the_methods_written_apart_from_it(project):
         impl crate::Store { pub fn far(&self) {} }
     """)
     assert code.linked("Store", "callees") == ["help"]
-    assert set(code.linked("Store", "impact")) == {"user"}
+    assert set(code.linked("Store", "impact")) == {"user", "src/lib.rs", "src/more.rs"}  # The files have impls.
 
 
 def test_names_as_programmers_write_them(project):

@@ -301,3 +301,31 @@ def test_the_default_build_chooses_among_conditional_definitions(tmp_path):
     fn generated() { only_there() } // @calls only_there
     """,
     )
+
+
+def test_a_macro_stays_in_its_module_unless_that_shares_it(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- src/lib.rs
+        #[macro_use] mod shared;
+        mod private;
+        #[macro_use] mod inline { macro_rules! from_inline { () => {} } }
+        mod tests { macro_rules! assert_eq { () => {} } }
+        macro_rules! from_above { () => {} }
+        mod user;
+        --- src/shared.rs
+        macro_rules! from_shared { () => {} }
+        --- src/private.rs
+        macro_rules! println { () => {} }
+        macro_rules! from_glob { () => {} }
+        pub(crate) use from_glob;
+        --- src/user.rs
+        use crate::private::*;
+        fn run() {
+            from_inline!(); from_above!(); // @calls from_inline, from_above
+            from_shared!(); from_glob!(); // @calls from_shared, from_glob
+            assert_eq!(); println!(); // @calls none
+        }
+        """,
+    )

@@ -34,10 +34,12 @@ BESIDE: Final = 256
 """A module's file that lies beside the declaring one, which holds only if that is a crate root or the like."""
 GENERATES: Final = 512
 """A macro that defines a type of a given name; or such a type, which exists only if the macro in `names` does."""
-MUTATES: Final = 2048
-"""A method that takes `&mut self`."""
 FORWARDS: Final = 1024
 """A trait's method that calls `self.` its own name, which shows that the type has an inherent one."""
+MUTATES: Final = 2048
+"""A method that takes `&mut self`."""
+MACRO_USE: Final = 4096
+"""A module declaration with `#[macro_use]`, or a macro in a module of its own file that has that."""
 
 GLOB: Final = "*"
 """The name under which a scope's glob imports are published."""

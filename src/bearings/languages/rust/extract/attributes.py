@@ -39,6 +39,7 @@ class Preamble:
         """Each `#[path]`, with its condition."""
         self.is_test = False
         self.is_exported = False
+        self.shares_macros = False
 
 
 NO_PREAMBLE: Final = Preamble()
@@ -115,6 +116,8 @@ def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -
     elif name in ("derive", "cfg_attr"):
         for names in _DERIVE.findall(name + rest):
             preamble.derives += _PATH.findall(names)
+        if "macro_use" in rest:
+            preamble.shares_macros = True
         if "cfg(" in rest and (found := _CONDITIONAL_CFG.fullmatch("".join(rest.split()))):
             preamble.condition = both(preamble.condition, f"any(not({found[1]}),{found[2]})")
         if found := _CONDITIONAL_PATH.match(rest):
@@ -123,6 +126,8 @@ def _read_attribute(preamble: Preamble, docs: list[str], name: str, rest: str) -
         preamble.paths.append((found[1], ""))
     elif name == "doc" and rest.startswith("=") and (found := _STRING.match(rest[1:].lstrip())):
         docs.append(found[1].strip())
+    elif name == "macro_use":
+        preamble.shares_macros = True
     elif name == "macro_export":
         preamble.is_exported = True
     elif name.rpartition(":")[2] in _TEST_ATTRIBUTES:

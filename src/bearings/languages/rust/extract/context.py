@@ -55,6 +55,7 @@ class Holder:
         """Of its items' entries. What encloses those, such as a function, may have one of its own."""
         self.whole_condition = ""
         """All that the file puts on the code here."""
+        self.shares_macros = False
         self.wrapper = ""
         """The path of the macro that its items are given to."""
 
@@ -62,7 +63,7 @@ class Holder:
         copy = Holder(self.qualifier, self.identity, self.folder, self.flags)
         copy.kind, copy.type_name, copy.is_trait_impl = self.kind, self.type_name, self.is_trait_impl
         copy.condition, copy.wrapper = self.condition, self.wrapper
-        copy.whole_condition = self.whole_condition
+        copy.whole_condition, copy.shares_macros = self.whole_condition, self.shares_macros
         return copy
 
     def under(self, condition: str) -> Holder:

@@ -44,6 +44,7 @@ def extract_file(file: SourceFile, facts: Facts) -> None:
     preamble = inner_preamble(children)
     facts.definitions[0].doc = preamble.doc
     reader.holder.whole_condition = preamble.condition
+    reader.holder.shares_macros = preamble.shares_macros
     if is_test_only(preamble.condition):
         reader.holder.flags = kinds.TEST
     reader.items(children)

@@ -44,6 +44,8 @@ def definition(reader: Reader, node: Node, preamble: Preamble) -> None:
     entry = Entry("macro", reader.source, condition=reader.holder.condition, origin=reader.context.scope)
     if preamble.is_exported:
         entry.flags |= keys.PUBLIC
+    if reader.holder.shares_macros:
+        entry.flags |= keys.MACRO_USE
     if _UNWRAPS.search(text):
         entry.flags |= keys.UNWRAPS
     if _DEFINES_TYPE.search(text):

@@ -79,13 +79,14 @@ def include(reader: Reader, node: Node, relative: str) -> None:
 
 def _inline_module(reader: Reader, node: Node, preamble: Preamble, name: str, body: Node) -> None:
     outer, scope, members = reader.holder, reader.context.scope, body.named_children
-    described = Preamble()
-    described.first, described.doc = preamble.first, preamble.doc or inner_preamble(members).doc
+    described, inner = Preamble(), inner_preamble(members)
+    described.first, described.doc = preamble.first, preamble.doc or inner.doc
     define(reader, node, described, "module", name, body)
     reader.context = Context(f"{scope}{name}::")
     publish(reader, node, name, Entry("module", reader.source, members=reader.context.scope), scope)
     holder = reader.holder = outer.inside(name)
     holder.folder = posixpath.join(outer.folder, preamble.paths[0][0] if preamble.paths else name)
+    holder.shares_macros = preamble.shares_macros or inner.shares_macros
     # Modules of one name share a scope, so their items must tell which of them they belong to.
     holder.condition = "" if outer.condition == "test" else outer.condition
     reader.items(members)
@@ -104,6 +105,8 @@ def _module_in_file(reader: Reader, node: Node, preamble: Preamble, name: str) -
             declaration = Entry(
                 "mod", reader.source, flags=flags, condition=reader.holder.condition, origin=scope, name=name
             )
+            if preamble.shares_macros:
+                declaration.flags |= keys.MACRO_USE
             facts.publish(keys.declared(file), declaration)
     reader.source = source
     reader.site(kinds.IMPORTS, node, Op(operations.MODULE_FILE, (scope, name)))

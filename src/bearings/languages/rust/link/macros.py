@@ -27,12 +27,23 @@ def _find(rules: Rules, module: crates.Module, path: str) -> Entry | None:
             return max(local, key=lambda entry: len(entry.origin))
         if imported := _imported_path(rules, module, name):
             return find(rules, module, imported)
+        namesakes = tuple([entry for entry in namesakes if _is_seen(rules, entry, module)])
     if not namesakes:
         return None
     holder = names.resolve(rules, module, prefix, names.TYPES) if prefix else None
     if isinstance(holder, str):
         return None
     return _nearest(rules, holder[0].path if holder else file, namesakes)
+
+
+def _is_seen(rules: Rules, macro: Entry, module: crates.Module) -> bool:
+    """Whether its bare name may reach a module outside the block that defines it."""
+    if macro.flags & (keys.PUBLIC | keys.MACRO_USE) or (macro.path, macro.origin) in crates.ancestry(rules, module):
+        return True
+    declared = None if macro.origin else crates.declaration(rules, macro.path)
+    if not macro.origin and (declared is None or declared.kind == "include" or declared.flags & keys.MACRO_USE):
+        return True
+    return bool(rules.table.lookup(keys.exporters(macro.key.removesuffix("!"))))  # A glob may bring it.
 
 
 def _imported_path(rules: Rules, module: crates.Module, name: str) -> str:
