@@ -16,12 +16,11 @@ CORE = (
     "facts/*.py",
     "semantics/*.py",
     "languages/kit/*.py",
-    "languages/old/adapter.py",
     "search/words.py",
     "search/symbol_words.py",
     "store/keys.py",
 )
-OPTIMISATION = "1"  # Level 2 takes half as long again to build, for no speed that shows.
+OPTIMISATION = "1"  # Keeps an install short. Most of the time is spent in Python's own library, whatever the level.
 _RECORD = re.compile(r"^class \w+\((msgspec\.)?Struct\b", re.MULTILINE)
 
 

@@ -20,6 +20,7 @@ from bearings.errors import BearingsError, InputError
 from bearings.hosts import HOSTS, checkup, installer
 from bearings.hosts.checkup import Finding
 from bearings.hosts.wiring import wiring_of
+from bearings.index.build import is_compiled
 from bearings.sandbox.confine import describe
 from bearings.workspace import pending, state
 from bearings.workspace.model import Workspace
@@ -35,6 +36,11 @@ INDEX_SECONDS = 10  # Enough for most projects. A larger one is checked without 
 def doctor(as_json: bool) -> None:
     """Check the set-up: workspace, daemon, sandbox, language servers and hosts."""
     findings = [Finding("Bearings", "ok", f"{__version__}, run by {sys.executable}, with state in {state.home()}")]
+    if is_compiled():
+        findings.append(Finding("Bearings", "ok", "its indexer is compiled"))
+    else:
+        remedy = "to index faster, install it where there are a C compiler and Python's headers"
+        findings.append(Finding("Bearings", "note", f"its indexer runs interpreted; {remedy}"))
     workspace = None
     try:
         workspace = installer.current_workspace(required=True)

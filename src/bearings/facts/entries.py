@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from msgspec import Struct
 
 from bearings.facts.expressions import Expr
@@ -73,7 +71,6 @@ class Entry(Struct, array_like=True, eq=False, gc=False, omit_defaults=True):
     """What a function's decorators make of it, or a macro of what it is given."""
     manifest: bytes = b""
     """What a manifest says, packed from a `Struct` of the language's own."""
-    data: Any = None
     key: str = ""
     """Set by the table, like `path`."""
     path: str = ""

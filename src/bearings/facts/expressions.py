@@ -37,10 +37,5 @@ class Op(Struct, frozen=True, array_like=True, gc=False, tag=3):
     operands: tuple[Expr, ...] = ()
 
 
-class NamedOp(Struct, frozen=True, array_like=True, gc=False, tag=4):
-    name: str
-    operands: tuple[Expr, ...] = ()
-
-
-Expr: TypeAlias = Name | Member | Call | Op | NamedOp | int | str | None
+Expr: TypeAlias = Name | Member | Call | Op | int | str | None
 """An `int` stands for one of the file's shared expressions, a `str` is an `Op`'s literal data, `None` is unknown."""

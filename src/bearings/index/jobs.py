@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -32,7 +31,6 @@ from bearings.workspace import state
 
 BINARY_PROBE = 8000  # As far as git looks for a NUL.
 MAX_LINKER_MEMORY = 600_000  # Cached look-ups, about 300 MB; after that a linker starts afresh.
-RECURSION_LIMIT = 3000  # The same wherever a job runs, so that deeply nested code gives the same graph.
 _CHECKSUM_BYTES = 8
 
 Macros = dict[str, dict[str, str]]
@@ -78,7 +76,6 @@ class Jobs:
         self._table: LayeredTable | None = None
         self._roots: Sequence[str] = ()
         self._linkers: dict[str, Linker] = {}
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def prepare_extraction(self, macros: Macros, save: bool) -> None:
         self._macros = {language: MacroNames(treatments) for language, treatments in macros.items() if treatments}

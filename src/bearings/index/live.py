@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from bearings.errors import BearingsError, InputError, NotReadyError
 from bearings.index import fragments
+from bearings.index.build import is_compiled
 from bearings.index.builder import Builder, Wanted
 from bearings.index.memory import Releaser
 from bearings.index.pool import JOBS_PER_WORKER
@@ -135,6 +136,7 @@ class Index:
             parsed=work.parsed,
             linked=work.linked,
             roots=[RootStatus(root.path, counts.get(root.path, 0), root.missing) for root in workspace.roots],
+            compiled=is_compiled(),
             watcher="scan" if why_scan else sources.watcher.name,
             notes=list(filter(None, notes)),
         )

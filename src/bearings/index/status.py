@@ -49,4 +49,5 @@ class IndexStatus(Struct, frozen=True, kw_only=True):
     """Scripts, data and prose."""
     secret_files: int = 0
     watcher: str = "scan"
+    compiled: bool = False
     notes: list[str] = []
