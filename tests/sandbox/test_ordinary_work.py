@@ -95,6 +95,12 @@ def test_the_hint_reaches_a_file_and_comes_only_for_a_denied_write(world):
     assert "bearings" not in world.shell("cat ../outside/missing; touch plain; ./plain").stderr
 
 
+@pytest.mark.parametrize("world", ["bubblewrap"], indirect=True)
+def test_a_refused_change_of_gits_settings_is_explained(world):
+    world.repository(world.app)
+    assert '.git/config". It is protected' in world.run("git", "config", "core.pager", "less").stderr
+
+
 def test_gpu_devices_are_passed_through(world):
     """In a /dev of the test's own, where a harmless device stands in."""
     bwrap = require(shutil.which("bwrap"), "bubblewrap")

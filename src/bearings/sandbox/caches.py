@@ -17,6 +17,7 @@ from bearings.workspace.policy import Rule
 # Each variable, with the usual places of what it moves, relative to the home directory.
 _CACHES = {
     "UV_CACHE_DIR": (".cache/uv",),
+    "UV_TOOL_DIR": (".local/share/uv/tools",),  # `uvx` takes a lock there.
     "PIP_CACHE_DIR": (".cache/pip", "Library/Caches/pip"),
     "npm_config_cache": (".npm",),
     "CARGO_HOME": (".cargo/registry",),
@@ -25,7 +26,13 @@ _CACHES = {
     "GOPATH": ("go/pkg",),  # Go keeps its record of checksums there, wherever the modules are.
     "CCACHE_DIR": (".cache/ccache", ".ccache", "Library/Caches/ccache"),
 }
-_NAMES = {"npm_config_cache": "npm", "GOCACHE": "go-build", "GOMODCACHE": "go-modules", "GOPATH": "go"}
+_NAMES = {
+    "UV_TOOL_DIR": "uv-tools",
+    "npm_config_cache": "npm",
+    "GOCACHE": "go-build",
+    "GOMODCACHE": "go-modules",
+    "GOPATH": "go",
+}
 _CARGO_DOWNLOADS = ("registry/index", "registry/cache", "git/db")
 _SEEDED = ".seeded"
 

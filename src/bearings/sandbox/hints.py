@@ -19,7 +19,7 @@ from bearings.workspace.protected import is_tracked
 
 _QUOTED = re.compile(r"""['"`‘«„]\s?([^'"`‘’«»„“\n]{1,4096}?)\s?['"`’»“]""")
 _ABSOLUTE = re.compile(r"""(?<![\w.'"`‘/:-])(?:~|\.\.)?/[^\s:,;'"`’()]{1,4096}""")
-_BEFORE_THE_REASON = re.compile(r"(?:cannot create |: |^)([^\s:'\"`‘’]+): [^:]+$")
+_BEFORE_THE_REASON = re.compile(r"(?:cannot create |file |: |^)([^\s:'\"`‘’]+): [^:]+$")
 _LINES_ABOVE = 4  # Cargo and uv name the path some lines before the cause.
 _MAX_LINES = 50
 _MAX_TRACE_BYTES = 20_000_000
