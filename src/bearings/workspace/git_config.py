@@ -90,7 +90,7 @@ def _read_if_relevant(path: str, key: str) -> list[Setting]:
         if not os.path.isfile(path):
             return []
         with open(path, "rb") as file:
-            text = text_of(file.read(MAX_BYTES))
+            text = text_of(file.read(MAX_BYTES)).replace("\0", "#")  # A NUL ends a value for git.
         return parse(text) if "include" in text.lower() or key.rpartition(".")[2] in text.lower() else []
     except (OSError, ValueError):
         return []
