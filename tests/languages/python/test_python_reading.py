@@ -388,3 +388,10 @@ def test_a_declared_encoding_is_read(tmp_path):
     rows = export(tmp_path)
     assert [row["doc"] for row in rows if row.get("type") == "function"] == ["表", "é"]
     assert [row["line"] for row in rows if row["kind"] == "calls"] == [5]
+
+
+@pytest.mark.parametrize("step", ["x, x", "[x.pop]", "Pair(x, x)", "Pair[x, x]", "zip(x, x)"])
+def test_a_type_that_grows_at_every_line_is_cut_short(tmp_path, step):
+    lines = ["class Pair[A, B]:", " def __init__(self, a: A, b: B): ...", " def end(self): ...", "def use(x: Pair, y):"]
+    lines += [f" x = {step}; (x or y).end; x.end()"] * 300
+    check(tmp_path, "--- a.py\n" + "\n".join(lines) + "\n Pair(x, x).end()  # @calls Pair.__init__, Pair.end\n")

@@ -92,7 +92,9 @@ def _publish_for_stars(reader: Reader) -> None:
     """What leads from a name to the star imports that may bring it, so that not all of them need be tried."""
     module, facts = reader.module, reader.facts
     own = Entry("origin", origin=keys.last_name(module.members[:-1]))
-    for name in dict.fromkeys([*module.entries, *module.variables]):
+    listed = module.entries.get(keys.EXPORTS)
+    public = [name for name in [*module.entries, *module.variables] if name >= "A" and not name.startswith("_")]
+    for name in dict.fromkeys(list(listed[0].names) if listed else public):
         facts.publish(keys.DEFINER + name, own)
     stars = module.entries.get(keys.STAR_IMPORTS, [])
     for position, star in enumerate(stars):

@@ -84,7 +84,7 @@ def _imported_names(reader: Reader, start: int, module: str, imported: list[str]
         name = cursor.identifier()
         imported.append(name)
         named = Name(module, name)
-        reader.import_name(reader.shared.add(named), at)
+        reader.import_name(reader.shared.share(named), at)
         alias = cursor.identifier() if cursor.take("as") else name
         names.define(reader, alias, Entry("alias", 0, named), start)
         more = cursor.more(")") if is_bracketed else cursor.take(",")

@@ -33,7 +33,9 @@ def global_value(reader: Reader, name: str) -> int:
         reader.builtins[value] = name
     else:
         if entries and len(entries) == 1 and entries[0].kind == "alias" and not is_variable:
-            value = reader.shared.add(entries[0].type)
+            imported = entries[0].type
+            is_renamed = type(imported) is not Name or imported.text != name
+            value = reader.shared.add(imported) if is_renamed else reader.shared.share(imported)
         else:
             value = reader.shared.add(Name("", name))
         if entries or not is_variable:

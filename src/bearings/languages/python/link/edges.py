@@ -12,7 +12,6 @@ from bearings.facts.operations import text_at
 from bearings.languages.python import keys, operations
 from bearings.languages.python.link import (
     finding,
-    fixtures,
     hierarchy,
     members,
     modules,
@@ -31,7 +30,7 @@ RUNNING: Final = frozenset({operations.ELEMENT, operations.ENTER, operations.ITE
 """The operations that may run a special method."""
 
 
-def of_reference(resolver: Resolver, index: int, source: int) -> Targets:
+def of_reference(resolver: Resolver, index: int) -> Targets:
     written = resolver.shared[index]
     if type(written) is Member:
         return of_attribute(resolver, resolver.evaluate(written.base), written.name)
@@ -47,13 +46,10 @@ def of_reference(resolver: Resolver, index: int, source: int) -> Targets:
         if code == operations.AS_TYPE:
             named = written.operands[0]
             assert isinstance(named, int)
-            targets = of_reference(resolver, named, source)
+            targets = of_reference(resolver, named)
             return [(kinds.USES_TYPE if kind == kinds.READS else kind, id_) for kind, id_ in targets]
         if code == operations.DOTTED:
             return _of_entries(uses.named_by_string(resolver, text_at(written, 0)), runs_getters=False)
-        if code == operations.FIXTURE:
-            fixture = fixtures.find(resolver, text_at(written, 0), source)
-            return NO_TARGETS if fixture is None else [(kinds.REFERENCES, fixture.id)]
     referred = _all(kinds.REFERENCES, tuple(named_entries(resolver.evaluate(index), kinds.REFERENCES)))
     return referred if isinstance(written, int) else referred + of_variables(resolver, index)
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bearings.facts import kinds
-from bearings.facts.entries import Entry
+from bearings.facts.entries import Body, Entry, Linked
 from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.facts.kinds import FUNCTION_KINDS
-from bearings.facts.operations import FIRST_OF_LANGUAGE
+from bearings.facts.operations import FIRST_OF_LANGUAGE, text_at
 from bearings.languages.python import operations
 from bearings.languages.python.link import arguments as passed
 from bearings.languages.python.link import (
     calls,
     edges,
     evaluation,
+    fixtures,
     hierarchy,
     members,
     modules,
@@ -25,6 +26,7 @@ from bearings.languages.python.link import (
 )
 from bearings.languages.python.link.unions import (
     SUPER,
+    bounded,
 )
 from bearings.semantics.linker import NO_TARGETS, Linker, Targets
 from bearings.semantics.resolver import Resolver
@@ -40,8 +42,8 @@ class Rules(Resolver):
 
     def operate(self, operation: Op) -> Value:
         if operation.code < FIRST_OF_LANGUAGE:
-            return super().operate(operation)
-        return evaluation.operate(self, operation)
+            return bounded(super().operate(operation))
+        return bounded(evaluation.operate(self, operation))
 
     def value_of(self, entries: Sequence[Entry], receiver: Value = None, owner: Instance | None = None) -> Value:
         return modules.value_of(self, tuple(entries), receiver, owner)
@@ -72,24 +74,42 @@ class Rules(Resolver):
         return passed.choose_overloads(self, functions, arguments)
 
     def result_of(self, callee: Value, arguments: tuple[Expr, ...]) -> Value:
-        return calls.result_of(self, callee, arguments)
+        return bounded(calls.result_of(self, callee, arguments))
 
 
 class Edges(Linker):
+    def __init__(self, resolver: Resolver) -> None:
+        super().__init__(resolver)
+        self._references: list[Targets | None] = []
+        """For each shared expression of the file being linked."""
+
+    def link(self, path: str, body: Body) -> Linked:
+        self._references = [None] * len(body.shared)
+        return super().link(path, body)
+
     def site_targets(self, kind: int, index: int) -> Targets:
         resolver = self.resolver
-        written = resolver.shared[index]
         if kind == kinds.REFERENCES:
-            if type(written) is Op and written.code == operations.FITS:
-                for method, wanted in protocols.overrides(resolver, written):
-                    self.add_edge(method, kinds.OVERRIDES, wanted)
-                return NO_TARGETS
-            return edges.of_reference(resolver, index, self.source)
+            known = self._references[index]
+            return self._reference_targets(index) if known is None else known
+        written = resolver.shared[index]
         if kind == kinds.OVERRIDES and type(written) is Member:
             return edges.of_override(resolver, resolver.evaluate(written.base), written.name, self.source)
         if kind == kinds.IMPORTS and type(written) is Op:
             return edges.of_import(resolver, written)
         return super().site_targets(kind, index)
+
+    def _reference_targets(self, index: int) -> Targets:
+        written = self.resolver.shared[index]
+        if type(written) is Op and written.code == operations.FITS:
+            for method, wanted in protocols.overrides(self.resolver, written):
+                self.add_edge(method, kinds.OVERRIDES, wanted)
+            return NO_TARGETS
+        if type(written) is Op and written.code == operations.FIXTURE:
+            fixture = fixtures.find(self.resolver, text_at(written, 0), self.source)
+            return NO_TARGETS if fixture is None else [(kinds.REFERENCES, fixture.id)]
+        targets = self._references[index] = edges.of_reference(self.resolver, index)
+        return targets
 
     def call_targets(self, index: int) -> Targets:
         resolver = self.resolver

@@ -6,11 +6,12 @@ from typing import Final
 
 from bearings.facts.entries import Entry
 from bearings.semantics.substitution import one_of
-from bearings.semantics.values import Either, Instance, Outside, Static, Value, Variable
+from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 NOTHING: Final = Instance("None")
 SUPER: Final = 1
 """The mark of what `super()` gives."""
+MAX_PARTS: Final = 200  # Of one value. Real types have a few dozen, and `x = x, x` doubles them at each line.
 
 
 def is_nothing(value: Value) -> bool:
@@ -51,6 +52,30 @@ def mentions_project(value: Value) -> bool:
     if type(value) is Outside or (type(value) is Instance and isinstance(value.type, str)):
         return any(mentions_project(inner) for inner in value.arguments)
     return value is not None
+
+
+def bounded(value: Value) -> Value:
+    """A value without its type arguments, if they are so many that going through them would never end."""
+    if type(value) is Instance and value.arguments and _room_after(value, MAX_PARTS) < 0:
+        return Instance(value.type, (), value.marks)
+    if (type(value) is Static or type(value) is Outside) and value.arguments and _room_after(value, MAX_PARTS) < 0:
+        return None
+    return value
+
+
+def _room_after(value: Value, room: int) -> int:
+    room -= 1
+    if value is None or room < 0:
+        return room
+    if type(value) is Outside or type(value) is Functions:
+        room = _room_after(value.receiver, room)
+    if isinstance(value, Either):
+        parts = value.options
+    else:
+        parts = value.bounds if isinstance(value, Variable) else value.arguments
+    for part in parts:
+        room = _room_after(part, room)
+    return room
 
 
 def options_of(value: Value) -> tuple[Value, ...]:

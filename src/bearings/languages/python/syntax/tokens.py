@@ -144,29 +144,26 @@ def _arrange(pieces: list[str], line: int) -> Tokens:
             first = piece[0]
             if first not in "\n#\\":  # A string.
                 texts.append(piece)
-                lines.append(line)
             elif not brackets and first != "\\":
                 if texts and texts[-1] != END:
                     texts.append(END)
-                    lines.append(line)
                 indent = tokens.indents[len(texts)] = len(piece) - piece.rfind("\n") - 1
                 while indent <= definition_indents[-1]:
                     definition_indents.pop()
                     ends[definitions.pop()] = len(texts)
+            lines += [line] * (len(texts) - len(lines))
             line += piece.count("\n")
             continue
         texts.append(piece)
-        lines.append(line)
     if brackets:
         raise UnbalancedError
     if texts and texts[-1] != END:
         texts.append(END)
-        lines.append(line)
     for position in definitions:
         ends[position] = len(texts)
     tokens.indents[len(texts)] = -1
     texts += [END] * LOOK_AHEAD
-    lines += [line] * LOOK_AHEAD
+    lines += [line] * (len(texts) - len(lines))
     return tokens
 
 
