@@ -25,9 +25,9 @@ def test_source_with_no_server_is_counted_by_language_and_scripts_and_prose_are_
         assert project.check(named).status == "could_not_check"
     project.ask("coverage")
     assert project.text == (
-        "Of the workspace's 3 source files, Bearings indexes 33% and checks 33%. Not checked: 1 vue, 1 go."
+        "Of the workspace's 3 source files, Bearings indexes 66% and checks 33%. Not checked: 1 vue, 1 go."
     )
-    assert project.index.status().unsupported == {"go": 1, "vue": 1}
+    assert project.index.status().unsupported == {"go": 1}
 
     for edit, is_told in ((project.edit, True), (project.shell, False), (project.edit, False)):
         edit({"cmd/main.go": f"package main // {edit} {is_told}\n", "build.sh": f"echo {edit}\n"})

@@ -87,11 +87,11 @@ def test_an_empty_index_names_unsupported_languages(project):
 
 
 def test_source_of_other_languages_is_counted_in_answers(project):
-    code = project("--- a.ts\nexport function fmt() {}\n--- App.vue\n--- .gitignore\ngen/\n--- gen/b.ts\n")
-    assert "not supported: 1 .vue." in code.text("explore", query="fmt")
+    code = project("--- a.ts\nexport function fmt() {}\n--- App.astro\n--- .gitignore\ngen/\n--- gen/b.ts\n")
+    assert "not supported: 1 .astro." in code.text("explore", query="fmt")
     with pytest.raises(InputError, match="Nothing in gen is indexed"):
         code.text("explore", query="fmt", path="gen")
-    code.remove("App.vue")
+    code.remove("App.astro")
     assert "not supported" not in code.text("explore", query="fmt")
 
 

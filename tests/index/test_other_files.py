@@ -16,15 +16,15 @@ def key(kind="RSA PRIVATE KEY", headers=""):
 
 @both_modes
 def test_other_files_are_listed_and_followed(project, watch):
-    code = project("--- a.py\n--- .gitignore\n*.log\n--- run.log\n--- docs/guide.md\nfirst\n--- App.vue\n", watch=watch)
+    code = project("--- a.py\n--- .gitignore\n*.log\n--- run.log\n--- docs/guide.md\nfirst\n--- App.astro\n", watch=watch)
     before = code.index.current()
     cursor, _ = code.index.changes_since(None)
-    assert sorted(before.others) == [".gitignore", "App.vue", "docs/guide.md"]
+    assert sorted(before.others) == [".gitignore", "App.astro", "docs/guide.md"]
     code.replace("docs/guide.md", "first", "other")
     code.write("Makefile", "all:\n")
     code.write("run.log", "more")
-    code.remove("App.vue")
-    changed = [str(code.root / name) for name in ("App.vue", "Makefile", "docs/guide.md")]
+    code.remove("App.astro")
+    changed = [str(code.root / name) for name in ("App.astro", "Makefile", "docs/guide.md")]
     assert sorted(code.index.changes_since(cursor)[1]) == changed
     after = code.index.current()
     assert (sorted(after.others), after.others["Makefile"].size) == ([".gitignore", "Makefile", "docs/guide.md"], 5)

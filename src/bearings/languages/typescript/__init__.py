@@ -25,6 +25,8 @@ class TypeScript(Language):
     dialects: ClassVar = {
         **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
         ".tsx": "tsx",
+        ".vue": "vue",
+        ".svelte": "svelte",
         **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
     }
 

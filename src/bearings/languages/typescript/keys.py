@@ -5,6 +5,7 @@ itself holds (`a.ts:Cart.create`), `#` to what its instances hold (`a.ts:Cart#ad
 Declarations that TypeScript merges, such as a class and a namespace, thus share their members.
 """
 
+import re
 from typing import Final
 
 # The first character of a `Name`'s scope says where to look.
@@ -15,9 +16,15 @@ DEFAULT_IMPORTED: Final = "="
 """The same, but the name is the importer's own choice."""
 GLOBAL: Final = "?"
 """Followed by the enclosing namespaces, to which other scripts may add."""
+COMPONENT_TAG: Final = "^"
+"""A tag in a template that names nothing in scope."""
 DECLARED_GLOBAL: Final = OWN + "(global)."
 """The scope of a `declare global` block."""
 GLOBAL_OBJECTS: Final = ("window", "globalThis", "global", "self")
+STANDARD_NAMES: Final = frozenset(
+    {"Array", "Map", "Set", "Promise", "Object", "JSON", "Record", "Partial", "Pick", "Omit", "Readonly", "ReturnType"}
+)
+"""The commonest globals that are never taken for a project's, and so need no site."""
 
 # Keys that start with no path.
 FILE_KEY: Final = "file|"
@@ -25,6 +32,10 @@ MANIFEST_KEY: Final = "manifest|"
 PACKAGE_KEY: Final = "package|"
 GLOBAL_KEY: Final = "global|"
 AMBIENT_MODULE_KEY: Final = "module|"
+EXPORTER_KEY: Final = "exporter|"
+AUTO_IMPORT_KEY: Final = "auto|"
+ALIASES_NAME: Final = "(aliases)"
+"""A bundler's aliases pass for a manifest of this name."""
 AUGMENTATION_KEY: Final = "augments|"
 
 # Names that no identifier can have.
@@ -38,6 +49,8 @@ ASYNC_ITERATOR: Final = "[Symbol.asyncIterator]"
 BASES: Final = "extends="
 """Bases that plain JavaScript gives to a constructor function, after declaring it."""
 
+KEYS_OF: Final = "keyof "
+"""Starts the form of a mapped type's keys, followed by their type parameter. Its argument is the type that has them."""
 INFERRED: Final = "infer "
 """Starts the name of a type parameter that a conditional type declares."""
 SIGNATURE_VARIABLE: Final = "'"
@@ -54,9 +67,11 @@ HOLDS_FUNCTION: Final = 8
 SCRIPT_ONLY: Final = 16
 """A global of plain JavaScript. Modules are not taken to see it, as most such files are programs of their own."""
 PASSED_IN: Final = 32
-"""A parameter property. As with any parameter, calling it runs whatever was passed."""
+"""A parameter property, or a field that a constructor assigns. Calling it runs whatever was passed."""
 BODILESS: Final = 64
 """Of a signature. An overloaded function's implementation is not one of its signatures."""
+LARGE_BARREL: Final = 128
+"""A file with many `export *`, each of which is published under `star_key` too."""
 
 DECLARATION_EXTENSIONS: Final[tuple[str, ...]] = (".d.ts", ".d.mts", ".d.cts")
 TYPED_EXTENSIONS: Final[tuple[str, ...]] = (".ts", ".tsx", ".mts", ".cts")
@@ -76,3 +91,18 @@ def split_extension(path: str) -> tuple[str, str]:
 def global_name(local_key: str) -> str:
     """The dotted name under which other files know a declaration, from its key without the path."""
     return local_key.removeprefix(DECLARED_GLOBAL).removeprefix(OWN)
+
+
+def pascal_case(name: str) -> str:
+    """`date-picker` as `DatePicker`."""
+    return "".join([word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name)])
+
+
+def star_key(barrel: str, place: str) -> str:
+    """`place` is the path of a module without its extension, or of the folder whose index it is."""
+    return f"star|{barrel}|{place}"
+
+
+def last_name(key: str) -> str:
+    """The name of the declaration that has a key."""
+    return re.split(r"[:.#/~]", key)[-1]

@@ -38,6 +38,7 @@ ITEM: Final = 51  # An array or tuple, and a position as text.
 INDEX: Final = 52  # An object, a key, and the name of the member that the key would declare.
 DESCRIBED: Final = 53  # The descriptor that is passed to `Object.defineProperty`.
 TYPEOF: Final = 54  # The subject.
+UNWRAPPED: Final = 55  # A variable in a Vue template, where a `ref` stands for its value.
 
 # What a context expects.
 STATED: Final = 64  # The type that an object literal is given as.
@@ -53,6 +54,10 @@ HAVING: Final = 82  # Then the name that `in` tests for.
 TAGGED: Final = 83  # Then a property's name, and the values that it is compared with.
 HOLDS: Final = "holds"
 FAILS: Final = ""
+
+# What only sites hold. They are never evaluated.
+DECLARED: Final = 96  # A name that stands for all its declarations, types and values alike.
+KEY: Final = 97  # The type that is expected of a literal or a tag, and the name of a property that it sets.
 
 
 def code_of(expression: Expr) -> int:

@@ -14,6 +14,7 @@ from bearings.languages.typescript.extract.classes import define_class
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.literals import define_object, define_properties
+from bearings.languages.typescript.extract.patterns import assign_pattern
 from bearings.languages.typescript.extract.walker import NOTHING, Handler, Receiver, Slot, Walker
 from bearings.languages.typescript.keys import (
     ASSIGNED,
@@ -23,6 +24,7 @@ from bearings.languages.typescript.keys import (
     GLOBAL_KEY,
     GLOBAL_OBJECTS,
     OWN,
+    PASSED_IN,
     SCRIPT_ONLY,
     WHOLE_EXPORT,
 )
@@ -74,6 +76,7 @@ def adopt_prototype(walker: Walker, call: Node, helper: str) -> bool:
     holder = _holder(walker, path)
     if holder is None or len(arguments) > 2 or source.type != "object":
         return False
+    walker.visit(target)
     define_properties(walker, source, holder, None, holder.qualifier)
     return True
 
@@ -87,11 +90,15 @@ def _assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
     if path == "module.exports":
         value = _export_whole(walker, node, right)
     elif kind == "identifier":
+        walker.target(left)
         value = _assign_variable(walker, node, path, right)
     elif path:
         value = _assign_member(walker, node, left, path, right)
+    elif kind in ("object_pattern", "array_pattern"):
+        value = walker.value(right)
+        assign_pattern(walker, left, value)
     else:
-        value = walker.value(right, _expected_of(walker.visit(left), right))
+        value = walker.value(right, _expected_of(walker.target(left), right))
     if walker.narrowed:
         walker.forget(path)
     return value
@@ -144,6 +151,7 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
     if owner in GLOBAL_OBJECTS and owner not in walker.names and not walker.typed:
         return _assign_global(walker, node, name, right)
     if name == "prototype" and (holder := _holder(walker, path)):
+        walker.visit(left)
         if kind == "object":
             define_properties(walker, right, holder, None, holder.qualifier)
             return holder.value
@@ -153,7 +161,7 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         return walker.value(right)
     holder = _holder(walker, owner)
     if holder is None or (walker.typed and owner == "this" and not _is_open(walker, holder.scope + name)):
-        target = _expected_of(walker.visit(left), right)
+        target = _expected_of(walker.target(left), right)
         if kind in FUNCTION_VALUES and walker.frame.returns is None:
             place = walker.fresh(name)
             define_function(walker, right, node, place, expected=target, qualifier=owner + ".")
@@ -161,6 +169,10 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         return walker.value(right, target)
     receiver, qualifier = holder, holder.qualifier
     place = Name(receiver.scope, name)
+    if kind in FUNCTION_VALUES or kind == "class":
+        walker.visit(left.child_by_field_name("object"))
+    else:
+        walker.target(left)
     if kind in FUNCTION_VALUES:
         id_ = define_function(walker, right, node, place, "method", receiver=receiver, qualifier=qualifier)
         if owner.endswith(".prototype"):
@@ -171,14 +183,16 @@ def _assign_member(walker: Walker, node: Node, left: Node, path: str, right: Nod
         define_class(walker, right, node, place)
         return place
     stated = stated_types(walker, node.start_byte).get("@type")
+    id_ = 0
+    if walker.frame.constructs and owner == "this" and not any(each.id for each in walker.entries_at(place)):
+        id_ = walker.define(place, "field", node, None, qualifier)
     if kind == "object" and stated is None and walker.frame.returns is None:
         value = define_object(walker, right, place, None, f"{qualifier}{name}.")
     else:
         value = walker.value(right, stated)
-    if (stated or value) is not NOTHING and len(walker.entries.get(place.scope + name, ())) < MAX_OPTIONS:
-        walker.publish(
-            place, Entry("field", 0, stated or Op(operations.WIDEN, (value,)), flags=0 if stated else ASSIGNED)
-        )
+    if id_ or ((stated or value) is not NOTHING and len(walker.entries_at(place)) < MAX_OPTIONS):
+        held = stated or (NOTHING if value is NOTHING else Op(operations.WIDEN, (value,)))
+        walker.publish(place, Entry("field", id_, held, flags=PASSED_IN if stated else PASSED_IN | ASSIGNED))
     return value
 
 
@@ -281,8 +295,13 @@ def _augmented_assignment(walker: Walker, node: Node, expected: Expr) -> Expr:
     if text_of(node.child_by_field_name("operator")) in ("??=", "||="):
         value = _assignment(walker, node, expected)
         left = node.child_by_field_name("left")
-        return Op(operations.FIRST, (walker.visit(left), value)) if left and _path(left) else value
-    walker.visit(node.child_by_field_name("left"))
+        if left is None or not _path(left):
+            return value
+        mark = walker.sites.mark()
+        held = walker.visit(left)
+        walker.sites.drop(mark)
+        return Op(operations.FIRST, (held, value))
+    walker.target(node.child_by_field_name("left"))
     walker.visit(node.child_by_field_name("right"))
     return None
 

@@ -14,8 +14,9 @@ from bearings.languages.kit.trees import text_of
 from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import adopt_prototype
 from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, walk_body
+from bearings.languages.typescript.extract.types import type_arguments
 from bearings.languages.typescript.extract.walker import Frame, Handler, Walker
-from bearings.languages.typescript.syntax.nodes import first_part, last_name_of, parts_of, start_of, unquoted
+from bearings.languages.typescript.syntax.nodes import first_part, last_name_of, parts_of, unquoted
 
 MAX_TYPED_ARGUMENTS: Final = 16  # Past these, a callback gets no type from its call, which would take quadratic space.
 MAX_TITLE: Final = 200  # Of a test; the rest would not be shown.
@@ -41,6 +42,7 @@ ELEMENT: Final = outside("Element")
 def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
     """Builder chains are as deep as they are long, so they are walked from the inside without recursion."""
     chain: list[tuple[Node, list[Node], Node]] = []
+    mark = walker.sites.mark()
     while True:
         parts = node.children
         if parts[0].type != "member_expression":
@@ -64,9 +66,8 @@ def _call(walker: Walker, node: Node, expected: Expr) -> Expr:
             receiver = None
             continue
         if name == "bind" and receiver is not None:
-            line, column = start_of(member)
-            walker.sites.reference(walker.frame.owner, line, column, receiver)
-        receiver = _finish(walker, parts, Member(receiver, name), member, None if chain else expected)
+            walker.refer(mark, member, receiver)
+        receiver = _finish(walker, parts, Member(walker.as_base(receiver), name), member, None if chain else expected)
     return receiver
 
 
@@ -92,9 +93,9 @@ def _named_call(walker: Walker, node: Node, parts: list[Node], expected: Expr) -
         )
     elif kind in ("await_expression", "unary_expression") and (inner := first_part(callee)):
         # The grammar reads `await f<T>(x)` as `(await f)<T>(x)`.
-        return Op(operations.AWAIT, (_finish(walker, parts, walker.visit(inner), callee, None),))
+        return Op(operations.AWAIT, (_finish(walker, parts, walker.unread(inner), callee, None),))
     else:
-        value = walker.visit(callee)
+        value = walker.unread(callee)
     if _is_test(walker, node, callee):
         return _test(walker, node, value, callee)
     return _finish(walker, parts, value, callee, expected)
@@ -124,7 +125,7 @@ def _finish(walker: Walker, parts: list[Node], callee: Expr, name: Node, expecte
 
 
 def _site(walker: Walker, name: Node, call: Call) -> int:
-    if walker.in_comment:
+    if walker.is_apart:
         return walker.share(call)
     line, column = last_name_of(name)
     return walker.sites.call(walker.frame.owner, line, column, call)
@@ -155,12 +156,12 @@ def _new(walker: Walker, node: Node, expected: Expr) -> Expr:
     callee = node.child_by_field_name("constructor")
     if callee is None:
         return None
-    return walker.share(Op(operations.NEW, (_finish(walker, node.children, walker.visit(callee), callee, expected),)))
+    return walker.share(Op(operations.NEW, (_finish(walker, node.children, walker.unread(callee), callee, expected),)))
 
 
 def _decorator(walker: Walker, node: Node, expected: Expr) -> Expr:
     inner = first_part(node)
-    value = walker.visit(inner)
+    value = walker.unread(inner)
     if inner and inner.type != "call_expression":
         _site(walker, inner, Call(value, (Op(operations.SPREAD, (None,)),)))
     return None
@@ -194,17 +195,21 @@ def _test(walker: Walker, node: Node, callee: Expr, name: Node) -> Expr:
 def _jsx_tag(walker: Walker, node: Node, expected: Expr) -> Expr:
     """Gives the type of the component's properties."""
     name = node.child_by_field_name("name")
-    properties = None
+    properties: Expr = None
     if name is not None and (name.type == "member_expression" or _is_component(name)):
-        call = Call(walker.visit(name), (None,))
+        call = Call(walker.unread(name), (None,))
+        type_arguments(walker, node)
         _site(walker, name, call)
-        properties = operations.argument(call, 0)
+        properties = walker.share(operations.argument(call, 0))
     for attribute in node.children_by_field_name("attribute"):
         parts = attribute.named_children
         if attribute.type != "jsx_attribute":
             walker.visit(attribute)
-        elif len(parts) > 1 and parts[-1].type != "string":
-            walker.visit(parts[-1], properties and Member(properties, text_of(parts[0])))
+        elif parts:
+            key = walker.text(parts[0])
+            walker.set_key(parts[0], properties, key)
+            if len(parts) > 1 and parts[-1].type != "string":
+                walker.visit(parts[-1], None if properties is None else Member(properties, key))
     return properties if node.type == "jsx_opening_element" else ELEMENT
 
 
@@ -220,7 +225,7 @@ def _is_component(name: Node) -> bool:
 def _jsx_element(walker: Walker, node: Node, expected: Expr) -> Expr:
     opening, *children = node.named_children
     properties = walker.visit(opening)
-    wanted = properties and Member(properties, "children")
+    wanted = None if properties is None else Member(properties, "children")
     for child in children:
         walker.visit(child, wanted)
     return ELEMENT

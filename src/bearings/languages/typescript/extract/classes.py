@@ -6,6 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
+from bearings.facts import kinds
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr, Member, Name, Op
 from bearings.facts.operations import type_parameter
@@ -15,7 +16,8 @@ from bearings.languages.typescript.extract.functions import FUNCTION_VALUES, def
 from bearings.languages.typescript.extract.jsdoc import bind_templates, stated_types
 from bearings.languages.typescript.extract.types import bind_type_parameters, type_arguments
 from bearings.languages.typescript.extract.walker import STRING, Frame, Handler, Receiver, Walker
-from bearings.languages.typescript.keys import ASSIGNED, CALL_SIGNATURE, CONSTRUCT_SIGNATURE, INDEX_SIGNATURE
+from bearings.languages.typescript.keys import ASSIGNED, CALL_SIGNATURE, CONSTRUCT_SIGNATURE, INDEX_SIGNATURE, KEYS_OF
+from bearings.languages.typescript.operations import code_of, operand_of
 from bearings.languages.typescript.syntax.nodes import first_part, parts_of, start_of, unquoted
 
 CLASS_DECLARATIONS: Final = ("class_declaration", "abstract_class_declaration")
@@ -78,23 +80,31 @@ def _heritage(walker: Walker, heritage: Node) -> list[Expr]:
     for clause in parts_of(heritage):
         named: list[tuple[Node, Expr]] = []
         if heritage.type == "extends_type_clause":
-            named = [(clause, walker.type_of(clause))]
+            named = [(clause, _base_type(walker, clause))]
         elif clause.type == "implements_clause":
-            named = [(part, Op(operations.IMPLEMENTED, (walker.type_of(part),))) for part in parts_of(clause)]
+            named = [(part, Op(operations.IMPLEMENTED, (_base_type(walker, part),))) for part in parts_of(clause)]
         else:
             value = clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
-            base = walker.frame.base = walker.visit(value)
+            base = walker.frame.base = walker.unread(value)
             arguments = type_arguments(walker, clause) if clause.type == "extends_clause" else ()
             named = [(clause, operations.prototype(base, arguments))]
             while value and value.type == "call_expression":
                 # A mixin, `Timestamped(Model)`, extends the class that it is given.
                 value = next(iter(parts_of(value.child_by_field_name("arguments"))), None)
                 if value and value.type == "identifier":
-                    named.append((value, operations.prototype(walker.visit(value))))
+                    named.append((value, operations.prototype(walker.unread(value))))
         for node, base in named:
             line, column = start_of(node)
             bases.append(walker.sites.base(walker.frame.owner, line, column, base))
     return bases
+
+
+def _base_type(walker: Walker, node: Node) -> Expr:
+    """The site of a base says all that the use of its name would."""
+    type_ = walker.type_of(node)
+    if code_of(type_) == operations.TYPE:
+        walker.sites.drop_last(walker.share(operations.named_type(operand_of(type_, 0))), kinds.USES_TYPE)
+    return type_
 
 
 def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fields_are_symbols: bool = True) -> None:
@@ -124,6 +134,7 @@ def _members(walker: Walker, body: Node | None, place: Name, inherits: bool, fie
         elif kind in SIGNATURES:
             define_function(walker, member, member, Name(instance.scope, SIGNATURES[kind]), "method", receiver=instance)
         elif kind == "index_signature":
+            walker.type_of(member.child_by_field_name("index_type"))
             value = walker.type_of(member.child_by_field_name("type"))
             walker.publish(Name(instance.scope, INDEX_SIGNATURE), Entry("field", 0, value))
         elif kind == "decorator":
@@ -162,8 +173,10 @@ def _field(walker: Walker, node: Node, place: Name, receiver: Receiver, words: s
     """Gives the field's id if it may hold a function."""
     annotation, value = node.child_by_field_name("type"), node.child_by_field_name("value")
     if value is not None and value.type in FUNCTION_VALUES:
+        mark = walker.sites.mark()
         declared = walker.type_of(annotation)
         id_ = define_function(walker, value, node, place, "method", receiver=receiver, annotation=declared)
+        walker.sites.adopt(mark, walker.frame.owner, id_)
         _decorate(walker, node, id_, words, [])
         return id_
     frame = walker.frame
@@ -211,19 +224,40 @@ def _object_type(walker: Walker, node: Node, expected: Expr) -> Expr:
     walker.publish(place, Entry("shape", generics=variable_names(outer.generics)))
     walker.frame = Frame(outer.owner, outer.scope, outer.qualifier, outer.flags, outer.generics)
     walker.frame.this = outer.this
-    _members(walker, node, place, False, False)
+    _members(walker, node, place, False, outer.names_type)
     walker.frame = outer
     return operations.shape(place, outer.generics)
 
 
 def _mapped_type(walker: Walker, signature: Node, clause: Node) -> Expr:
+    """A record. If it has the keys of another type, it knows that type and what its own value calls each key."""
     mark, name = walker.enter(), text_of(clause.child_by_field_name("name"))
-    walker.bind_type(name, type_parameter("key"))
+    listed, renamed = clause.child_by_field_name("type"), clause.child_by_field_name("alias")
+    key = type_parameter("key " + name)
+    keys: Expr = STRING
+    if listed is not None and listed.type == "index_type_query" and _keeps_name(renamed, name):
+        keys = operations.built(KEYS_OF + "key " + name, (walker.type_of(first_part(listed)),))
+    else:
+        walker.type_of(listed)
+    walker.bind_type(name, key)
+    walker.type_of(renamed)
     value = walker.type_of(signature.child_by_field_name("type"))
     walker.leave(mark)
-    if type(value) is Op and value.operands[:1] == ("lookup",) and value.operands[2:] == (type_parameter("key"),):
-        return value.operands[1]
-    return operations.built("Record", (STRING, value))
+    if code_of(value) == operations.COMPUTED and operand_of(value, 0) == "lookup" and operand_of(value, 2) == key:
+        return operand_of(value, 1)
+    return operations.built("Record", (keys, value))
+
+
+def _keeps_name(renamed: Node | None, name: str) -> bool:
+    """Whether an `as` clause at most leaves keys out."""
+    pending = [renamed]
+    while pending:
+        part = pending.pop()
+        if part is not None and part.type == "conditional_type":
+            pending += [part.child_by_field_name("consequence"), part.child_by_field_name("alternative")]
+        elif part is not None and text_of(part) not in (name, "never"):
+            return False
+    return True
 
 
 def _alias(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -238,6 +272,7 @@ def _alias(walker: Walker, node: Node, expected: Expr) -> Expr:
     id_ = walker.define(place, "alias", whole, value if is_object else None)
     walker.frame = _inner_frame(outer, id_, place)
     generics, defaults = bind_type_parameters(walker, node)
+    walker.frame.names_type = not is_object and value.type != "conditional_type"
     if is_object:
         walker.publish(place, Entry("interface", id_, flags=flags, generics=generics, defaults=defaults))
         _members(walker, value, place, False)
@@ -256,6 +291,7 @@ def _enum(walker: Walker, node: Node, expected: Expr) -> Expr:
         return None
     place = walker.place_of(name)
     walker.publish(place, Entry("enum", walker.define(place, "enum", whole, body), flags=flags))
+    mark = walker.enter()
     for member in body.named_children:
         if member.is_extra:
             walker.visit(member)
@@ -264,6 +300,8 @@ def _enum(walker: Walker, node: Node, expected: Expr) -> Expr:
         id_ = walker.define(constant, "enumerator", member, None, f"{walker.frame.qualifier}{place.text}.")
         walker.publish(constant, Entry("enumerator", id_, operations.text(f"{place.text}.{constant.text}")))
         walker.visit(member.child_by_field_name("value"))
+        walker.bind(constant.text, constant)
+    walker.leave(mark)
     return None
 
 

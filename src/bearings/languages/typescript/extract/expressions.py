@@ -7,7 +7,7 @@ from typing import Final
 from tree_sitter import Node
 
 from bearings.facts.expressions import Expr, Member, Name, Op
-from bearings.facts.operations import apply, outside
+from bearings.facts.operations import apply, outside, text_at
 from bearings.languages.kit.trees import text_of
 from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.assignments import MAX_PATH_BYTES, MODULE_ITSELF
@@ -19,6 +19,7 @@ from bearings.languages.typescript.extract.walker import (
     NUMBER,
     STRING,
     Handler,
+    Slot,
     Walker,
     constant,
     visit_children,
@@ -28,23 +29,33 @@ from bearings.languages.typescript.syntax.nodes import first_part, parts_of
 
 
 def _identifier(walker: Walker, node: Node, expected: Expr) -> Expr:
-    text = walker.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+    text = walker.text(node)
+    if text == "exports" and not walker.typed:
+        return MODULE_ITSELF
     found = walker.names.get(text)
-    if (type(found) is int or type(found) is Name) and text not in walker.narrowed and text != "exports":
-        return found
-    return MODULE_ITSELF if text == "exports" and not walker.typed else walker.named(text)
+    if found is None and text != "undefined":
+        found = Name(walker.global_scope, text)
+    if type(found) is Name:
+        walker.read(node, found)
+        if walker.unwrapped and found in walker.unwrapped and text not in walker.narrowed:
+            return Op(operations.UNWRAPPED, (found,))
+    elif walker.parameter_fields and (field := walker.parameter_fields.get(text)) and field[0] == found:
+        walker.read(node, field[1])
+    if found is None or isinstance(found, Slot) or text in walker.narrowed:
+        return walker.named(text)
+    return found
 
 
 def _member(walker: Walker, node: Node, expected: Expr) -> Expr:
-    if walker.narrowed and node.end_byte - node.start_byte <= MAX_PATH_BYTES and text_of(node) in walker.narrowed:
-        return walker.narrowed[text_of(node)]
     parts = node.children
-    first, last = parts[0], parts[-1]
-    base = walker.visit(first)
-    name = walker.source[last.start_byte : last.end_byte].decode("utf-8", "replace")
+    base, name = walker.visit(parts[0]), walker.text(parts[-1])
     if name == "exports" and type(base) is Name and base.text == "module":
         return MODULE_ITSELF
-    return Member(base, name)
+    member = Member(walker.as_base(base), name)
+    walker.read(parts[-1], member)
+    if walker.narrowed and node.end_byte - node.start_byte <= MAX_PATH_BYTES:
+        return walker.narrowed.get(walker.text(node), member)
+    return member
 
 
 def _subscript(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -52,8 +63,10 @@ def _subscript(walker: Walker, node: Node, expected: Expr) -> Expr:
     if index is not None and index.type == "number":
         return Op(operations.ITEM, (base, text_of(index)))
     key = walker.visit(index)
-    if type(key) is Op and key.code == operations.TEXT:
-        return Member(base, str(key.operands[0]))
+    if index is not None and type(key) is Op and key.code == operations.TEXT:
+        member = Member(base, text_at(key, 0))
+        walker.read(index, member)
+        return member
     return Op(operations.INDEX, (base, key, f"[{text_of(index)}]" if type(key) in (Name, Member) else ""))
 
 
@@ -97,10 +110,16 @@ def _cast(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 
 def _unary(walker: Walker, node: Node, expected: Expr) -> Expr:
-    value, start = walker.visit(node.child_by_field_name("argument")), node.start_byte
+    argument, start = node.child_by_field_name("argument"), node.start_byte
+    value = walker.target(argument) if walker.source.startswith(b"delete", start) else walker.visit(argument)
     if walker.source.startswith(b"typeof", start):
         return Op(operations.TYPEOF, (value,))
     return NOTHING if walker.source.startswith(b"void", start) else NUMBER
+
+
+def _update(walker: Walker, node: Node, expected: Expr) -> Expr:
+    walker.target(node.child_by_field_name("argument"))
+    return NUMBER
 
 
 def _sequence(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -119,6 +138,9 @@ def _instantiation(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 HANDLERS: Final[dict[str, Handler]] = {
     "identifier": _identifier,
+    "shorthand_property_identifier": _identifier,
+    "shorthand_property_identifier_pattern": _identifier,
+    "update_expression": _update,
     "member_expression": _member,
     "subscript_expression": _subscript,
     "this": _this,

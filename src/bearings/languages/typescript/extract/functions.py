@@ -19,6 +19,7 @@ from bearings.languages.typescript.keys import BODILESS, HOLDS_FUNCTION, PASSED_
 from bearings.languages.typescript.syntax.nodes import first_part, start_of
 
 MAX_RETURNS: Final = 16  # More different results than a union holds; comparing with all would take quadratic time.
+MAX_OVERLOADS: Final = 100  # Each call tries them in turn.
 FUNCTION_VALUES: Final = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTION_DECLARATIONS: Final = ("function_declaration", "generator_function_declaration", "function_signature")
 TYPED_PARAMETERS: Final = frozenset({"required_parameter", "optional_parameter"})
@@ -49,17 +50,28 @@ def define_function(
         receiver = Receiver(operations.prototype(place), key + "#", place.text + ".")
     frame = _frame(outer, node, receiver)
     frame.owner, frame.scope, frame.qualifier = id_ or outer.owner, key + "/", f"{qualifier}{place.text}."
+    frame.constructs = not walker.typed and (kind == "constructor" or place.text[:1].isupper())
     entry = _walk(walker, node, body, frame, annotation or expected, whole.start_byte, place)
+    if kind == "constructor":
+        walker.parameter_fields.clear()
     if annotation:
         entry = Entry("variable", id_, annotation, flags=flags | HOLDS_FUNCTION)
     elif kind == "property":
         entry = Entry(kind, id_, entry.parameters[0].type if entry.parameters else entry.type)
     else:
         entry.kind, entry.id, entry.flags = kind, id_, flags if body else flags | BODILESS
-    earlier = walker.entries.get(key)
-    if not (body and earlier and earlier[-1].flags & BODILESS):
-        walker.publish(place, entry)
+    _publish_overload(walker, place, entry, has_body=body is not None)
     return id_
+
+
+def _publish_overload(walker: Walker, place: Name, entry: Entry, has_body: bool) -> None:
+    earlier = walker.entries_at(place)
+    if earlier and earlier[-1].flags & BODILESS:
+        if has_body or len(earlier) > MAX_OVERLOADS:
+            return
+        if len(earlier) == MAX_OVERLOADS:  # This one stands for all the rest: it takes anything, and gives the unknown.
+            entry = Entry(entry.kind, entry.id, None, (Parameter(variadic=True),), entry.flags)
+    walker.publish(place, entry)
 
 
 def walk_body(walker: Walker, node: Node, frame: Frame, expected: Expr) -> None:
@@ -69,6 +81,9 @@ def walk_body(walker: Walker, node: Node, frame: Frame, expected: Expr) -> None:
 
 
 def visit_lambda(walker: Walker, node: Node, expected: Expr) -> Expr:
+    if walker.wrapped and (held := walker.wrapped.pop(node.start_byte, None)):
+        define_function(walker, node, held[1], held[0], expected=expected)
+        return held[0]
     name = node.child_by_field_name("name")
     if name is not None:
         place = walker.fresh(text_of(name))
@@ -115,7 +130,7 @@ def _walk(
         walker.bind(text_of(own_name), place)
     stated: dict[str, Expr] = {}
     result: Expr = None
-    if walker.typed or walker.in_comment:
+    if walker.typed or walker.is_apart:
         walker.in_signature = place is None
         generics, _ = bind_type_parameters(walker, node)
         walker.in_signature = False
@@ -146,14 +161,7 @@ def _walk(
 
 def _inferred_result(node: Node, returned: list[Expr]) -> Expr:
     result = any_of(returned)
-    if node.type == "arrow_function":
-        first = node.child(0)
-        return (
-            operations.built("Promise", (Op(operations.AWAIT, (result,)),))
-            if first and first.type == "async"
-            else result
-        )
-    words = {child.type for child in node.children}
+    words = [child.type for child in (node.children[:1] if node.type == "arrow_function" else node.children)]
     if "*" in words:
         return operations.built("Generator", (None,))
     return operations.built("Promise", (Op(operations.AWAIT, (result,)),)) if "async" in words else result
@@ -170,11 +178,8 @@ def _parameters(
         pattern: Node | None = node
         annotation = default = None
         if kind in TYPED_PARAMETERS:
-            pattern, annotation, default = (
-                node.child_by_field_name("pattern"),
-                node.child_by_field_name("type"),
-                node.child_by_field_name("value"),
-            )
+            pattern = node.child_by_field_name("pattern")
+            annotation, default = node.child_by_field_name("type"), node.child_by_field_name("value")
         elif kind == "assignment_pattern":
             pattern, default = node.child_by_field_name("left"), node.child_by_field_name("right")
         elif node.is_extra:
@@ -197,17 +202,16 @@ def _parameters(
                 value, declared = Op(operations.WIDEN, (given,)), Op(operations.WIDEN, (walker.inline(given),))
         if annotation is None and expected is not None and form != "rest_pattern":
             contextual = Op(operations.PARAMETER, (expected, str(len(found))))
-            value = (
-                contextual
-                if value is None
-                else Op(operations.FIRST, (value, contextual) if stated else (contextual, value))
-            )
+            if value is None:
+                value = contextual
+            else:
+                value = Op(operations.FIRST, (value, contextual) if stated else (contextual, value))
         if form == "identifier":
             walker.bind(text_of(pattern), walker.share(value))
+        elif form == "rest_pattern" and value is None:
+            bind_pattern(walker, pattern, Op(operations.ARRAY, (None,)))
         else:
-            bind_pattern(
-                walker, pattern, Op(operations.ARRAY, (None,)) if form == "rest_pattern" and not value else value
-            )
+            bind_pattern(walker, pattern, value)
         if kind in TYPED_PARAMETERS and pattern.start_byte != node.start_byte:
             _modifiers(walker, node, pattern, declared, class_frame)
         found.append(Parameter(declared, default is not None or kind == "optional_parameter", form == "rest_pattern"))
@@ -224,6 +228,8 @@ def _modifiers(walker: Walker, node: Node, name: Node, declared: Expr, class_fra
         place = Name(walker.frame.this_scope, text_of(name))
         id_ = walker.define(place, "field", node, None, class_frame.qualifier)
         walker.publish(place, Entry("field", id_, declared, flags=PASSED_IN))
+        if isinstance(value := walker.names.get(place.text), int):
+            walker.parameter_fields[place.text] = value, place
 
 
 def _declaration(walker: Walker, node: Node, expected: Expr) -> Expr:

@@ -150,8 +150,8 @@ def _type(walker: Walker, text: bytes) -> Expr:
     parsed = parse_type(_as_typescript(text)) if 0 < len(text) <= MAX_TYPE_BYTES else None
     if parsed is None:
         return None
-    outer = walker.source, walker.comment, walker.in_comment
-    (walker.source, node), walker.comment, walker.in_comment = parsed, (0, 0), True
+    outer = walker.source, walker.comment, walker.is_apart
+    (walker.source, node), walker.comment, walker.is_apart = parsed, (0, 0), True
     type_ = walker.type_of(node)
-    walker.source, walker.comment, walker.in_comment = outer
+    walker.source, walker.comment, walker.is_apart = outer
     return type_

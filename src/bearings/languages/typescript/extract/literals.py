@@ -23,8 +23,18 @@ MAX_RECORD_PROPERTIES: Final = (
 MAX_DATA_PROPERTIES: Final = 200  # Beyond these, the plain data in a named literal is not worth an entry each.
 
 
-def define_object(walker: Walker, node: Node, place: Name, expected: Expr = None, qualifier: str | None = None) -> Expr:
-    """Publish a literal's properties, so that they can be looked up one by one and others can be added."""
+def define_object(
+    walker: Walker,
+    node: Node,
+    place: Name,
+    expected: Expr = None,
+    qualifier: str | None = None,
+    names_data: bool = False,
+) -> Expr:
+    """Publish a literal's properties, so that they can be looked up one by one and others can be added.
+
+    Its functions are symbols, and with `names_data` its other properties too.
+    """
     frame = walker.frame
     shape = operations.shape(place, frame.generics)
     entry = Entry("object", generics=variable_names(frame.generics))
@@ -32,7 +42,7 @@ def define_object(walker: Walker, node: Node, place: Name, expected: Expr = None
     this = shape if expected is None else Op(operations.FIRST, (expected, shape))
     receiver = Receiver(this, f"{place.scope}{place.text}.", "" if place.text == "{}" else place.text + ".")
     qualifier = f"{frame.qualifier}{place.text}." if qualifier is None else qualifier
-    entry.bases = define_properties(walker, node, receiver, expected, qualifier)
+    entry.bases = define_properties(walker, node, receiver, expected, qualifier, names_data)
     if expected is not None and node.named_child_count <= MAX_RECORD_PROPERTIES:
         # A generic function infers its type arguments from these.
         names = [part.child_by_field_name("key") or part.child_by_field_name("name") or part for part in parts_of(node)]
@@ -41,24 +51,29 @@ def define_object(walker: Walker, node: Node, place: Name, expected: Expr = None
 
 
 def define_properties(
-    walker: Walker, node: Node, receiver: Receiver, expected: Expr, qualifier: str
+    walker: Walker, node: Node, receiver: Receiver, expected: Expr, qualifier: str, names_data: bool = False
 ) -> tuple[Expr, ...]:
     """Gives what is spread into the literal, last first."""
     spread: list[Expr] = []
     if expected is not None:
         expected = walker.share(expected)
-    for position, part in enumerate(node.named_children):
+    parts = node.named_children
+    names_data = names_data and len(parts) <= MAX_DATA_PROPERTIES
+    for position, part in enumerate(parts):
         kind = part.type
         if kind == "spread_element":
             spread.append(walker.visit(first_part(part)))
         elif kind == "shorthand_property_identifier":
-            walker.publish(Name(receiver.scope, text_of(part)), Entry("field", 0, _shorthand(walker, part)))
+            walker.publish(Name(receiver.scope, text_of(part)), Entry("field", 0, _shorthand(walker, part, expected)))
         elif name := part.child_by_field_name("key" if kind == "pair" else "name"):
             place = Name(receiver.scope, member_name(walker, name))
-            wanted = None if expected is None else Member(expected, place.text)
             value = part.child_by_field_name("value") if kind == "pair" else part
-            form = value.type if value else ""
-            if value and (form in FUNCTION_VALUES or form == "method_definition"):
+            if value is None:
+                continue
+            walker.set_key(name, expected, place.text)
+            wanted = None if expected is None else Member(expected, place.text)
+            form = value.type
+            if form in FUNCTION_VALUES or form == "method_definition":
                 symbol = "property" if kind != "pair" and modifiers_of(part, name) & {"get", "set"} else "method"
                 id_ = define_function(
                     walker, value, part, place, symbol, receiver=receiver, expected=wanted, qualifier=qualifier
@@ -66,14 +81,19 @@ def define_properties(
                 if wanted:
                     line, column = start_of(name)
                     walker.sites.override(id_, line, column, Member(Op(operations.STATED, (expected,)), place.text))
-            elif value and form == "object" and _holds_function(value, True) and walker.descend(value):
-                nested = define_object(walker, value, place, wanted, f"{qualifier}{place.text}.")
+                continue
+            is_symbol = names_data and name.type == "property_identifier"
+            id_ = (
+                walker.define(place, "field", part, value if form == "object" else None, qualifier) if is_symbol else 0
+            )
+            if form == "object" and _holds_function(value, True) and walker.descend(value):
+                given = define_object(walker, value, place, wanted, f"{qualifier}{place.text}.")
                 walker.depth.leave()
-                walker.publish(place, Entry("field", 0, nested))
+                walker.publish(place, Entry("field", id_, given))
             else:
                 given = walker.value(value, wanted)
                 if position < MAX_DATA_PROPERTIES or type(given) is not Op:
-                    walker.publish(place, Entry("field", 0, given))
+                    walker.publish(place, Entry("field", id_, given))
         else:
             walker.visit(part)
     return tuple(spread[: -MAX_OPTIONS - 1 : -1])
@@ -108,6 +128,8 @@ def _object(walker: Walker, node: Node, expected: Expr) -> Expr:
     is_option = walker.frame.returns is not None and expected is not None and expected is not walker.frame.expected
     if _holds_function(node, not is_option):
         return define_object(walker, node, walker.fresh("{}"), expected, walker.frame.qualifier)
+    if expected is not None:
+        expected = walker.share(expected)
     names: list[str] = []
     values: list[Expr] = []
     spread: list[Expr] = []
@@ -115,11 +137,12 @@ def _object(walker: Walker, node: Node, expected: Expr) -> Expr:
         kind = part.type
         if kind == "pair" and (key := part.child_by_field_name("key")):
             names.append(name := member_name(walker, key).replace(",", ""))
+            walker.set_key(key, expected, name)
             wanted = None if expected is None else Member(expected, name)
-            values.append(walker.value(part.child_by_field_name("value"), wanted))
+            values.append(_option(walker, part.child_by_field_name("value"), name, wanted))
         elif kind == "shorthand_property_identifier":
             names.append(text_of(part))
-            values.append(_shorthand(walker, part))
+            values.append(_shorthand(walker, part, expected))
         elif kind == "spread_element":
             spread.append(walker.visit(first_part(part)))
         else:
@@ -130,11 +153,21 @@ def _object(walker: Walker, node: Node, expected: Expr) -> Expr:
     return led_by(operations.INTERSECTION, record, tuple(reversed(spread))) if spread else record
 
 
-def _shorthand(walker: Walker, node: Node) -> Expr:
-    value = walker.named(text_of(node))
+def _option(walker: Walker, node: Node | None, name: str, expected: Expr) -> Expr:
+    """A table of functions, such as `reducers`, has symbols even among options."""
+    if node is None or node.type != "object" or not _holds_function(node, True) or not walker.descend(node):
+        return walker.value(node, expected)
+    table = define_object(walker, node, walker.fresh(name), expected)
+    walker.depth.leave()
+    return table
+
+
+def _shorthand(walker: Walker, node: Node, expected: Expr) -> Expr:
+    walker.set_key(node, expected, walker.text(node))
+    mark = walker.sites.mark()
+    value = walker.visit(node)
     if may_name_function(value):
-        line, column = start_of(node)
-        walker.sites.reference(walker.frame.owner, line, column, value)
+        walker.refer(mark, node, value)
     return value
 
 

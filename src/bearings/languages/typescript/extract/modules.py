@@ -28,7 +28,7 @@ from bearings.languages.typescript.keys import (
     WHOLE_EXPORT,
     global_name,
 )
-from bearings.languages.typescript.syntax.nodes import first_part, parts_of, unquoted
+from bearings.languages.typescript.syntax.nodes import first_part, last_token, parts_of, unquoted
 
 MAX_NAMESPACE_PARTS: Final = 32  # Each part of `namespace a.b.c` repeats those before it in its key.
 WRAPPERS: Final = frozenset({"export_statement", "ambient_declaration", "expression_statement"})
@@ -83,11 +83,13 @@ def _bind_imports(walker: Walker, statement: Node) -> None:
                 if name := item.child_by_field_name("name"):
                     text = unquoted(name)
                     imported = Name(IMPORTED + specifier, text)
+                    walker.import_name(name, imported)
                     local = text_of(item.child_by_field_name("alias")) or text
                     walker.bind(local, imported)
                     walker.bind_type(local, imported)
         elif part.type == "identifier" and clause.type == "import_clause":
             imported = Name(DEFAULT_IMPORTED + specifier, text_of(part))
+            walker.import_name(part, imported)
             if walker.source.startswith(b"export", statement.start_byte):
                 export(walker, imported.text, imported)
             walker.bind(imported.text, imported)
@@ -102,6 +104,7 @@ def _import_alias(walker: Walker, node: Node, expected: Expr) -> Expr:
     _, flags = walker.take_statement(node)
     parts = parts_of(node)
     entry = Entry("import", 0, type_name(walker, parts[-1]), flags=flags)
+    walker.import_name(last_token(parts[-1]), entry.type)
     walker.publish(Name(walker.frame.scope, text_of(parts[0])), entry)
     return None
 
@@ -126,7 +129,9 @@ def _export(walker: Walker, node: Node, expected: Expr) -> Expr:
 
 def _exported(walker: Walker, value: Node | None, statement: Node) -> Expr:
     if value is not None and value.type == "identifier":
-        return _local(walker, text_of(value))
+        named = _local(walker, text_of(value))
+        walker.import_name(value, named)
+        return named
     return define_value(walker, value, statement, "default")
 
 
@@ -147,6 +152,7 @@ def _export_names(walker: Walker, node: Node) -> None:
             if name := item.child_by_field_name("name"):
                 text = unquoted(name)
                 value = Name(IMPORTED + unquoted(source), text) if source else _local(walker, text)
+                walker.import_name(name, value)
                 export(walker, unquoted(item.child_by_field_name("alias")) or text, value, scope)
 
 

@@ -10,6 +10,7 @@ from bearings.facts.expressions import Expr, Member, Op
 from bearings.languages.kit.trees import text_of
 from bearings.languages.typescript import operations
 from bearings.languages.typescript.extract.walker import Walker
+from bearings.languages.typescript.operations import code_of
 from bearings.languages.typescript.syntax.nodes import first_part, parts_of, unquoted
 
 MAX_SEEN_NAMES: Final = 64  # Binding more for each default value would take quadratic time.
@@ -20,6 +21,12 @@ DEFAULTED: Final = frozenset({"assignment_pattern", "object_assignment_pattern"}
 def bind_pattern(walker: Walker, pattern: Node | None, value: Expr) -> None:
     for name, part in destructure(walker, pattern, value):
         walker.bind(text_of(name), walker.share(part))
+
+
+def assign_pattern(walker: Walker, pattern: Node | None, value: Expr) -> None:
+    """A pattern whose names are declared elsewhere."""
+    for target, _ in destructure(walker, pattern, value):
+        walker.target(target)
 
 
 def destructure(walker: Walker, pattern: Node | None, value: Expr) -> list[tuple[Node, Expr]]:
@@ -50,7 +57,7 @@ def _destructure(walker: Walker, pattern: Node | None, value: Expr, found: list[
     if pattern is None or not walker.descend(pattern):
         return
     kind = pattern.type
-    if kind in NAMES:
+    if kind in NAMES or kind in ("member_expression", "subscript_expression"):  # The last two only in assignments.
         found.append((pattern, value))
     elif kind in DEFAULTED:
         default = _default(walker, pattern.child_by_field_name("right"), value, found)
@@ -80,11 +87,16 @@ def _properties(walker: Walker, pattern: Node, whole: int, found: list[tuple[Nod
         kind = part.type
         if kind == "rest_pattern":
             _destructure(walker, part, whole, found)
-        elif kind == "pair_pattern":
-            member = Member(whole, unquoted(part.child_by_field_name("key")))
-            _destructure(walker, part.child_by_field_name("value"), member, found)
+            continue
+        key = part.child_by_field_name("key" if kind == "pair_pattern" else "left") or part
+        if key.type == "computed_property_name":
+            walker.visit(key)
+        member = Member(whole, unquoted(key))
+        if code_of(walker.shared.items[whole]) == operations.MODULE:
+            walker.import_name(key, member)
         else:
-            _destructure(walker, part, Member(whole, walker.text(part.child_by_field_name("left") or part)), found)
+            walker.read(key, member)
+        _destructure(walker, part.child_by_field_name("value") if kind == "pair_pattern" else part, member, found)
 
 
 def _items(walker: Walker, pattern: Node, whole: int, found: list[tuple[Node, Expr]]) -> None:

@@ -17,6 +17,7 @@ from bearings.languages.typescript.extract import (
     assignments,
     calls,
     classes,
+    components,
     conditions,
     expressions,
     functions,
@@ -25,6 +26,8 @@ from bearings.languages.typescript.extract import (
     statements,
     types,
 )
+from bearings.languages.typescript.extract.aliases import publish_aliases
+from bearings.languages.typescript.extract.exports import publish_exports
 from bearings.languages.typescript.extract.walker import Walker, doc_text
 from bearings.languages.typescript.keys import (
     DECLARATION_EXTENSIONS,
@@ -33,6 +36,7 @@ from bearings.languages.typescript.keys import (
     SCRIPT_ONLY,
     split_extension,
 )
+from bearings.languages.typescript.syntax.components import scan
 from bearings.languages.typescript.syntax.parsing import parse
 
 MINIFIED_LINE_BYTES: Final = 400  # Minifiers break lines at 500 bytes or never; people stay far below.
@@ -62,14 +66,24 @@ def extract_source(file: SourceFile, facts: Facts) -> None:
         raise SkipFileError("minified")
     entry = Entry("file", facts.file_id)
     facts.publish(FILE_KEY + stem, entry)
-    nodes, dialect, facts.unparsed = parse(file.text, file.dialect)
-    facts.definitions[0].doc = _file_doc(file.text, nodes)
-    walker = Walker(file.text, facts, HANDLERS, TYPE_HANDLERS)
+    component = scan(file.text, file.dialect == "vue") if file.dialect in ("vue", "svelte") else None
+    text, dialect = file.text, file.dialect
+    if component is not None:
+        text, dialect = components.scripts_of(component), component.dialect
+    nodes, dialect, facts.unparsed = parse(text, dialect)
+    facts.definitions[0].doc = _file_doc(text, nodes)
+    publish_aliases(facts, nodes)
+    walker = Walker(text, facts, HANDLERS, TYPE_HANDLERS)
     walker.typed, walker.ambient = dialect != "javascript", extension in DECLARATION_EXTENSIONS
     walker.is_module = extension in (".mjs", ".cjs", ".mts", ".cts")
+    if component is not None:
+        components.begin(walker)
     places = modules.walk_top_level(walker, nodes)
+    if component is not None:
+        components.finish(walker, component, dialect, places)
+    publish_exports(walker, entry)
     if not walker.is_module:
-        entry.flags = IN_GLOBAL_SCOPE
+        entry.flags |= IN_GLOBAL_SCOPE
         modules.publish_globals(walker, places, 0 if walker.typed else SCRIPT_ONLY)
     _extend_variables(walker)
     walker.flush()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from tree_sitter import Node
@@ -15,7 +16,7 @@ from bearings.languages.typescript.extract.classes import CLASS_DECLARATIONS, de
 from bearings.languages.typescript.extract.functions import FUNCTION_DECLARATIONS, FUNCTION_VALUES, define_function
 from bearings.languages.typescript.extract.jsdoc import stated_types
 from bearings.languages.typescript.extract.literals import define_object, is_worth_defining
-from bearings.languages.typescript.extract.patterns import bind_pattern, destructure, names_in
+from bearings.languages.typescript.extract.patterns import assign_pattern, bind_pattern, destructure, names_in
 from bearings.languages.typescript.extract.walker import NOTHING, STRING, Handler, Slot, Walker, visit_children
 from bearings.languages.typescript.keys import OWN
 from bearings.languages.typescript.operations import code_of, operand_of
@@ -31,6 +32,12 @@ DECLARES: Final = {
     **dict.fromkeys(("interface_declaration", "type_alias_declaration"), TYPE),
     **dict.fromkeys(("lexical_declaration", "variable_declaration"), VARIABLE),
 }
+WRAPPER: Final = re.compile(
+    rb"(?:\w+\.)?(?:use(?:Event|Stable|Debounced|Throttled)?Callback|use(?:Effect)?Event"
+    rb"|use(?:Memoized|Debounce|Throttle)Fn|debounce|throttle|memoize|memo|forwardRef|once)"
+)
+"""What these return runs the function that they are given."""
+UNIQUE_SYMBOL: Final = re.compile(rb"Symbol(?:\.for)?\(")
 TRANSPARENT: Final = frozenset({"parenthesized_expression", "satisfies_expression", "as_expression"})
 
 
@@ -90,10 +97,13 @@ def _variables(walker: Walker, node: Node, expected: Expr) -> Expr:
         else:
             annotation = declarator.child_by_field_name("type")
             declared = walker.type_of(annotation)
-            value = walker.visit(declarator.child_by_field_name("value"), declared)
-            for part, held in destructure(walker, name, declared if annotation else value):
+            given = declarator.child_by_field_name("value")
+            if given is not None and walker.source.startswith(b"$props()", given.start_byte):
+                walker.properties = declared = declared or stated_types(walker, whole.start_byte).get("@type")
+            value = walker.visit(given, declared)
+            for part, held in destructure(walker, name, declared if annotation or declared else value):
                 if place := walker.hoisted.get(part.start_byte):
-                    id_ = 0 if _is_required(value) else walker.define(place, "variable", whole, None)
+                    id_ = 0 if _is_required(walker, value) else walker.define(place, "variable", whole, None)
                     walker.publish(place, Entry("variable", id_, held, flags=flags))
                 else:
                     _initialise(walker, text_of(part), walker.share(held))
@@ -107,8 +117,11 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
     kind = inner.type if inner else ""
     if inner and kind in FUNCTION_VALUES:
         place = published or _initialise_place(walker, text)
-        declared = _declared_type(walker, annotation, published)
-        define_function(walker, inner, whole, place, annotation=declared, expected=walker.type_of(cast), flags=flags)
+        mark = walker.sites.mark()
+        declared, stated = _declared_type(walker, annotation, published), walker.type_of(cast)
+        id_ = define_function(walker, inner, whole, place, annotation=declared, expected=stated, flags=flags)
+        if annotation is not None or cast is not None:
+            walker.sites.adopt(mark, walker.frame.owner, id_)
     elif inner and kind == "class":
         place = published or _initialise_place(walker, text)
         walker.bind_type(text, place)
@@ -123,6 +136,13 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
             if not walker.typed and declared is None:
                 _initialise(walker, text, place)
                 return
+        elif inner and kind == "call_expression" and (callback := _wrapped_function(walker, inner)):
+            place = walker.fresh(text)
+            walker.wrapped[callback.start_byte] = place, whole
+            value = walker.value(node, declared)
+            if declared is None:
+                _initialise(walker, text, place)
+                return
         else:
             value = walker.value(node, declared) if node else NOTHING
         if annotation or declared:
@@ -135,22 +155,25 @@ def _variable(walker: Walker, declarator: Node, name: Node, whole: Node, flags: 
 
 def _published_variable(walker: Walker, declarator: Node, place: Name, whole: Node, flags: int) -> None:
     annotation, node = declarator.child_by_field_name("type"), declarator.child_by_field_name("value")
-    inner, cast = _unwrapped(node)
+    inner, cast = _unwrapped(_unfrozen(walker, node))
     is_object = inner is not None and inner.type == "object"
     is_import = node is not None and walker.source.startswith(b"require(", node.start_byte) and not _calls_result(node)
     id_ = 0 if is_import else walker.define(place, "variable", whole, inner if is_object else None)
-    declared = _declared_type(walker, annotation, place) or stated_types(walker, whole.start_byte).get("@type")
     frame = walker.frame
     outer = frame.owner, frame.scope, frame.qualifier
     frame.owner, frame.scope = id_ or frame.owner, f"{place.scope}{place.text}/"
     frame.qualifier += place.text + "."
+    declared = walker.type_of(annotation) or stated_types(walker, whole.start_byte).get("@type")
     if inner and is_object:
-        value = define_object(walker, inner, place, declared or walker.type_of(cast), frame.qualifier)
+        expected = declared or walker.type_of(cast)
+        value = define_object(walker, inner, place, expected, frame.qualifier, names_data=declared is None)
     else:
         value = walker.value(node, declared) if node else NOTHING
     frame.owner, frame.scope, frame.qualifier = outer
     if annotation or declared:
         value = declared
+    elif node is not None and UNIQUE_SYMBOL.match(walker.source, node.start_byte):
+        value = operations.text(f"[{place.text}]")  # It is a key, and this is the name of the members that have it.
     elif value is NOTHING:
         value = walker.later(walker.open_variables.setdefault(place, Slot()))
     elif value is MODULE_ITSELF:
@@ -189,15 +212,32 @@ def _unwrapped(node: Node | None) -> tuple[Node | None, Node | None]:
     return node, satisfied
 
 
+def _unfrozen(walker: Walker, node: Node | None) -> Node | None:
+    """The argument of `Object.freeze`, or else the expression itself."""
+    if node is None or not walker.source.startswith(b"Object.freeze({", node.start_byte):
+        return node
+    arguments = parts_of(node.child_by_field_name("arguments"))
+    return arguments[0] if len(arguments) == 1 and text_of(node.child(0)) == "Object.freeze" else node
+
+
+def _wrapped_function(walker: Walker, call: Node) -> Node | None:
+    """The function that a call such as `useCallback(() => {}, [])` stands for."""
+    callee = call.child_by_field_name("function")
+    if callee is None or not WRAPPER.fullmatch(walker.source, callee.start_byte, callee.end_byte):
+        return None
+    arguments = parts_of(call.child_by_field_name("arguments"))
+    return arguments[0] if arguments and arguments[0].type in FUNCTION_VALUES else None
+
+
 def _calls_result(node: Node) -> bool:
     """Whether an expression that starts with `require(...)` goes on to call something."""
     callee = node.child_by_field_name("function")
     return callee is not None and callee.type != "identifier"
 
 
-def _is_required(value: Expr) -> bool:
+def _is_required(walker: Walker, value: Expr) -> bool:
     while type(value) is Member:
-        value = value.base
+        value = walker.shared.written(value.base)
     return type(value) is Op and value.code == operations.MODULE
 
 
@@ -230,6 +270,8 @@ def _for_in(walker: Walker, node: Node, expected: Expr) -> Expr:
         bind_pattern(walker, node.child_by_field_name("left"), element)
     elif isinstance(slot := walker.names.get(text_of(node.child_by_field_name("left"))), Slot):
         walker.fill(slot, element)
+    else:
+        assign_pattern(walker, node.child_by_field_name("left"), element)
     walker.visit(node.child_by_field_name("body"))
     walker.leave(mark)
     return None

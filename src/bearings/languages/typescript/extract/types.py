@@ -7,12 +7,13 @@ from typing import Final
 from tree_sitter import Node
 
 from bearings.facts.expressions import Expr, Member, Name, Op
-from bearings.facts.operations import TYPE_PARAMETER, outside, type_parameter
+from bearings.facts.operations import TYPE_PARAMETER, outside, text_at, type_parameter
 from bearings.languages.kit.trees import text_of
 from bearings.languages.typescript import operations
-from bearings.languages.typescript.extract.walker import BOOLEAN, NOTHING, NUMBER, STRING, Handler, Walker, constant
-from bearings.languages.typescript.keys import INFERRED, SIGNATURE_VARIABLE
-from bearings.languages.typescript.syntax.nodes import first_part, parts_of
+from bearings.languages.typescript.extract.walker import BOOLEAN, NOTHING, NUMBER, STRING, Handler, Walker
+from bearings.languages.typescript.keys import GLOBAL, INFERRED, SIGNATURE_VARIABLE, STANDARD_NAMES
+from bearings.languages.typescript.operations import code_of, operand_of
+from bearings.languages.typescript.syntax.nodes import first_part, last_token, parts_of
 from bearings.languages.typescript.syntax.parsing import IMPORT_TYPE
 
 MAX_LITERAL_BYTES: Final = 48  # Longer strings are messages, not the keys and tags that select a type.
@@ -62,20 +63,21 @@ def type_arguments(walker: Walker, node: Node) -> tuple[Expr, ...]:
 
 
 def type_name(walker: Walker, node: Node | None) -> Expr:
-    """A possibly qualified name, which may start with `import("...")`."""
+    """A possibly qualified name, which may start with `import("...")`. What qualifies it is used."""
     if node is None:
         return None
-    if node.type == "call_expression" or not parts_of(node):
+    parts = parts_of(node)
+    if not parts or node.type == "call_expression":
         if found := IMPORT_TYPE.match(walker.source, node.start_byte):
             return walker.import_module(found[0][7:-1].strip()[1:-1].decode("utf-8", "replace"), node)
-        text = text_of(node)
-        return _first_name(walker, text)
+        return _first_name(walker, text_of(node))
     if not walker.descend(node):
         return None
-    parts = parts_of(node)
-    name = Member(type_name(walker, parts[0]), text_of(parts[-1]))
+    qualifier = type_name(walker, parts[0])
     walker.depth.leave()
-    return name
+    if type(qualifier) is Name or type(qualifier) is Member:
+        walker.use_type(last_token(parts[0]), Op(operations.DECLARED, (qualifier,)))
+    return Member(qualifier, text_of(parts[-1]))
 
 
 def string_literal(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -93,12 +95,24 @@ def _first_name(walker: Walker, text: str) -> Expr:
 
 
 def _reference(walker: Walker, node: Node, expected: Expr) -> Expr:
-    name = walker.types.get(text_of(node)) or type_name(walker, node)
-    return name if type(name) is Op and name.code == TYPE_PARAMETER else operations.named_type(name)
+    name = walker.types.get(walker.text(node)) or type_name(walker, node)
+    return name if code_of(name) == TYPE_PARAMETER else _used(walker, node, name)
+
+
+def _used(walker: Walker, node: Node, name: Expr) -> Expr:
+    type_ = operations.named_type(name)
+    if type(name) is Member:
+        walker.use_type(last_token(node), type_)
+    elif type(name) is Name and not (name.scope == GLOBAL and name.text in STANDARD_NAMES):
+        walker.use_type(node, type_)
+    return type_
 
 
 def _generic(walker: Walker, node: Node, expected: Expr) -> Expr:
-    return operations.named_type(type_name(walker, node.child_by_field_name("name")), type_arguments(walker, node))
+    written = node.child_by_field_name("name") or node
+    name, arguments = type_name(walker, written), type_arguments(walker, node)
+    _used(walker, written, name)
+    return operations.named_type(name, arguments)
 
 
 def _inner(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -114,11 +128,18 @@ def _combination(walker: Walker, node: Node, expected: Expr) -> Expr:
             pending += reversed(parts_of(part))
         elif (option := walker.type_of(part)) is not NOTHING:
             options.append(option)
+    if kind == "intersection_type":
+        options.sort(key=_omits)  # What is omitted from one part is usually declared anew by another.
     if len(options) > MAX_UNION:
         return STRING if all(type(option) is Op and option.code == operations.TEXT for option in options) else None
     if len(options) < 2:
         return options[0] if options else NOTHING
     return Op(operations.UNION if kind == "union_type" else operations.INTERSECTION, tuple(options))
+
+
+def _omits(type_: Expr) -> bool:
+    name = operand_of(type_, 0) if code_of(type_) == operations.TYPE else None
+    return type(name) is Name and name.text == "Omit"
 
 
 def _literal(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -141,7 +162,10 @@ def _tuple(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _query(walker: Walker, node: Node, expected: Expr) -> Expr:
     inner = first_part(node)
     if inner is None or walker.source.startswith(b"import(", inner.start_byte):
-        return type_name(walker, inner)
+        name = type_name(walker, inner)
+        if inner is not None and type(name) is Member:
+            walker.read(last_token(inner), name)
+        return name
     return walker.inline(walker.visit(inner))
 
 
@@ -161,12 +185,31 @@ def _conditional(walker: Walker, node: Node, expected: Expr) -> Expr:
 def _infer(walker: Walker, node: Node, expected: Expr) -> Expr:
     name = text_of(first_part(node))
     walker.inferred.append(name)
+    for bound in parts_of(node)[1:]:
+        walker.type_of(bound)
     return type_parameter(INFERRED + name)
 
 
 def _lookup(walker: Walker, node: Node, expected: Expr) -> Expr:
-    parts = [walker.type_of(part) for part in parts_of(node)]
-    return operations.computed("lookup", tuple(parts)) if len(parts) == 2 else None
+    nodes = parts_of(node)
+    parts = [walker.type_of(part) for part in nodes]
+    if len(parts) != 2:
+        return None
+    key = parts[1]
+    if type(key) is Op and key.code == operations.TEXT:
+        walker.use_type(nodes[1], Member(parts[0], text_at(key, 0)))
+    return operations.computed("lookup", tuple(parts))
+
+
+def _string_made_of(walker: Walker, node: Node, expected: Expr) -> Expr:
+    for part in node.named_children:
+        walker.type_of(part)
+    return STRING
+
+
+def _assertion(walker: Walker, node: Node, expected: Expr) -> Expr:
+    walker.type_of(first_part(node))
+    return NOTHING
 
 
 def _predefined(walker: Walker, node: Node, expected: Expr) -> Expr:
@@ -196,14 +239,16 @@ TYPE_HANDLERS: Final[dict[str, Handler]] = {
     "union_type": _combination,
     "intersection_type": _combination,
     "literal_type": _literal,
-    "template_literal_type": constant(STRING),
+    "template_literal_type": _string_made_of,
+    "template_type": _inner,
     "tuple_type": _tuple,
     "type_query": _query,
     "conditional_type": _conditional,
     "infer_type": _infer,
     "lookup_type": _lookup,
-    "index_type_query": constant(STRING),
+    "index_type_query": _string_made_of,
     "type_predicate": _predicate,
-    "asserts_annotation": constant(NOTHING),
+    "asserts_annotation": _assertion,
+    "asserts": _assertion,
     "this_type": _this,
 }

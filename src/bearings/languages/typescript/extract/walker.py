@@ -18,7 +18,7 @@ from bearings.languages.kit.inlining import Inliner
 from bearings.languages.kit.scopes import ScopeStack
 from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, end_line_of, line_of, text_of
 from bearings.languages.typescript import operations
-from bearings.languages.typescript.keys import EXPORTED, GLOBAL, OWN
+from bearings.languages.typescript.keys import EXPORTED, GLOBAL, OWN, STANDARD_NAMES
 from bearings.languages.typescript.syntax.nodes import last_name_of, start_of
 from bearings.semantics.values import MAX_OPTIONS
 
@@ -70,6 +70,10 @@ class Frame:
         self.this_qualifier = ""
         """Of such a member."""
         self.base: Expr = None
+        self.constructs = False
+        """What is assigned to `this` here is a field."""
+        self.names_type = False
+        """It is a type alias, so the properties of its object types are symbols."""
         self.returns: list[Expr] | None = None
         """None outside any function."""
         self.expected: Expr = None
@@ -133,8 +137,8 @@ class Walker:
         self.inferred: list[str] = []
         """The names that `infer` has declared in the conditional types being walked."""
         self.in_signature = False
-        self.in_comment = False
-        """The nodes are of a JSDoc type, whose lines are not the file's: they give no symbol and no site."""
+        self.is_apart = False
+        """The nodes were parsed apart, as a JSDoc type is. Their lines are not the file's: no symbol, no site."""
         self.entries: dict[str, list[Entry]] = {}
         self.open_variables: dict[Name, Slot] = {}
         self.aliases: dict[Name, Name] = {}
@@ -144,6 +148,17 @@ class Walker:
         self.extended: set[str] = set()
         """The keys of the values that assignments add members to."""
         self.comment = (0, 0)
+        self.wrapped: dict[int, tuple[Name, Node]] = {}
+        """By offset, the callbacks that take the name and statement of the variable which holds their wrapper."""
+        self.unwrapped: set[Name] = set()
+        """In a Vue template, the variables that may hold a `ref`."""
+        self.properties: Expr = None
+        """The type that a Svelte component declares for `$props()`."""
+        self.parameter_fields: dict[str, tuple[int, Name]] = {}
+        """In a constructor, the value and the field of each parameter property."""
+        self._read: Expr = None
+        self._read_index = -1
+        """The expression of the latest read, as written and as shared."""
         self._taken: dict[str, int] = {}
         self._labels: dict[str, tuple[int, str, bool]] = {}
 
@@ -162,18 +177,36 @@ class Walker:
         if self.depth.level < MAX_DEPTH:
             self.depth.level += 1
             return True
-        if not self.in_comment and len(self.facts.unparsed) < MAX_UNPARSED_RANGES:
+        if not self.is_apart and len(self.facts.unparsed) < MAX_UNPARSED_RANGES:
             self.facts.unparsed.append((line_of(node), end_line_of(node)))
         return False
 
     def value(self, node: Node | None, expected: Expr = None) -> Expr:
-        """Visit an expression whose value is kept or passed on, which is a use if it names a function or class."""
+        """Visit an expression whose value is kept or passed on, which refers to any function or class that it names."""
         if node is None:
             return None
+        mark = self.sites.mark()
         value = self.visit(node, expected)
         if type(value) is Member or (may_name_function(value) and node.type == "identifier"):
-            line, column = last_name_of(node)
-            return self.sites.reference(self.frame.owner, line, column, value)
+            return self.refer(mark, node, value)
+        return value
+
+    def unread(self, node: Node | None) -> Expr:
+        """Visit a name that is about to get another kind of site."""
+        mark = self.sites.mark()
+        value = self.visit(node)
+        if value is self._read and self.sites.mark() > mark:
+            self.sites.drop_last(self._read_index, kinds.READS)
+        return value
+
+    def target(self, node: Node | None) -> Expr:
+        """Visit what is assigned to."""
+        mark = self.sites.mark()
+        value = self.visit(node)
+        if type(value) is Op and value.code == operations.UNWRAPPED:
+            value = value.operands[0]
+        if value is self._read or (self.narrowed and text_of(node) in self.narrowed):
+            self.sites.change_last(mark, self._read_index, kinds.READS, kinds.WRITES)
         return value
 
     def type_of(self, node: Node | None) -> Expr:
@@ -203,10 +236,51 @@ class Walker:
 
     def import_module(self, specifier: str, at: Node) -> Op:
         module = operations.module(specifier)
-        if not self.in_comment:
+        if not self.is_apart:
             line, column = start_of(at)
             self.sites.imported_file(self.facts.file_id, line, column, module)
         return module
+
+    # Uses.
+
+    def read(self, name: Node, named: Name | Member) -> None:
+        if not self.is_apart and self._may_be_own(named.base if type(named) is Member else named):
+            line, column = start_of(name)
+            self._read, self._read_index = named, self.sites.read(self.frame.owner, line, column, named)
+
+    def refer(self, mark: int, node: Node, value: Expr) -> int:
+        """Turn the read of a value, if there was one since the mark, into a reference. Gives the value, shared."""
+        if value is self._read and self.sites.change_last(mark, self._read_index, kinds.READS, kinds.REFERENCES):
+            return self._read_index
+        if self.is_apart or not self._may_be_own(value.base if type(value) is Member else value):
+            return self.share(value)
+        line, column = last_name_of(node)
+        return self.sites.reference(self.frame.owner, line, column, value)
+
+    def as_base(self, value: Expr) -> Expr:
+        """A member that was just read is shared, so that a chain of them is evaluated once."""
+        return self._read_index if value is self._read and type(value) is Member else value
+
+    def use_type(self, name: Node, named: Expr) -> None:
+        if not self.is_apart:
+            line, column = start_of(name)
+            self.sites.type_use(self.frame.owner, line, column, named)
+
+    def set_key(self, name: Node, expected: Expr, text: str) -> None:
+        """A literal or a tag writes a property of the type that is expected of it."""
+        if expected is not None and not self.is_apart:
+            line, column = start_of(name)
+            self.sites.write(self.frame.owner, line, column, Op(operations.KEY, (expected, text)))
+
+    def import_name(self, name: Node, named: Expr) -> None:
+        if type(named) is Name or type(named) is Member:
+            line, column = start_of(name)
+            self.sites.imported_name(self.frame.owner, line, column, Op(operations.DECLARED, (named,)))
+
+    def _may_be_own(self, value: Expr) -> bool:
+        if type(value) is Name:
+            return value.scope != GLOBAL or value.text not in STANDARD_NAMES
+        return value is not None
 
     # Names.
 
@@ -289,7 +363,7 @@ class Walker:
         self, place: Name, kind: str, whole: Node, header: Node | None, qualifier: str | None = None, flags: int = 0
     ) -> int:
         """Add the symbol that `whole` spans. Its signature ends where `header`, its body, starts."""
-        if self.in_comment:
+        if self.is_apart:
             return 0
         frame = self.frame
         qualifier = frame.qualifier if qualifier is None else qualifier
@@ -322,6 +396,9 @@ class Walker:
     def publish(self, place: Name, entry: Entry) -> None:
         """Entries wait for the end of the file, as they may use variables that are assigned further down."""
         self.entries.setdefault(place.scope + place.text, []).append(entry)
+
+    def entries_at(self, place: Name) -> list[Entry]:
+        return self.entries.get(place.scope + place.text) or []
 
     def flush(self) -> None:
         inliner, path = EntryInliner(self.facts), self.facts.path

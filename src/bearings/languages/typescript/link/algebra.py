@@ -33,6 +33,8 @@ NOTHING: Final = Instance("undefined")
 PRIMITIVES: Final = frozenset({"string", "number", "boolean", "symbol"})
 
 MAX_UNION: Final = 64  # Syntax trees have unions of dozens of node types, which conditions then narrow.
+MAX_NESTING: Final = 40  # Rules recurse into the parts of a type.
+KEPT_LEVELS: Final = 2  # Of a type that is too large. More would only make it too large again at the next step.
 MAX_PARTS: Final = 300  # Types that double at each step are real, and hashing one visits every part.
 
 Entries = tuple[Entry, ...]
@@ -85,22 +87,45 @@ def built(form: str, parts: tuple[Value, ...], marks: int = 0) -> Value:
 
 
 def bounded(value: Value) -> Value:
-    """The value, without the parts that make it too large."""
-    pending, count = [value], 0
-    while pending and count <= MAX_PARTS:
-        part = pending.pop()
-        count += 1
-        if isinstance(part, (Instance, Static)):
-            pending += part.arguments
-        elif isinstance(part, Either):
-            pending += part.options
-        elif isinstance(part, (Functions, Outside)):
-            pending.append(part.receiver)
-        elif isinstance(part, Variable):
-            pending += part.bounds
-    if not pending:
+    """The value, without what makes it too large: first the details of its type parameters' bounds, then deep parts."""
+    if _is_small(value):
         return value
-    return Instance(value.type, (None,) * len(value.arguments), value.marks) if isinstance(value, Instance) else None
+    if _is_small(value, with_bounds=False):
+        return _cut(value, MAX_NESTING)
+    return _cut(value, KEPT_LEVELS)
+
+
+def _is_small(value: Value, with_bounds: bool = True) -> bool:
+    level, count = [value], 1
+    for _ in range(MAX_NESTING):
+        below: list[Value] = []
+        for part in level:
+            if type(part) is Instance or type(part) is Static:
+                below.extend(part.arguments)
+            elif type(part) is Either:
+                below.extend(part.options)
+            elif type(part) is Variable and with_bounds:
+                below.extend(part.bounds)
+            elif type(part) is Functions or type(part) is Outside:
+                below.append(part.receiver)
+        count += len(below)
+        if not below or count > MAX_PARTS:
+            return not below
+        level = below
+    return False
+
+
+def _cut(value: Value, levels: int) -> Value:
+    """The value with so many levels of parts. Those below are unknown."""
+    if type(value) is Instance:
+        parts = [_cut(part, levels - 1) if levels else None for part in value.arguments]
+        return Instance(value.type, tuple(parts), value.marks) if parts else value
+    if type(value) is Either and levels:
+        options = [_cut(option, levels - 1) for option in value.options]
+        return None if None in options else union(options)
+    if type(value) is Variable:
+        return Variable(value.name, tuple([_cut(bound, 0) for bound in value.bounds]))
+    return value if levels > KEPT_LEVELS else None
 
 
 def widened(value: Value) -> Value:

@@ -14,14 +14,7 @@ from bearings.languages.typescript.keys import (
     CONSTRUCT_SIGNATURE,
     PASSED_IN,
 )
-from bearings.languages.typescript.link import (
-    hierarchy,
-    inference,
-    members,
-    names,
-    signatures,
-    types,
-)
+from bearings.languages.typescript.link import hierarchy, inference, members, names, signatures, types
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     IMPLEMENTED,
@@ -37,7 +30,8 @@ from bearings.semantics.resolver import Resolver
 from bearings.semantics.substitution import is_generic
 from bearings.semantics.values import Either, Functions, Instance, Static, Value, Variable
 
-HOLDER_KINDS: Final = ("variable", "field", "property")
+HOLDER_KINDS: Final = ("variable", "field", "property", "method")
+"""A method only holds another function where a mapped type was made from it."""
 
 
 def callee_of(resolver: Resolver, call: Call) -> Value:
@@ -47,7 +41,7 @@ def callee_of(resolver: Resolver, call: Call) -> Value:
         if type(option) is Static or (type(option) is Functions and option.entries[0].id):
             return callee
     holder = _holder(resolver, call.callee)
-    return callee if holder is None else Functions((holder,), callee)
+    return callee if holder is None else Functions((holder,), callee, signatures.HELD)
 
 
 def select_among(resolver: Resolver, callee: Value, arguments: tuple[Expr, ...]) -> Value:
@@ -122,7 +116,9 @@ def expected_argument(resolver: Resolver, call: Expr, position: int, expected: E
     wanted = signatures.parameter_at(resolver, signature, position) if signature else None
     if signature is None or not is_generic(wanted):
         return wanted
-    bindings = inference.call_bindings(resolver, signature, call.arguments)
+    others = list(call.arguments)
+    others[position] = None  # It only stands in for the argument that is being asked about.
+    bindings = inference.call_bindings(resolver, signature, tuple(others))
     if expected is not None and any(bindings[name] is None for name in signature.generics):
         implied: Bindings = dict.fromkeys(signature.generics)
         inference.infer(resolver, signatures.declared_result(resolver, signature), resolver.evaluate(expected), implied)
@@ -147,7 +143,7 @@ def _holder(resolver: Resolver, callee: Expr) -> Entry | None:
         callee = resolver.shared[callee] if isinstance(callee, int) else operand_of(callee, 0)
     entries: Entries = ()
     if type(callee) is Member:
-        entries = members.declared_member(resolver, resolver.evaluate(callee.base), callee.name)[0]
+        entries = _holding_members(resolver, resolver.evaluate(callee.base), callee.name)
     elif type(callee) is Name:
         entries = names.declarations(resolver, callee)
     for entry in entries:
@@ -178,3 +174,8 @@ def _accepts(resolver: Resolver, signature: signatures.Signature, arguments: tup
         ):
             return False
     return True
+
+
+def _holding_members(resolver: Resolver, base: Value, name: str) -> Entries:
+    """A union has none, since each option would be called."""
+    return () if type(types.apparent(resolver, base)) is Either else resolver.resolve_member(base, name).declarations

@@ -8,10 +8,12 @@ from bearings.facts import kinds
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Call, Expr, Member, Name
 from bearings.languages.typescript import operations
-from bearings.languages.typescript.link import members, names, types
-from bearings.languages.typescript.link.algebra import options_of
+from bearings.languages.typescript.keys import last_name
+from bearings.languages.typescript.link import members, names, types, uses
+from bearings.languages.typescript.link.algebra import Entries, options_of
+from bearings.languages.typescript.link.library import is_library
 from bearings.languages.typescript.operations import code_of
-from bearings.semantics.linker import Linker, Targets, ids_of
+from bearings.semantics.linker import NO_TARGETS, Linker, Targets, ids_of
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Functions, Value
 
@@ -29,7 +31,26 @@ class Edges(Linker):
         site = self.resolver.shared[index]
         if kind == kinds.OVERRIDES and type(site) is Member and code_of(site.base) == operations.STATED:
             return [(kind, id_) for id_ in _implemented(self.resolver, site) if id_ != self.source]
-        return super().site_targets(kind, index)
+        targets = super().site_targets(kind, index)
+        if kind == kinds.REFERENCES:
+            return _with_uses(targets, kinds.READS, uses.stand_ins(self.resolver, site))
+        if kind == kinds.INHERITS:
+            return _with_uses(targets, kinds.USES_TYPE, uses.stand_ins(self.resolver, site))
+        return targets
+
+    def call_targets(self, index: int) -> Targets:
+        call = self.resolver.shared[index]
+        assert type(call) is Call
+        callee = self.resolver.shared_callee(index, call)
+        is_stub = type(callee) is Functions and is_library(callee.entries[0].path)
+        targets = NO_TARGETS if is_stub else super().call_targets(index)
+        named = uses.stand_ins(self.resolver, call.callee)
+        if len(named) == 1 and type(callee) is Functions and _is_made_from(named[0], callee.entries[0]):
+            return _with_uses(targets, kinds.CALLS, named)
+        return _with_uses(targets, kinds.READS, named)
+
+    def used_symbols(self, index: int) -> list[int]:
+        return uses.used_symbols(self.resolver, index)
 
     def is_bound(self, call: Call, methods: Functions) -> bool:
         callee = self.resolver.written(call.callee)
@@ -44,6 +65,21 @@ class Edges(Linker):
         if type(call) is Call and type(call.callee) is Member and _is_module(self.resolver, call.callee.base):
             call = Call(Name("", call.callee.name))
         return super().unresolved(call)
+
+
+def _with_uses(targets: Targets, kind: int, used: Entries) -> Targets:
+    """Add edges to the symbols that have none yet."""
+    if not used:
+        return targets
+    reached = [target for _, target in targets]
+    return targets + [(kind, id_) for id_ in ids_of(used) if id_ not in reached]
+
+
+def _is_made_from(variable: Entry, function: Entry) -> bool:
+    """Whether a call gave a function a second name, as `backoff = Object.assign(wait, {})` does. Both are called."""
+    if variable.kind != "variable" or type(variable.type) is not Call:
+        return False
+    return last_name(variable.key) != last_name(function.key)
 
 
 def _implemented(resolver: Resolver, method: Member) -> list[int]:

@@ -11,6 +11,7 @@ from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     GUARD,
     IMPLEMENTED,
+    INTERSECTION,
     NOTHING,
     RECORD,
     STRING,
@@ -106,6 +107,9 @@ def _expression(resolver: Resolver, code: int, operation: Op) -> Value:
         return types.awaited(resolver, value)
     if code == operations.FIRST:
         return widened(resolver.evaluate(operands[1])) if value is None or value == NOTHING else value
+    if code == operations.UNWRAPPED:
+        reference = (parts_of(value, INTERSECTION) or (value,))[0]
+        return (parts_of(reference, "RefObject") or (value,))[0]
     if code == operations.WIDEN:
         return widened(value)
     if code == operations.ELEMENT or code == operations.SPREAD:

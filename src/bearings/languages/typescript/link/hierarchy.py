@@ -6,11 +6,7 @@ from bearings.facts.entries import Entry
 from bearings.languages.typescript.keys import (
     BASES,
 )
-from bearings.languages.typescript.link import (
-    library,
-    names,
-    types,
-)
+from bearings.languages.typescript.link import library, names, types
 from bearings.languages.typescript.link.algebra import (
     IMPLEMENTED,
     INTERSECTION,
@@ -49,8 +45,11 @@ def base_values(resolver: Resolver, type_: Entry) -> tuple[Value, ...]:
 
 
 def _ancestors(resolver: Resolver, type_: Entry) -> tuple[Instance, ...]:
+    direct = bases(resolver, type_)
+    if len(direct) == 1 and not direct[0].marks:
+        return tuple(lineage(resolver, direct[0])[:MAX_ANCESTORS])
     found: dict[Entry | str, Instance] = {}
-    for base in bases(resolver, type_):
+    for base in direct:
         for ancestor in lineage(resolver, base):
             if ancestor.type not in found or found[ancestor.type].marks & IMPLEMENTED:
                 found[ancestor.type] = Instance(ancestor.type, ancestor.arguments, ancestor.marks | base.marks)

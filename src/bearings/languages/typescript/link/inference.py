@@ -6,12 +6,7 @@ from typing import Final
 
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr
-from bearings.languages.typescript.link import (
-    calls,
-    hierarchy,
-    signatures,
-    types,
-)
+from bearings.languages.typescript.link import calls, hierarchy, signatures, types
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     INTERSECTION,
@@ -20,6 +15,7 @@ from bearings.languages.typescript.link.algebra import (
     RECORD,
     TEXT,
     Bindings,
+    built,
     category,
     form_of,
     options_of,
@@ -84,6 +80,10 @@ def call_bindings(resolver: Resolver, signature: signatures.Signature, arguments
             for position, wanted in enumerate(parameters):
                 if (form_of(wanted) == FUNCTION) == callbacks and None in inferred.values() and is_generic(wanted):
                     infer(resolver, wanted, resolver.evaluate(arguments[position]), inferred)
+        rest = signature.parameters[-1] if signature.variadic and signature.parameters else None
+        if type(rest) is Variable and len(arguments) >= len(signature.parameters):
+            passed = [resolver.evaluate(argument) for argument in arguments[len(signature.parameters) - 1 :]]
+            infer(resolver, rest, built("tuple", tuple(passed)), inferred)
     inferred.update(signature.known)
     return inferred
 

@@ -49,6 +49,12 @@ def library_entries(name: str) -> tuple[Entry, ...]:
     return STANDARD.lookup(STANDARD.path + key) or FRAMEWORKS.lookup(FRAMEWORKS.path + key)
 
 
+def package_entries(specifier: str, name: str) -> tuple[Entry, ...]:
+    """What the stubs say of a package's export, whichever of its modules it is imported from."""
+    package = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+    return FRAMEWORKS.lookup(f"{FRAMEWORKS.path}{OWN}module {package}.{name}")
+
+
 def is_standard(name: str) -> bool:
     """A project that declares such a global only adds to it, or fills it in for old engines."""
     return bool(STANDARD.lookup(STANDARD.path + OWN + name))

@@ -10,13 +10,9 @@ from bearings.languages.typescript.keys import (
     GLOBAL_OBJECTS,
     HOLDS_FUNCTION,
     INDEX_SIGNATURE,
+    KEYS_OF,
 )
-from bearings.languages.typescript.link import (
-    hierarchy,
-    library,
-    names,
-    types,
-)
+from bearings.languages.typescript.link import barrels, hierarchy, library, names, types
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     IMPLEMENTED,
@@ -125,6 +121,8 @@ def _member(resolver: Resolver, base: Value, name: str) -> Resolution:
         return _missing_static(resolver, seen, name)
     if not isinstance(seen, Instance):
         return UNKNOWN
+    if seen.type == "Record" and len(seen.arguments) == 2 and form_of(seen.arguments[0]).startswith(KEYS_OF):
+        return _mapped_member(resolver, seen.arguments[0], seen.arguments[1], name)
     if isinstance(seen.type, str):
         return Resolution((), _structural_member(resolver, seen, name))
     return _missing(resolver, seen, seen.type, name)
@@ -146,6 +144,15 @@ def _intersection_member(resolver: Resolver, base: Value, parts: tuple[Value, ..
     else:
         value = None if None in parts else first_known(found).value
     return Resolution(declarations_of(found), value)
+
+
+def _mapped_member(resolver: Resolver, keys: Value, template: Value, name: str) -> Resolution:
+    """As in the compiler, the property of a mapped type is declared where its key comes from."""
+    if name in OBJECT_MEMBERS:
+        return Resolution((), Outside(name, OPAQUE))
+    form = form_of(keys)
+    declared = resolve_member(resolver, parts_of(keys, form)[0], name).declarations
+    return Resolution(declared, types.instantiate(resolver, template, {form[len(KEYS_OF) :]: Instance(TEXT + name)}))
 
 
 def _missing(resolver: Resolver, base: Instance, type_: Entry, name: str) -> Resolution:
@@ -184,7 +191,7 @@ def _missing_static(resolver: Resolver, base: Static, name: str) -> Resolution:
     whole = names.whole_export(resolver, base)
     if whole != base:
         return Resolution((), whole) if name == "default" else resolve_member(resolver, whole, name)
-    return Resolution((), names.outside_export(resolver, base.entry, name))
+    return Resolution((), barrels.outside_export(resolver, base.entry, name))
 
 
 def _function_member(resolver: Resolver, functions: Functions, name: str) -> Resolution:

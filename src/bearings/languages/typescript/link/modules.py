@@ -7,7 +7,7 @@ from typing import Final
 
 from bearings.facts.entries import Entry
 from bearings.languages.typescript.keys import AMBIENT_MODULE_KEY, FILE_KEY, PLAIN_EXTENSIONS, split_extension
-from bearings.languages.typescript.link import configurations, names, packages
+from bearings.languages.typescript.link import configurations, conventions, names, packages
 from bearings.languages.typescript.manifests import package_in
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.resolver import Resolver
@@ -46,7 +46,7 @@ def file_at(table: Lookups, path: str, plain: bool) -> Entry | None:
     if not entries:
         return None
     files = {split_extension(entry.path)[1]: entry for entry in entries}
-    if plain and extension in files:
+    if extension in files and (plain or path.lower().endswith((".vue", ".svelte"))):
         return files[extension]
     declarations: Entry | None = None
     for wanted in SOURCES_OF.get(extension) or (extension,):
@@ -64,6 +64,8 @@ def _module(resolver: Resolver, folder: str, specifier: str, plain: bool) -> Val
         found = _relative(table, folder, specifier, plain)
         return None if found is None else Static(found)
     if found := _first(table, configurations.configured_paths(table, folder, specifier), plain):
+        return Static(found)
+    if found := _first(table, conventions.aliased_paths(table, folder, specifier), plain):
         return Static(found)
     match = packages.SPECIFIER.fullmatch(specifier)
     name, subpath = (match[1], match[2] or "") if match else ("", "")
@@ -99,6 +101,8 @@ def _first(table: Lookups, paths: list[str], plain: bool) -> Entry | None:
     for path in paths:
         if found := file_at(table, path, plain) or _in_folder(table, path, plain):
             return found
+        if found := file_at(table, path + ".vue", plain) or file_at(table, path + "/index.vue", plain):
+            return found  # Webpack is commonly set up to try these.
     return None
 
 

@@ -9,6 +9,7 @@ from bearings.facts.expressions import Expr, Member, Name
 from bearings.facts.kinds import FUNCTION_KINDS
 from bearings.languages.typescript.keys import (
     AUGMENTATION_KEY,
+    COMPONENT_TAG,
     DEFAULT_IMPORTED,
     EXPORTED,
     GLOBAL,
@@ -17,15 +18,10 @@ from bearings.languages.typescript.keys import (
     IN_GLOBAL_SCOPE,
     OWN,
     SCRIPT_ONLY,
-    STAR_EXPORT,
     WHOLE_EXPORT,
     global_name,
 )
-from bearings.languages.typescript.link import (
-    library,
-    members,
-    modules,
-)
+from bearings.languages.typescript.link import barrels, conventions, library, members, modules
 from bearings.languages.typescript.link.algebra import (
     Entries,
 )
@@ -85,18 +81,10 @@ def merged(resolver: Resolver, type_: Entry) -> Entries:
 def whole_export(resolver: Resolver, value: Value) -> Value:
     """A module stands for what it assigned to `module.exports`, if anything."""
     if isinstance(value, Static) and value.entry.kind in ("file", "namespace"):
-        entries = followed(resolver, library.lookup(resolver, _member_key(value.entry, WHOLE_EXPORT)))
+        entries = followed(resolver, library.lookup(resolver, member_key(value.entry, WHOLE_EXPORT)))
         if entries:
             return resolver.table.remember(_whole_export, resolver, entries)
     return value
-
-
-def outside_export(resolver: Resolver, file: Entry, name: str) -> Value:
-    """A name that a module lacks may come from an outside one that it re-exports."""
-    for module in resolver.table.remember(_stars, resolver, file) or ():
-        if module is not None and type(module) is not Static:
-            return Outside(name)
-    return None
 
 
 def value_of(resolver: Resolver, entries: Entries, receiver: Value = None, owner: Instance | None = None) -> Value:
@@ -141,7 +129,7 @@ def _resolve_name(resolver: Resolver, path: str, scope: str, text: str) -> Resol
             return Resolution(entries, value_of(resolver, entries))
         is_unsure = not entries and not is_standard(text) and resolver.table.lookup(GLOBAL_KEY + text)
         return Resolution(entries, None if is_unsure else Outside(text))
-    if entries or scope[0] == OWN:
+    if entries or scope[0] == OWN or scope == COMPONENT_TAG:
         return Resolution(entries, value_of(resolver, entries))
     module = modules.module(resolver, scope[1:])
     if isinstance(module, Outside):
@@ -158,8 +146,15 @@ def _declarations(resolver: Resolver, path: str, scope: str, text: str) -> Entri
             tuple([entry for entry in library.lookup(resolver, path + scope + text) if entry.kind != "export"]),
         )
     if scope[0] == GLOBAL:
-        return _global(resolver, path, scope[1:], text)
+        return _global(resolver, path, scope[1:], text) or _auto_imported(resolver, path, text)
+    if scope == COMPONENT_TAG:
+        found = _auto_imported(resolver, path, scope + text)
+        return found or _auto_imported(resolver, path, scope + text.removeprefix("Lazy"))
+    if scope[1:] == "#imports" and (found := _auto_imported(resolver, path, text)):
+        return found
     module = modules.module(resolver, scope[1:])
+    if isinstance(module, Outside):
+        return library.package_entries(module.name, text)
     if not isinstance(module, Static):
         return ()
     if scope[0] == DEFAULT_IMPORTED or text == "default":
@@ -168,6 +163,10 @@ def _declarations(resolver: Resolver, path: str, scope: str, text: str) -> Entri
         )
         return whole or (module.entry,)
     return static_members(resolver, module.entry, text)
+
+
+def _auto_imported(resolver: Resolver, path: str, name: str) -> Entries:
+    return () if is_library(path) else followed(resolver, conventions.auto_imports(resolver.table, path, name))
 
 
 def _global(resolver: Resolver, path: str, namespace: str, text: str) -> Entries:
@@ -187,14 +186,12 @@ def _static_members(resolver: Resolver, container: Entry, name: str) -> Entries:
     if container.kind in ALIASES:
         value = resolver.type_of(container)
         return static_members(resolver, value.entry, name) if isinstance(value, Static) else ()
-    if found := _global_members(resolver, container, name) or _exported(resolver, container, name):
+    if found := _global_members(resolver, container, name) or exported(resolver, container, name):
         return followed(resolver, found)
     if container.kind not in ("file", "namespace") or name == WHOLE_EXPORT:
         return ()
-    if name != "default":
-        for module in resolver.table.remember(_stars, resolver, container) or ():
-            if isinstance(module, Static) and (found := _exported(resolver, module.entry, name)):
-                return followed(resolver, found)
+    if name != "default" and (found := barrels.passed_on(resolver, container, name)):
+        return found
     whole = static_members(resolver, container, WHOLE_EXPORT)
     return static_members(resolver, whole[0], name) if whole else ()
 
@@ -206,26 +203,11 @@ def _global_members(resolver: Resolver, container: Entry, name: str) -> Entries:
     return resolver.table.lookup(f"{GLOBAL_KEY}{global_name(container.key[len(container.path) :])}.{name}")
 
 
-def _exported(resolver: Resolver, container: Entry, name: str) -> Entries:
-    found = library.lookup(resolver, _member_key(container, name))
+def exported(resolver: Resolver, container: Entry, name: str) -> Entries:
+    found = library.lookup(resolver, member_key(container, name))
     if container.kind != "file" or not found:
         return found
     return tuple([entry for entry in found if entry.flags & EXPORTED])
-
-
-def _stars(resolver: Resolver, file: Entry) -> tuple[Value, ...]:
-    """Every module whose names a module passes on with `export *`, nearest first."""
-    reached: list[Value] = [Static(file)]
-    seen = set(reached)
-    for module in reached:
-        if type(module) is not Static:
-            continue
-        for star in library.lookup(resolver, _member_key(module.entry, STAR_EXPORT)):
-            found = resolver.type_of(star)
-            if found not in seen:
-                seen.add(found)
-                reached.append(found)
-    return tuple(reached[1:])
 
 
 def _merged(resolver: Resolver, type_: Entry) -> Entries:
@@ -240,5 +222,5 @@ def _merged(resolver: Resolver, type_: Entry) -> Entries:
     return tuple([entry for entry in dict.fromkeys(found) if entry.kind in ("class", "interface")])
 
 
-def _member_key(container: Entry, name: str) -> str:
+def member_key(container: Entry, name: str) -> str:
     return container.path + OWN + name if container.kind == "file" else f"{container.key}.{name}"

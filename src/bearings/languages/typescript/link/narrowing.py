@@ -6,13 +6,7 @@ from bearings.facts.entries import Entry
 from bearings.languages.typescript.keys import (
     INFERRED,
 )
-from bearings.languages.typescript.link import (
-    hierarchy,
-    inference,
-    members,
-    signatures,
-    types,
-)
+from bearings.languages.typescript.link import calls, hierarchy, inference, members, signatures, types
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     INTERSECTION,
@@ -28,7 +22,7 @@ from bearings.languages.typescript.link.algebra import (
     variable_names,
 )
 from bearings.semantics.resolver import Resolver
-from bearings.semantics.values import Either, Instance, Value
+from bearings.semantics.values import Either, Instance, Value, Variable
 
 
 def conditional(resolver: Resolver, checked: Value, pattern: Value, then: Value, otherwise: Value) -> Value:
@@ -36,6 +30,7 @@ def conditional(resolver: Resolver, checked: Value, pattern: Value, then: Value,
     if checked is None or checked == NOTHING:
         return checked
     inferred: Bindings = {name: None for name in variable_names(pattern) if name.startswith(INFERRED)}
+    _infer_parameters(resolver, pattern, checked, inferred)
     inference.infer(resolver, pattern, checked, inferred)
     holds = pattern is None or is_subtype(resolver, checked, pattern) or any(inferred.values())
     if holds:
@@ -122,6 +117,16 @@ def having(resolver: Resolver, value: Value, holds: bool, name: str) -> Value:
         return value
     kept = [option for option in seen.options if bool(members.declared_member(resolver, option, name)[0]) == holds]
     return union(kept) if kept else value
+
+
+def _infer_parameters(resolver: Resolver, pattern: Value, checked: Value, inferred: Bindings) -> None:
+    """What can be passed to each of several functions is the intersection of what they take."""
+    if type(checked) is not Either:
+        return
+    for position, parameter in enumerate(parts_of(pattern, FUNCTION)):
+        if position and type(parameter) is Variable and parameter.name in inferred:
+            taken = [calls.expected_parameter(resolver, option, position - 1) for option in checked.options]
+            inferred[parameter.name] = intersection(taken)
 
 
 def _is_nominal(resolver: Resolver, pattern: Value) -> bool:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bearings.facts.entries import Entry
 from bearings.facts.kinds import FUNCTION_KINDS
 from bearings.languages.typescript.keys import (
     SIGNATURE_VARIABLE,
 )
-from bearings.languages.typescript.link import (
-    calls,
-    members,
-    names,
-    types,
-)
+from bearings.languages.typescript.link import calls, members, names, types
 from bearings.languages.typescript.link.algebra import (
     FUNCTION,
     INTERSECTION,
@@ -27,6 +24,9 @@ from bearings.languages.typescript.link.algebra import (
 from bearings.languages.typescript.link.library import library_entries
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
+
+HELD: Final = Instance("held")
+"""The owner of a callee that only holds a function, which is its receiver."""
 
 
 class Signature:
@@ -74,7 +74,7 @@ def declared_result(resolver: Resolver, signature: Signature) -> Value:
 
 def _signatures(resolver: Resolver, callee: Value) -> list[Signature]:
     if type(callee) is Functions:
-        if callee.entries[0].kind not in FUNCTION_KINDS:
+        if callee.owner is HELD or callee.entries[0].kind not in FUNCTION_KINDS:
             return _with_written(signatures_of(resolver, callee.receiver), callee.arguments)
         return _with_written([_signature(resolver, callee, entry) for entry in callee.entries], callee.arguments)
     if type(callee) is Outside:

@@ -12,12 +12,7 @@ from bearings.languages.typescript.keys import (
     INDEX_SIGNATURE,
     ITERATOR,
 )
-from bearings.languages.typescript.link import (
-    calls,
-    hierarchy,
-    names,
-    narrowing,
-)
+from bearings.languages.typescript.link import calls, hierarchy, names, narrowing
 from bearings.languages.typescript.link.algebra import (
     COMPUTED,
     INTERSECTION,

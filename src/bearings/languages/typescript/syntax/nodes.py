@@ -33,10 +33,14 @@ def start_of(node: Node) -> tuple[int, int]:
 
 def last_name_of(node: Node) -> tuple[int, int]:
     """The line and column of the name that an expression ends with, or else of its last token."""
+    return start_of(last_token(node))
+
+
+def last_token(node: Node) -> Node:
     count = node.child_count
     while count:
         last = node.child(count - 1)
         if last is None:
             break
         node, count = last, last.child_count
-    return start_of(node)
+    return node

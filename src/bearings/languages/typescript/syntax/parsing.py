@@ -11,7 +11,7 @@ from typing import Final
 
 import tree_sitter_javascript
 import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from bearings.languages.kit.trees import MAX_UNPARSED_RANGES, unparsed_ranges
 from bearings.languages.typescript.syntax.recovery import without_damage
@@ -28,12 +28,14 @@ NON_NULL: Final = re.compile(rb"!(?<=[\w)\]]!)(?=[.\[])")
 GRAMMAR_GAPS: Final = re.compile(
     rb"(?<=export )type(?= \*)"  # export type * from
     rb"|(?<=import )defer(?= \*)"
+    rb"|(?<=\s)accessor(?=[ \t]++(?!in\b|of\b|as\b|instanceof\b|satisfies\b)[\w$#\['\"])"
     rb"|(?:(?<=[<,])|(?<=[ \t]))(?:in out|in|out) (?=[A-Z]\w*(?: extends | = |,|>|\n))(?<![\w\])'\"] in )"  # Variance.
     rb"|(?<=['\"]) (?:with|assert) \{[^{}\n]{1,100}\}"  # Attributes of a re-export.
 )
 IMPORT_TYPE: Final = re.compile(rb"import\(\s*+[\"'][^()\n]*+\)")
 """The grammar allows neither type arguments nor `[]` after `import("a").B`, so it is shown a name instead."""
 APPLIED_IMPORT_TYPE: Final = re.compile(IMPORT_TYPE.pattern + rb"(?=\.[\w.]++[<\[])")
+USING_IN_LOOP: Final = re.compile(rb"(?<=\()(?:await\s++)?using(?=[ \t]++[\w$]++\s*+(?:of\b|[=:]))")
 NAMED_LIKE_A_TYPE: Final = re.compile(rb"(?<=\()(?:any|string|number|boolean|object)(?=\) =>)")
 GENERIC_SIGNATURE: Final = re.compile(rb"[ \t]++<(?:[A-Z]\w*+(?: extends | = |,|>\()|const |$)")
 """After a member that ends with no semicolon, the grammar takes a generic call signature for type arguments."""
@@ -68,6 +70,15 @@ def parse(source: bytes, dialect: str) -> tuple[list[Node], str, list[tuple[int,
     return root.named_children, dialect, sorted({*removed, *unparsed_ranges(root)})[:MAX_UNPARSED_RANGES]
 
 
+def parse_range(source: bytes, dialect: str, part: Range) -> Node:
+    parser = parser_for(dialect)
+    parser.included_ranges = [part]
+    try:
+        return parser.parse(source).root_node
+    finally:
+        del parser.included_ranges
+
+
 @lru_cache(CACHED_TYPES)
 def parse_type(text: bytes) -> tuple[bytes, Node] | None:
     source = b"type T=" + text
@@ -79,6 +90,7 @@ def parse_type(text: bytes) -> tuple[bytes, Node] | None:
 def _mask_gaps(source: bytes) -> bytes:
     source = APPLIED_IMPORT_TYPE.sub(_as_name, GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), source))
     source = DEFAULT_REEXPORT.sub(b"import", NAMED_LIKE_A_TYPE.sub(_as_name, source))
+    source = USING_IN_LOOP.sub(_as_const, source)
     lines, previous = source.split(b"\n"), b""
     for at, line in enumerate(lines):
         text = line.strip()
@@ -91,3 +103,7 @@ def _mask_gaps(source: bytes) -> bytes:
 
 def _as_name(match: re.Match[bytes]) -> bytes:
     return b"_" * len(match[0])
+
+
+def _as_const(match: re.Match[bytes]) -> bytes:
+    return match[0].replace(b"await", b"     ").replace(b"using", b"const")
