@@ -11,7 +11,7 @@ from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.facts.hashing import unresolved_id
 from bearings.facts.kinds import CALLS, DEFINES, FIRST_USE, KIND_MASK
 from bearings.facts.sites import WIDTH
-from bearings.semantics.resolver import Resolver
+from bearings.semantics.resolver import MAX_ANCESTORS, Resolver
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value
 
 Targets = list[tuple[int, int]]
@@ -166,7 +166,7 @@ class Linker:
         methods = [entry for entry in resolver.own_members(owner.type, site.name) if entry.id == self.source]
         found: dict[int, None] = {}
         pending, seen = [owner.type], {owner.type}
-        while methods and pending:
+        while methods and pending and len(seen) <= MAX_ANCESTORS:
             for base in resolver.bases(pending.pop()):
                 if isinstance(base.type, str) or base.type in seen:
                     continue
