@@ -16,7 +16,9 @@ def key(kind="RSA PRIVATE KEY", headers=""):
 
 @both_modes
 def test_other_files_are_listed_and_followed(project, watch):
-    code = project("--- a.py\n--- .gitignore\n*.log\n--- run.log\n--- docs/guide.md\nfirst\n--- App.astro\n", watch=watch)
+    code = project(
+        "--- a.py\n--- .gitignore\n*.log\n--- run.log\n--- docs/guide.md\nfirst\n--- App.astro\n", watch=watch
+    )
     before = code.index.current()
     cursor, _ = code.index.changes_since(None)
     assert sorted(before.others) == [".gitignore", "App.astro", "docs/guide.md"]

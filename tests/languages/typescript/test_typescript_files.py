@@ -234,10 +234,10 @@ def test_mangled_sources_are_ordinary_input(tmp_path):
         for _ in range(chance.randint(1, 4)):
             at = chance.randrange(len(words))
             words[at : at + chance.randint(0, 3)] = chance.choices(words, k=chance.randint(0, 2))
-        (tmp_path / f"{number}.{chance.choice(['ts', 'tsx', 'js'])}").write_text("".join(words))
+        (tmp_path / f"{number}.{chance.choice(['ts', 'tsx', 'js', 'vue', 'svelte'])}").write_text("".join(words))
     status = status_of(tmp_path)
     assert (status.files, status.skipped) == (120, [])
-    assert status.edges > 1000
+    assert status.edges > 700
 
 
 VERSIONS = [

@@ -45,10 +45,15 @@ def base_values(resolver: Resolver, type_: Entry) -> tuple[Value, ...]:
 
 
 def _ancestors(resolver: Resolver, type_: Entry) -> tuple[Instance, ...]:
-    direct = bases(resolver, type_)
-    if len(direct) == 1 and not direct[0].marks:
-        return tuple(lineage(resolver, direct[0])[:MAX_ANCESTORS])
     found: dict[Entry | str, Instance] = {}
+    direct = bases(resolver, type_)
+    # A plain chain is followed only as far as it is kept, so that it depends on no class beyond.
+    while len(direct) == 1 and not (direct[0].marks or direct[0].arguments):
+        base = direct[0]
+        if base.type in found or base.type is type_ or len(found) == MAX_ANCESTORS:
+            return tuple(found.values())
+        found[base.type] = base
+        direct = () if isinstance(base.type, str) else bases(resolver, base.type)
     for base in direct:
         for ancestor in lineage(resolver, base):
             if ancestor.type not in found or found[ancestor.type].marks & IMPLEMENTED:

@@ -106,7 +106,8 @@ def _parts(lines: list[bytes], first: int, end: int) -> list[tuple[int, int]]:
         text = line.strip()
         if not text or (text.startswith(b"//") and not in_template):
             continue
-        margin = _indent(line) if margin < 0 else margin
+        if margin < 0:
+            margin = _indent(line) if at else 0  # What is blank before the first line is a component's `<script>`.
         continues = in_template or in_comment or attached or _indent(line) > margin or CONTINUATION.match(text)
         if continues and parts:
             parts[-1] = (parts[-1][0], at + 1)
