@@ -31,12 +31,12 @@ from bearings.index.live import Index
 
 BREAKS = 30
 SEED = 1
-SUITE_SECONDS = 300
+SUITE_SECONDS = 1800
 HOME = CACHE / "tests-to-run"
 
 
 def run(folder: Path, *command: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
-    variables = os.environ | {"PYTHONPATH": str(folder)}
+    variables = os.environ | {"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": ""}
     return subprocess.run(
         command, cwd=folder, env=variables, check=check, capture_output=True, text=True, timeout=SUITE_SECONDS
     )
@@ -88,8 +88,9 @@ class Django(Suite):
         run(self.root, sys.executable, "-m", "pip", "install", "-q", "--target", self.tools / "lib", "django==4.0.10")
 
     def failing(self) -> list[str] | None:
-        start = (  # The project's own script stops at the first failure.
+        start = (  # The project's own script stops at the first failure, and spends its time on hashing passwords.
             f"import sys; sys.path[:0] = [{str(self.tools / 'lib')!r}, 'tests']; import django, runtests; "
+            "runtests.settings.PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']; "
             "django.setup(); runtests.DiscoverRunner().run_tests(['testapp'])"
         )
         output = run(self.root, sys.executable, "-X", f"pycache_prefix={self.tools}/pyc", "-c", start, check=False)
@@ -187,7 +188,9 @@ def outcomes_of(suite: Suite) -> list[dict]:
     outcomes = []
     for function in functions:
         file = suite.root / function["path"]
-        if len(outcomes) < BREAKS and (place := suite.place_for(file.read_text(), function["line"], function["end_line"])):
+        if len(outcomes) < BREAKS and (
+            place := suite.place_for(file.read_text(), function["line"], function["end_line"])
+        ):
             after, statement = place[0], place[1] + suite.statement
             with broken(file, after, statement):
                 failing = [path for path in suite.failing() or () if path not in failing_anyway]
@@ -215,8 +218,8 @@ def grade(name: str, show: bool) -> None:
     failing = sum(len(outcome["failing"]) for outcome in outcomes)
     least = failing / len(outcomes) / len(suite.test_files)
     print(
-        f"{name}: {len(outcomes)} breaks, {len(suite.test_files)} test files. Failing files named: {caught} of {failing}"
-        f" ({caught / failing:.1%}). Share named: {mean(shares):.1%}; share that fails: {least:.1%}."
+        f"{name}: {len(outcomes)} breaks, {len(suite.test_files)} test files. Failing files named: {caught} of"
+        f" {failing} ({caught / failing:.1%}). Share named: {mean(shares):.1%}; share that fails: {least:.1%}."
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from bearings.answers.questions import QUESTIONS
 from bearings.index.live import Index
-from bearings.records import Exploration, Reading, Refresh, Trace
+from bearings.records import Changes, Exploration, Reading, Refresh, Trace
 from bearings.workspace.locate import checked_root
 
 
@@ -41,7 +41,7 @@ class Codebase:
         return found
 
     def read(self, node_id: int | str, *, offset: int = 0, budget: int | None = None) -> Reading:
-        """Give the source of a symbol, by its id or name, from its line number `offset` (counted from 0) on."""
+        """Give the source of a symbol, `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, less its first `offset` lines."""
         found: Reading = self._ask("read", node_id=node_id, offset=offset, budget=budget)
         return found
 
@@ -55,10 +55,15 @@ class Codebase:
         offset: int = 0,
         budget: int | None = None,
     ) -> Trace:
-        """Give a symbol's `callers`, `callees`, `uses`, `hierarchy` or `impact`, or the `path` `to` another."""
+        """Give a symbol's `callers`, `callees`, `uses`, `members`, `hierarchy`, `impact`, or `path` `to` another."""
         found: Trace = self._ask(
             "trace", symbol=symbol, relation=relation, to=to, depth=depth, offset=offset, budget=budget
         )
+        return found
+
+    def changes(self, base: str | None = None) -> Changes:
+        """Give what differs from a git revision, `HEAD` by default, what depends on that, and the tests to run."""
+        found: Changes = self._ask("changes", base=base)
         return found
 
     def refresh(self) -> Refresh:

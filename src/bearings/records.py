@@ -48,7 +48,10 @@ class Link(Struct, frozen=True, kw_only=True):
 
     symbol: Symbol
     kind: str
-    """The kind of edge; or with none, `mention` in code or configuration, `prose` in comments or documents."""
+    """The kind of edge; or with none, `mention` in code or configuration, `prose` in comments or documents.
+
+    In an outline it is `member`: `lines` are then the first and last, and `texts` the signature.
+    """
     direction: str
     """`in` where `symbol` calls (inherits from, ...) `origin`, and `out` for the reverse."""
     origin: int
@@ -90,6 +93,35 @@ class Reading(Struct, frozen=True, kw_only=True):
     candidates: list[Symbol]
     total_candidates: int
     notes: list[str]
+    range: Place | None = None
+    """The lines that were asked for, if a range was. `symbol` is then the innermost that holds them all."""
+    holders: list[Symbol] = []
+    """For a range, the classes and functions that the page's lines belong to."""
+
+
+class Part(Struct, frozen=True, kw_only=True):
+    """A file or folder in the map of a folder. A folder's path ends with a slash."""
+
+    path: str
+    source_files: int
+    other_files: int
+    lines: int
+    doc: str
+    most_used: list[Symbol]
+    depends_on: list[str]
+    """The parts that it uses, in the mapped folder or outside, the most used first."""
+    total_depends_on: int
+
+
+class TestFile(Struct, frozen=True, kw_only=True):
+    """A file of tests that may run the code in question."""
+
+    path: str
+    line: int
+    """Where the way to that code starts, or 0."""
+    certain: bool
+    """Whether the way has only certain edges."""
+    reason: str
 
 
 class Trace(Struct, frozen=True, kw_only=True):
@@ -112,6 +144,41 @@ class Trace(Struct, frozen=True, kw_only=True):
     """The links among `total_uncertain` that rest on the text alone."""
     total_namesakes: int = 0
     """The lines that hold the name but certainly mean another symbol. They are not listed."""
+    parts: list[Part] = []
+    """For the `members` of a folder, in the place of `links`."""
+    entry_points: list[str] = []
+    """For the `members` of a folder: its programs, declared commands and files of routes, in words."""
+    tests: list[TestFile] = []
+    """For `impact`, on its first page: all the test files to run, the likeliest first."""
+
+
+class ChangedSymbol(Struct, frozen=True, kw_only=True):
+    """A symbol that differs from a revision. A file stands for what lies outside its symbols."""
+
+    symbol: Symbol
+    """As it was in the revision, if it is removed."""
+    change: str
+    """`added`, `changed` or `removed`."""
+    users: list[Link]
+    """For a removed symbol, the first of the places that still name it."""
+    total_users: int
+
+
+class Changes(Struct, frozen=True, kw_only=True):
+    """The answer to `changes`. `symbols` and `tests` are whole, whatever the text has room for."""
+
+    base: str
+    total_files: int
+    symbols: list[ChangedSymbol]
+    dependents: list[Link]
+    """The nearest."""
+    total_dependents: int
+    tests: list[TestFile]
+    """The likeliest to fail first."""
+    total_test_files: int
+    commands: list[str]
+    """Shell commands that run those tests from the main root, where the runner is plain."""
+    notes: list[str]
 
 
 class Refresh(Struct, frozen=True, kw_only=True):

@@ -15,7 +15,7 @@ from bearings.client.stop import stop_daemon
 
 pytestmark = pytest.mark.anyio
 NAMES = [
-    *("explore_codebase", "read_node", "trace_symbol"),
+    *("explore_codebase", "read_node", "trace_symbol", "trace_changes"),
     *("lsp_diagnostics", "lsp_workspace_errors", "lsp_hover", "add_dir"),
 ]
 

@@ -3,18 +3,45 @@
 from __future__ import annotations
 
 from bearings.answers.plurals import counted
+from bearings.facts.word_filter import words_of
 from bearings.index.view import View, unparsed_text
 from bearings.records import Symbol
 
 MAX_SHOWN_PATHS = 2
 
 
-def gap_notes(view: View) -> list[str]:
-    """What the graph as a whole lacks."""
-    counts = {"skipped": len(view.skipped), "partly parsed": len(view.partly_parsed)}
-    gaps = [counted(count, f"{what} file") for what, count in counts.items() if count]
+def gap_notes(view: View, *, under: str = "", naming: str = "") -> list[str]:
+    """What the graph lacks: in all, in the paths that start with `under`, or in the files that hold `naming`."""
+    holding = set(view.files_that_may_hold(words_of(naming.encode()))) | view.problems.keys() if naming else None
+
+    def matters(path: str) -> bool:
+        return path.startswith(under) and (holding is None or path in holding or path in view.other_texts.unsearched)
+
+    gaps = []
+    for what, problems in (("skipped", view.skipped), ("partly parsed", view.partly_parsed)):
+        if count := sum(matters(problem.path) for problem in problems):
+            gaps.append(counted(count, f"{what} file"))
     notes = [f"{' and '.join(gaps)} may hide more; `bearings status` names them."] if gaps else []
-    return notes + view.account.unsupported_notes + _absent_notes(view)
+    unsupported = [path for path in view.account.unsupported if matters(path)]
+    if naming and unsupported:
+        notes.append(f"`{naming}` may stand in {_listed(unsupported)}, whose language is not supported.")
+    elif unsupported:
+        notes += view.account.unsupported_notes
+    return notes + _absent_notes(view)
+
+
+def standing_notes(view: View, text: str) -> list[str]:
+    """The notes in a reply that are about the workspace and not the question, so that once is enough."""
+    said = [line.removeprefix("Note: ") for line in text.splitlines() if line.startswith("Note: ")]
+    if not said:
+        return []
+    unsearched = text_gap_notes(view) if any(note.startswith("Not searched: ") for note in said) else []
+    return [note for note in dict.fromkeys([*gap_notes(view), *unsearched]) if note in said]
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - MAX_SHOWN_PATHS:,} more" * (len(paths) > MAX_SHOWN_PATHS)
+    return ", ".join(paths[:MAX_SHOWN_PATHS]) + more
 
 
 def _absent_notes(view: View) -> list[str]:

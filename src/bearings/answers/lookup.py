@@ -10,6 +10,7 @@ from bearings.answers.wording import MAX_SHOWN_NAME, checked_text, mention, note
 from bearings.errors import InputError
 from bearings.facts import kinds
 from bearings.facts.hashing import ID_MASK
+from bearings.facts.word_filter import words_of
 from bearings.index.view import View
 from bearings.records import Link, Place, Symbol
 from bearings.search import names
@@ -56,7 +57,10 @@ def meanings(view: View, wanted: int | str) -> list[int]:
     lines = [f"No symbol is named {text:.{MAX_SHOWN_NAME}}."]
     if similar := symbols_of(graph, names.suggest(graph, text)):
         lines += ["Did you mean:", *(f"  {mention(symbol)}" for symbol in similar)]
-    raise InputError("\n".join(lines + note_lines(gap_notes(view))))
+    name = re.split(r"::|[.:]", text.partition("(")[0])[-1].strip()
+    if name.isidentifier() and view.files_that_may_hold(words_of(name.encode())) and not similar:
+        lines.append(f'To find it as text, explore "{name:.{MAX_SHOWN_NAME}}" with the double quotes.')
+    raise InputError("\n".join(lines + note_lines(gap_notes(view, naming=name if name.isidentifier() else ""))))
 
 
 def written_id(text: str) -> int | None:

@@ -9,6 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bearings.answers import lookup, wording
+from bearings.answers.changes import changes
+from bearings.answers.changes_text import changes_text
 from bearings.answers.explore import explore
 from bearings.answers.explore_text import exploration_text, text_hits_text
 from bearings.answers.matching import MAX_MATCHES, match
@@ -53,6 +55,11 @@ class _Trace(Struct, forbid_unknown_fields=True):
     budget: int | None = None
 
 
+class _Changes(Struct, forbid_unknown_fields=True):
+    base: str | None = None
+    budget: int | None = None
+
+
 class _Search(Struct, forbid_unknown_fields=True):
     query: str
     limit: Annotated[int, Meta(ge=1, le=200)] = MAX_MATCHES
@@ -73,6 +80,12 @@ def _trace(view: View, asked: _Trace) -> tuple[str, object]:
     to = None if asked.to == "" else asked.to
     found = trace(view, asked.symbol, asked.relation, to, asked.depth, asked.offset, asked.budget)
     return trace_text(view.graph, found), found
+
+
+def _changes(view: View, asked: _Changes) -> tuple[str, object]:
+    budget = wording.checked_budget(asked.budget)
+    found = changes(view, asked.base)
+    return changes_text(view.graph, found, budget), found
 
 
 def _search(view: View, asked: _Search) -> tuple[str, object]:
@@ -105,5 +118,6 @@ QUESTIONS: dict[str, Question] = {
     "explore": _question(_Explore, _explore),
     "read": _question(_Read, _read),
     "trace": _question(_Trace, _trace),
+    "changes": _question(_Changes, _changes),
     "search": _question(_Search, _search),
 }

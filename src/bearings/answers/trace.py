@@ -1,4 +1,4 @@
-"""A symbol's callers, callees, uses, hierarchy or dependents, or the call path from it to another."""
+"""A symbol's callers, callees, uses, members, hierarchy or dependents, or the call path from it to another."""
 
 from __future__ import annotations
 
@@ -8,21 +8,28 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from bearings.answers import gaps, lookup, trace_notes, use_links, wording
+from bearings.answers import files, gaps, lookup, trace_notes, use_links, wording
+from bearings.answers.affected.selection import tests_for_symbols
+from bearings.answers.folder_map import folder_map, folders_named
+from bearings.answers.members import outline
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.answers.uses import MENTION, Use, unresolved_kind, uses_of
 from bearings.errors import InputError
 from bearings.facts import kinds
 from bearings.index.view import Source, View
 from bearings.records import Link, Symbol, Trace
+from bearings.search import names
 from bearings.search.members import members
 from bearings.store.arrays import Array
 from bearings.store.graph import Graph
 from bearings.store.traversal import Level, Route, Step, by_name, path_to, walk
 
 MAX_DEPTH = 100
-DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "uses": 1, "hierarchy": MAX_DEPTH, "impact": MAX_DEPTH, "path": MAX_DEPTH}
+DEFAULT_DEPTHS = {"callers": 1, "callees": 1, "uses": 1} | dict.fromkeys(
+    ("members", "hierarchy", "impact", "path"), MAX_DEPTH
+)
 MAX_MEMBERS_BY_NAME = 5000
+MAX_FOLDERS_NAMED = 10
 MAX_CALLING_LINES = 2  # Shown for one caller. The others are numbered.
 MAX_LINE_SHOWN = 160
 
@@ -63,6 +70,8 @@ def trace(
         total_candidates=0,
         notes=[],
     )
+    if relation == "members" and (folder := _folder_meant(view, symbol)) is not None:
+        return folder_map(view, empty, folder, budget)
     ends: list[Symbol] = []
     for wanted in (symbol,) if to is None else (symbol, to):
         ids = lookup.meanings(view, wanted)
@@ -74,6 +83,8 @@ def trace(
         ends.append(lookup.as_written(view, ids[0], wanted))
     notes = [note for end in ends for note in gaps.symbol_notes(view, end)]
     empty = replace(empty, symbol=ends[0], to=ends[1] if to is not None else None, notes=notes)
+    if relation == "members":
+        return outline(view, empty, ends[0], depth, budget)
     if to is not None:
         found, links = _path(view, empty, *ends)
     elif relation == "uses" or (relation == "callers" and empty.depth == 1 and ends[0].kind not in kinds.CALLED_KINDS):
@@ -82,9 +93,38 @@ def trace(
         found, links = _reach(view, empty, ends[0])
     if offset and offset >= found.total:
         raise InputError(f"There are {found.total} results; offset {offset} is past them.")
-    searched_text = relation in ("uses", "callers", "impact")
-    notes = gaps.text_gap_notes(view) if searched_text else gaps.gap_notes(view)
-    return _paged(view, replace(found, notes=found.notes + notes), links, budget)
+    return _paged(view, replace(found, notes=found.notes + _gap_notes(view, found, ends[0])), links, budget)
+
+
+def _folder_meant(view: View, written: int | str) -> str | None:
+    """A bare word means a folder only if it lies at the top, or no symbol has that name."""
+    text = wording.checked_text(str(written), "symbol").strip("`")
+    folders = folders_named(view, text) if lookup.written_id(text) is None or text.endswith("/") else []
+    is_exact = folders in ([""], [f"{files.shown_path(view, text)}/"])
+    if not is_exact and (
+        lookup.written_id(text) is not None or (not text.endswith("/") and names.find(view.graph, text))
+    ):
+        return None
+    if len(folders) > 1:
+        more = f" and {len(folders) - MAX_FOLDERS_NAMED} more" * (len(folders) > MAX_FOLDERS_NAMED)
+        raise InputError(f"That means {len(folders)} folders: {', '.join(folders[:MAX_FOLDERS_NAMED])}{more}.")
+    if not folders and (paths := files.files_named(view, text)):
+        raise InputError(f"{paths[0]} has no symbols that Bearings knows. Read it by its path.")
+    if not folders:
+        files.refuse_if_left_out(view, text)
+    return folders[0] if folders else None
+
+
+def _gap_notes(view: View, found: Trace, symbol: Symbol) -> list[str]:
+    """Only those that could change this answer."""
+    if found.relation in ("uses", "callers", "impact"):
+        return gaps.text_gap_notes(view)
+    if found.relation == "hierarchy":
+        return gaps.gap_notes(view, naming=view.graph.short_name(symbol.id))
+    if found.relation == "path":
+        return [] if found.total else gaps.gap_notes(view)
+    # A callee in a file that was not read shows as a call that could not be resolved.
+    return gaps.gap_notes(view) if trace_notes.has_unresolved_calls(found) else []
 
 
 def _check(relation: str, to: int | str | None, depth: int | None, offset: int) -> None:
@@ -135,7 +175,7 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
     if relation == "callees":
         notes += trace_notes.on_callees(graph, starts, reached, found.depth)
     elif relation == "hierarchy":
-        notes.append("Bases outside the project, and those that could not be resolved, are not shown.")
+        notes += trace_notes.on_hierarchy(graph, symbol)
     else:
         nearest = [level for _, _, level in steps[:1]]
         own = [np.array(starts)] if len(starts) > 1 else []
@@ -157,10 +197,9 @@ def _reach(view: View, found: Trace, symbol: Symbol) -> tuple[Trace, Iterator[Li
         total_mentions=sum(group.is_mention for group in rest),
         notes=notes,
     )
-    if relation == "impact" and found.total_tests:
-        test_ids = [level.ids[is_test] for (_, _, level), is_test in zip(steps, tests, strict=True)]
-        mentioning = [group.path for group in rest if group.is_test]
-        found.notes.insert(0, trace_notes.on_tests(graph, test_ids, mentioning))
+    if relation == "impact" and not found.offset:
+        selection = tests_for_symbols(view, [symbol, *lookup.symbols_of(graph, starts[1:])])
+        found = replace(found, tests=selection.tests, notes=trace_notes.on_tests(selection) + notes)
     return found, _links(view, symbol, steps, tests, rest, found.offset)
 
 

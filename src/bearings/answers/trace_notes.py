@@ -5,6 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from bearings.answers.affected.selection import Selection
+from bearings.answers.affected.unseen import has_foreign_base, owner_of
 from bearings.answers.plurals import counted
 from bearings.answers.uses import Uses
 from bearings.facts import kinds
@@ -15,7 +17,7 @@ from bearings.store.graph import Graph
 
 MAX_LISTED = 12
 MAX_LOOKED_UP = 200
-MAX_TESTS_LOCATED = 5000
+_UNRESOLVED = "of its calls could not be resolved"
 _NOT_CALLS = (kinds.USES_TYPE, kinds.INHERITS, kinds.IMPORTS_NAME)
 
 
@@ -56,19 +58,32 @@ def on_callees(graph: Graph, starts: Sequence[int], reached: list[Array], depth:
             {graph.namesakes(kind, stand_in, 0)[0] for kind, stand_in in islice(calls, MAX_LOOKED_UP)} - {""}
         )
         known = f" These names exist in the project: {_listed(names)}." if names else ""
-        notes.append(f"{len(edges):,} of its calls could not be resolved, and are not listed.{known}")
+        notes.append(f"{len(edges):,} {_UNRESOLVED}, and are not listed.{known}")
     if reached and len(virtual := distinct(_overridden(graph, distinct(np.concatenate(reached))))):
         names = sorted({graph.short_name(id_) for id_ in virtual[:MAX_LOOKED_UP].tolist()})
         notes.append(f"An override may run instead of: {_listed(names)}. `hierarchy` gives those.")
     return notes
 
 
-def on_tests(graph: Graph, by_depth: list[Array], mentioning: list[str]) -> str:
-    nearest_first = np.concatenate([np.empty(0, np.int64), *by_depth])
-    located = nearest_first[:MAX_TESTS_LOCATED].tolist()
-    paths = list(dict.fromkeys([row.path for id_ in located for row in graph.rows(id_, 1)[:1]] + mentioning))
-    beyond = f" Only the nearest {MAX_TESTS_LOCATED:,} tests are counted here." * (len(nearest_first) > len(located))
-    return f"Test files affected, nearest first: {_listed(paths)}.{beyond}"
+def has_unresolved_calls(found: Trace) -> bool:
+    return any(_UNRESOLVED in note for note in found.notes)
+
+
+def on_hierarchy(graph: Graph, symbol: Symbol) -> list[str]:
+    type_ = symbol if symbol.kind in kinds.TYPE_KINDS else owner_of(graph, symbol, graph.short_name(symbol.id))
+    # A Rust type's traits are not in its signature.
+    if type_ and (type_.language == "rust" or has_foreign_base(graph, type_)):
+        return ["Bases outside the project, and those that could not be resolved, are not shown."]
+    return []
+
+
+def on_tests(selection: Selection) -> list[str]:
+    """A test that no edge leads from has its reason, since no row gives it."""
+    named = [test.path if test.certain else f"{test.path} ({test.reason})" for test in selection.tests]
+    if len(named) > MAX_LISTED:
+        named = [test.path for test in selection.tests]
+    found = [f"Test files affected, nearest first: {_listed(named)}."] if named else []
+    return found + selection.notes
 
 
 def _overridden(graph: Graph, ids: Array) -> Array:

@@ -1,6 +1,8 @@
 """A trace in words."""
 
 from bearings.answers import wording
+from bearings.answers.folder_map import map_text
+from bearings.answers.members import outline_text
 from bearings.records import Link, Trace
 from bearings.search.names import needs_id
 from bearings.store.graph import Graph
@@ -34,6 +36,8 @@ def trace_text(graph: Graph, found: Trace) -> str:
     if found.symbol is None:
         lines = wording.candidates_text(found.candidates, found.total_candidates, found.offset)
         return "\n".join(lines + wording.note_lines(found.notes))
+    if found.relation == "members":
+        return map_text(found) if found.symbol.kind == "folder" else outline_text(found)
     if found.to is not None:
         outcome = f"{found.total} step(s)" if found.total else "none found"
         lines = [f"Call path from {wording.mention(found.symbol)} to {wording.mention(found.to)}: {outcome}"]

@@ -66,7 +66,30 @@ def uses_of(view: View, symbol: Symbol, *, by_file_name: bool = False) -> Uses:
     if symbol.kind == "field":  # A subclass's field of that name is the same attribute, so its uses are mentions.
         overriders = _overriders(graph, symbol.id)
         namesakes = [place for place in namesakes if place.id not in overriders]
-    uses = Uses(name, _linked(graph, symbol))
+    return _with_mentions(view, symbol, Uses(name, _linked(graph, symbol)), namesakes)
+
+
+def remaining_uses(view: View, gone: Symbol) -> list[Use]:
+    """The lines that still name a symbol that has been removed, and do not certainly mean another."""
+    graph = view.graph
+    if graph.symbol(gone.id):  # Its declaration is left.
+        return uses_of(view, gone).found
+    name = short_name_of(gone)
+    if gone.kind in ("test", "constructor") or not name or name.startswith(("__", "operator", "~")):
+        return []
+    namesakes = [place for suffix in ("", *graph.suffixes) for place in _named(graph, name + suffix)]
+    return _with_mentions(view, gone, Uses(name), namesakes).found
+
+
+def short_name_of(symbol: Symbol) -> str:
+    """For a symbol that the graph may lack. A file's is that of its module."""
+    if symbol.kind == "file":
+        return _module_name(symbol.path) if symbol.id else os.path.basename(symbol.path)
+    return symbol.name.rpartition("::")[2].rpartition(".")[2]
+
+
+def _with_mentions(view: View, symbol: Symbol, uses: Uses, namesakes: list[_Place]) -> Uses:
+    graph, name = view.graph, uses.name
     listed = {(use.path, use.line) for use in uses.found}
     explained = _Explained(graph, symbol, namesakes)
     word = name.encode()

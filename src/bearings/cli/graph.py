@@ -61,13 +61,16 @@ def explore(query: tuple[str, ...], path: str | None, as_json: bool, **params: o
 
 
 @click.command()
-@click.argument("node_id", metavar="ID")
+@click.argument("node_id", metavar="SYMBOL")
 @offset_option
 @budget_option
 @wait_option
 @context.json_option
 def read(as_json: bool, **params: object) -> None:
-    """Print a symbol's source, given its id or name."""
+    """Print a symbol's source, or lines of a file.
+
+    SYMBOL is an id, a name, PATH, PATH:LINE or PATH:FIRST-LAST.
+    """
     _answer("read", params, as_json)
 
 
@@ -84,12 +87,31 @@ def read(as_json: bool, **params: object) -> None:
 def trace(target: str | None, to: str | None, as_json: bool, **params: object) -> None:
     """Follow the graph from a symbol.
 
-    RELATION is callers, callees, hierarchy (bases and subclasses), impact (all that depends on the symbol, with its
-    tests) or path (the calls that lead from it to TO).
+    RELATION is callers, callees, uses (every line that uses or mentions it), members (the outline of a class or file,
+    or the map of a folder), hierarchy (bases and subclasses), impact (all that depends on the symbol, with its tests)
+    or path (the calls that lead from it to TO).
     """
     if target is not None and (to is not None or params["relation"] != "path"):
         raise click.UsageError(f"Got an unexpected extra argument ({target})")
     _answer("trace", {"to": target if to is None else to, **params}, as_json)
+
+
+@click.command()
+@click.option("--base", metavar="REF", help="The git revision to compare with.  [default: HEAD]")
+@click.option("--tests", "only_tests", is_flag=True, help="Print only the test files to run, one a line.")
+@budget_option
+@wait_option
+@context.json_option
+def changes(only_tests: bool, as_json: bool, **params: object) -> None:
+    """Show what your changes touch, and the tests to run."""
+    if not only_tests:
+        _answer("changes", params, as_json)
+        return
+    found = context.ask("changes", params).data
+    paths = [test["path"] for test in found["tests"]]
+    context.show("\n".join(paths), paths, as_json)
+    for note in found["notes"]:
+        click.echo(f"Note: {note}", err=True)
 
 
 @click.command()

@@ -15,7 +15,7 @@ from bearings.errors import BearingsError, InputError, NotReadyError
 
 # Each command's module is imported only when the command is used.
 SECTIONS = {
-    "Code graph": {"index": "graph", "explore": "graph", "read": "graph", "trace": "graph", "export": "graph"},
+    "Code graph": dict.fromkeys(("index", "explore", "read", "trace", "changes", "export"), "graph"),
     "Diagnostics": {"check": "check", "hover": "check"},
     "Workspace": {"dirs": "dirs", "run": "front_ends"},
     "Agents": {"install": "install", "uninstall": "install", "mcp": "front_ends", "hook": "front_ends"},

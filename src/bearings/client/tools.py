@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-RELATIONS = ("callers", "callees", "uses", "hierarchy", "impact", "path")
+RELATIONS = ("callers", "callees", "uses", "members", "hierarchy", "impact", "path")
+GRAPH_METHODS = ("explore", "read", "trace", "changes")
+"""They take a `connection`, to which a standing note is told once."""
 
 # Some hosts show a model only the first 250 characters, so those must stand alone.
 INSTRUCTIONS = (
@@ -70,8 +72,9 @@ TOOLS = {
         Tool(
             "read_node",
             "read",
-            "Read the whole current source of one symbol, with line numbers.",
-            {"node_id": _symbol("An id from another reply, or a qualified name.")},
+            "Read current source with line numbers: a whole symbol, the function around a line, a range of lines, or "
+            "any text file.",
+            {"node_id": _symbol("A name, an id, PATH:Name, PATH:LINE, PATH:FIRST-LAST or PATH.")},
             {"offset": _OFFSET},
         ),
         Tool(
@@ -83,6 +86,7 @@ TOOLS = {
                 "symbol": _symbol("An id from another reply, or a name."),
                 "relation": _text(
                     "uses: every line of any file that reads, writes, calls, imports or mentions it. "
+                    "members: the outline of a class or file, or the map of a folder. "
                     "hierarchy: bases and subclasses. impact: all that depends on it, with the tests to run. "
                     "path: the calls that lead from it to `to`.",
                     *RELATIONS,
@@ -92,6 +96,17 @@ TOOLS = {
                 "to": _symbol("For path: the symbol to reach."),
                 "depth": _number("How many steps to follow."),
                 "offset": _OFFSET,
+            },
+        ),
+        Tool(
+            "trace_changes",
+            "changes",
+            "After edits, learn which tests to run. Returns the symbols that differ from a git revision, what depends "
+            "on them, the lines that still use a removed name, and the test files with reasons and their command.",
+            {},
+            {
+                "base": _text("The revision to compare with. The default is HEAD."),
+                "budget": _number("The most characters to return."),
             },
         ),
         Tool(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bearings.daemon.service import Params, Progress
 
 # Language servers are too slow to start for one question, and would need a sandbox inside the sandbox.
-IN_PROCESS_METHODS = ("index", "explore", "read", "trace", "search", "export")
+IN_PROCESS_METHODS = ("index", "explore", "read", "trace", "changes", "search", "export")
 
 
 class Gateway:

@@ -49,14 +49,25 @@ def ping(service: Service, params: Params, progress: Progress) -> tuple[str, obj
 
 
 def question(name: str, service: Service, params: Params, progress: Progress) -> tuple[str, object]:
-    """Besides the question's own, `params` may hold `wait`: the seconds to wait for indexing, or null for no limit."""
+    """Besides the question's own, `params` may hold `wait`: the seconds to wait for indexing, or null for no limit.
+
+    With `connection`, any name for the asker, a standing note is told once, and again only beside an empty answer.
+    """
+    from bearings.answers.gaps import standing_notes
     from bearings.answers.questions import QUESTIONS
 
     params = dict(params)
+    connection = params.pop("connection", None)
     wait = params.pop("wait", DEFAULT_WAIT_SECONDS)
     if wait is not None and not (type(wait) in (int, float) and 0 <= wait <= MAX_WAIT_SECONDS):
         raise InputError(f"wait must be a number of seconds from 0 to {MAX_WAIT_SECONDS:,}")
-    return QUESTIONS[name](_current_view(service, wait, progress), params)
+    view = _current_view(service, wait, progress)
+    text, record = QUESTIONS[name](view, params)
+    if isinstance(connection, str):
+        shorter = service.told.without_repeats(connection, text, standing_notes(view, text))
+        is_empty = 0 in (getattr(record, "total", None), getattr(record, "total_matches", None))
+        text = text if is_empty else shorter
+    return text, record
 
 
 def index(service: Service, params: Params, progress: Progress) -> tuple[str, object]:
@@ -119,5 +130,5 @@ METHODS: dict[str, Callable[[Service, Params, Progress], tuple[str, object]]] = 
     "index": index,
     "export": export,
     "status": status,
-    **{name: functools.partial(question, name) for name in ("explore", "read", "trace", "search")},
+    **{name: functools.partial(question, name) for name in ("explore", "read", "trace", "changes", "search")},
 }

@@ -6,6 +6,8 @@ import contextlib
 import threading
 import time
 
+from bearings.daemon.told import Told
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -26,6 +28,7 @@ class Service:
         self.in_daemon = in_daemon
         self.started = time.monotonic()
         self.diagnostics: DiagnosticMethods | None = None
+        self.told = Told()
         self._index: Index | None = None
         self._index_lock = threading.Lock()
         self._diagnostics_lock = threading.Lock()

@@ -272,6 +272,7 @@ class Index:
             why_empty=why_empty,
             from_imports=builder.from_imports,
             text_cache=self._text_cache,
+            macros=builder.circumstances.macros,
         )
 
     def _build(self, wanted: Wanted, includable: dict[str, Found]) -> set[str]:

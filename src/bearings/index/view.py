@@ -72,6 +72,8 @@ class View:
     from_imports: dict[str, list[str]] = field(default_factory=dict)
     """What was derived from the import edges. Views share it for as long as these stay the same."""
     text_cache: TextCache = field(default_factory=TextCache)
+    macros: Mapping[str, dict[str, str]] = field(default_factory=dict)
+    """For each language, how its files' macros were treated."""
 
     def source(self, path: str) -> Source:
         return Source(self.text(path))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import itertools
 import os
+import uuid
 from typing import Any
 
 import anyio.to_thread
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
+from bearings.client.tools import GRAPH_METHODS
 from bearings.daemon.gateway import Gateway
 from bearings.errors import BearingsError
 from bearings.workspace import worktrees
@@ -23,9 +25,12 @@ class Connection:
     def __init__(self, main_root: str) -> None:
         self.main_root = main_root
         self._gateways = {main_root: Gateway(main_root)}
+        self._name = uuid.uuid4().hex
 
     async def ask(self, method: str, params: dict[str, Any], ctx: Context[Any, Any] | None = None) -> str:
         """The reply's text. A failure is raised as a ToolError, which the model gets to read."""
+        if method in GRAPH_METHODS:
+            params = params | {"connection": self._name}
         loop = asyncio.get_running_loop()
         steps = itertools.count(1)  # MCP's progress must only grow, while each phase counts from zero.
         wanted = True

@@ -58,6 +58,7 @@ class Api:
             "search": Call(parameters.Search, functools.partial(self._question, "search")),
             "read": Call(parameters.Read, functools.partial(self._question, "read")),
             "trace": Call(parameters.Trace, functools.partial(self._question, "trace")),
+            "changes": Call(parameters.Changes, functools.partial(self._question, "changes")),
             "problems": Call(parameters.Problems, self._problems),
         }
 

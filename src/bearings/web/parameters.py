@@ -71,6 +71,10 @@ class Trace(InWorkspace, kw_only=True):
     budget: int | None = None
 
 
+class Changes(InWorkspace, kw_only=True):
+    base: str | None = None
+
+
 class Problems(InWorkspace, kw_only=True):
     scope: Literal["changed", "new", "all"] = "changed"
     file: str | None = None

@@ -104,12 +104,14 @@ class Hooks(HostHooks):
 
     def call_tool(self) -> Reply:
         from bearings.client.connection import Client
-        from bearings.client.tools import TOOLS
+        from bearings.client.tools import GRAPH_METHODS, TOOLS
 
         method = TOOLS[str(self.tool)].method or ""
         params = {name: value for name, value in self.event["tool_input"].items() if value is not None}
         if method in ("diagnostics", "workspace_errors") and "maxDiagnostics" in self._config():
             params["max_diagnostics"] = self._config()["maxDiagnostics"]
+        if method in GRAPH_METHODS:
+            params["connection"] = f"dsh:{self.identity()}"
         reply = Client(self.checkout()).ask(method, params, timeout=TOOL_SECONDS)
         return {"text": reply.text, "data": reply.data}
 

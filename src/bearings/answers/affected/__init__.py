@@ -1,0 +1,1 @@
+"""Which tests may run a piece of code, and the commands that run them."""

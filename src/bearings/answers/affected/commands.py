@@ -1,0 +1,133 @@
+"""The commands that run some test files, where the runner is plain. They are shown, and never run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bearings.index.view import View
+
+_PYTHON_SETTINGS = ("pytest.ini", "conftest.py", "pyproject.toml", "setup.cfg", "tox.ini")
+_SUITE = re.compile(rb"^\s*(TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\(\s*(\w+)\s*,", re.MULTILINE)
+_FILTERS = {b"TEST_P": "*/{}.*", b"TYPED_TEST": "{}/*", b"TYPED_TEST_P": "*/{}/*"}
+_GOOGLETEST = "ctest"
+
+
+class _Run(NamedTuple):
+    folder: str
+    program: str
+    arguments: list[str]
+
+
+def commands_for(view: View, paths: list[str]) -> tuple[list[str], list[str]]:
+    """To be run in the main root. Also gives the files whose runner is not known."""
+    grouped: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    unknown = []
+    for path in paths:
+        header = view.graph.symbols.header(path)
+        find = _RUNNERS.get(header.language if header else "")
+        if run := find and find(view, path):
+            grouped[run.folder, run.program] |= dict.fromkeys(run.arguments)
+        else:
+            unknown.append(path)
+    return [_command(folder, program, list(arguments)) for (folder, program), arguments in grouped.items()], unknown
+
+
+def _command(folder: str, program: str, arguments: list[str]) -> str:
+    if program == _GOOGLETEST:
+        return f"GTEST_FILTER={shlex.quote(':'.join(arguments))} ctest  # in the build folder, after building"
+    if program == "cargo test":
+        arguments = [part for argument in arguments for part in argument.split(" ", 1)]
+    if "" in arguments:  # One of the files is a crate's root, whose tests no filter picks out.
+        arguments = []
+    command = f"{program} {shlex.join(arguments)}".rstrip()
+    return f"(cd {shlex.quote(_as_path(folder))} && {command})" if folder else command
+
+
+def _python(view: View, path: str) -> _Run | None:
+    text = view.text(path)
+    settings = [each for name in _PYTHON_SETTINGS for each in _above(view, path, name)]
+    uses_pytest = [
+        each for each in settings if each.endswith(("pytest.ini", "conftest.py")) or b"pytest" in view.text(each)
+    ]
+    manage = next(_above(view, path, "manage.py"), None)
+    if uses_pytest or b"pytest" in text or (not manage and re.search(rb"^(async )?def test", text, re.MULTILINE)):
+        folder = next((os.path.dirname(each) for each in uses_pytest if not each.endswith(".py")), "")
+        return _Run(folder, "python -m pytest", [_relative(path, folder)])
+    if manage:
+        folder = os.path.dirname(manage)
+        return _Run(folder, "python manage.py test", [_relative(path, folder).removesuffix(".py").replace("/", ".")])
+    is_plain = b"unittest" in text and b"django" not in text
+    return _Run("", "python -m unittest", [_as_path(path)]) if is_plain else None
+
+
+def _javascript(view: View, path: str) -> _Run | None:
+    text = view.text(path)
+    manifests = list(_above(view, path, "package.json"))
+    folder = os.path.dirname(manifests[0]) if manifests else ""
+    programs = {b"vitest": "npx vitest run", b"jest": "npx jest --runTestsByPath"}
+    imported = {b"vitest": programs[b"vitest"], b"@jest/globals": programs[b"jest"], b"node:test": "node --test"}
+    for module, program in imported.items():
+        if re.search(rb"""['"]%s['"]""" % module, text):
+            return _Run(folder, program, [_relative(path, folder)])
+    for manifest in manifests if b"@playwright/test" not in text else ():
+        for runner, program in programs.items():
+            if re.search(rb'"%s[" ]' % runner, view.text(manifest)):
+                return _Run(os.path.dirname(manifest), program, [_relative(path, os.path.dirname(manifest))])
+    return None
+
+
+def _rust(view: View, path: str) -> _Run | None:
+    manifest = next(_above(view, path, "Cargo.toml"), None)
+    if manifest is None:
+        return None
+    folder = os.path.dirname(manifest)
+    top, *parts = _relative(path, folder).removesuffix(".rs").split("/")
+    if top == "tests" and parts:
+        is_target = len(parts) == 1 or _exists(view, os.path.join(folder, top, parts[0], "main.rs"))
+        is_target = is_target and b"autotests" not in view.text(manifest)
+        return _Run(folder, "cargo test", [f"--test {parts[0]}" if is_target else "--tests"])
+    targets = [
+        flag
+        for flag, root in (("--lib", "lib.rs"), ("--bins", "main.rs"))
+        if _exists(view, os.path.join(folder, "src", root))
+    ]
+    if top != "src" or not targets or parts[0] == "bin":
+        return _Run(folder, "cargo test", ["--tests"])
+    module = "::".join(part for part in parts if part not in ("lib", "main", "mod"))
+    return _Run(folder, f"cargo test {' '.join(targets)} --", [module and f"{module}::"])
+
+
+def _googletest(view: View, path: str) -> _Run | None:
+    suites = _SUITE.findall(view.text(path))
+    if not suites or not any(view.files_that_may_hold({word}) for word in (b"gtest", b"gmock")):
+        return None
+    return _Run("", _GOOGLETEST, [_FILTERS.get(macro, "{}.*").format(name.decode()) for macro, name in suites])
+
+
+def _above(view: View, path: str, name: str) -> Iterator[str]:
+    """The files of a name in the folders around a path, the nearest first."""
+    folder = path
+    while folder != (folder := os.path.dirname(folder)):
+        if _exists(view, os.path.join(folder, name)):
+            yield os.path.join(folder, name)
+
+
+def _exists(view: View, path: str) -> bool:
+    return path in view.others or view.graph.symbols.header(path) is not None
+
+
+def _relative(path: str, folder: str) -> str:
+    return _as_path(path.removeprefix(folder and f"{folder}/"))
+
+
+def _as_path(path: str) -> str:
+    """Never taken for an option."""
+    return f"./{path}" if path.startswith(("-", "@")) else path
+
+
+_RUNNERS = {"python": _python, "typescript": _javascript, "rust": _rust, "cpp": _googletest}

@@ -1,0 +1,64 @@
+"""The state of a walk from changed code to tests: what is still to visit, and how each test file was reached."""
+
+from __future__ import annotations
+
+import heapq
+from typing import NamedTuple
+
+# How far a step is from a certain call. A way whose steps add up to more than the limit is given up.
+LIKELY, POSSIBLE = 1, 2
+MAX_DOUBT = 4
+
+
+class Way(NamedTuple):
+    """How something was reached. Ways sort the surest and shortest first."""
+
+    doubt: int = 0
+    steps: int = 0
+    start: str = ""
+    """The name of the changed symbol."""
+    last: str = ""
+    """The name of the latest symbol on the way."""
+    link: str = ""
+    """The latest step that was not a call, in words."""
+
+    def then(self, doubt: int = 0, link: str = "") -> Way:
+        return Way(self.doubt + doubt, self.steps + 1, self.start, self.last, link or self.link)
+
+
+class Hit(NamedTuple):
+    way: Way
+    line: int
+    symbol: int
+    """The test or helper, or zero."""
+
+
+Goal = tuple[str, int, str]
+"""What to do, with a symbol's id or a file's path."""
+
+
+class Trail:
+    def __init__(self) -> None:
+        self.hits: dict[str, Hit] = {}
+        self.visited = 0
+        self._best: dict[Goal, Way] = {}
+        self._waiting: list[tuple[Way, Goal]] = []
+
+    def add(self, goal: Goal, way: Way) -> None:
+        known = self._best.get(goal)
+        if way.doubt <= MAX_DOUBT and (known is None or way[:2] < known[:2]):
+            self._best[goal] = way
+            heapq.heappush(self._waiting, (way, goal))
+
+    def hit(self, path: str, way: Way, line: int = 0, symbol: int = 0) -> None:
+        known = self.hits.get(path)
+        if way.doubt <= MAX_DOUBT and (known is None or way[:2] < known.way[:2]):
+            self.hits[path] = Hit(way, line, symbol)
+
+    def next(self) -> tuple[Goal, Way] | None:
+        while self._waiting:
+            way, goal = heapq.heappop(self._waiting)
+            if self._best[goal] is way:
+                self.visited += 1
+                return goal, way
+        return None

@@ -1,0 +1,61 @@
+"""Finds the searched files that a written path means."""
+
+from __future__ import annotations
+
+import os
+
+from bearings.errors import InputError
+from bearings.index.jobs import BINARY_PROBE
+from bearings.index.reading import MEGABYTE
+from bearings.index.texts import MAX_SEARCHED_BYTES
+from bearings.index.view import View
+
+
+def shown_path(view: View, written: str) -> str:
+    """As replies give it. The main root is the empty path."""
+    absolute = os.path.normpath(view.workspace.absolute(written.replace("\\", "/")))
+    return "" if absolute == view.workspace.main.path else view.workspace.shown(absolute)
+
+
+def all_paths(view: View) -> list[str]:
+    """Of the files that may be shown."""
+    return [header.path for header in view.graph.symbols.headers()] + list(view.others)
+
+
+def files_named(view: View, written: str) -> list[str]:
+    """The file with that path, or else those whose paths end so."""
+    path = shown_path(view, written)
+    if view.graph.symbols.header(path) or path in view.others:
+        return [path]
+    if path in view.secrets:
+        raise InputError(f"{path} may hold secrets, so it is never shown.")
+    return sorted(each for each in all_paths(view) if each.endswith(f"/{path}"))
+
+
+def refuse_if_left_out(view: View, written: str) -> None:
+    """Says why a file or folder that exists was not found. Of what lies outside the roots it says nothing."""
+    path = shown_path(view, written)
+    absolute = view.workspace.absolute(path)
+    if path in view.problems:
+        raise InputError(f"{path} is not searched: {view.problems[path]}.")
+    if "\0" in path or not view.workspace.root_of(os.path.realpath(os.path.dirname(absolute))):
+        return
+    if os.path.islink(absolute):
+        raise InputError(f"{path} is a link, and links are not followed.")
+    if os.path.isdir(absolute) and any(each.startswith(path and f"{path}/") for each in all_paths(view)):
+        raise InputError(f"{path or '.'} is a folder. The relation `members` gives a map of it.")
+    if os.path.exists(absolute):
+        raise InputError(f"{path} is not searched: it is ignored, excluded, or an empty folder.")
+
+
+def require_text(view: View, path: str) -> None:
+    """Of a file that has no symbols."""
+    if path in view.others:
+        is_large = view.others[path].size > MAX_SEARCHED_BYTES
+        if is_large or not os.access(view.workspace.absolute(path), os.R_OK):
+            why = f"larger than {MAX_SEARCHED_BYTES // MEGABYTE} MB" if is_large else "unreadable"
+            raise InputError(f"{path} is not searched: it is {why}.")
+    elif why := view.other_texts.unsearched.get(path, ""):
+        raise InputError(f"{path} is not searched: {why}.")
+    if b"\0" in view.text(path)[:BINARY_PROBE]:
+        raise InputError(f"{path} is not text.")

@@ -1,0 +1,49 @@
+"""The symbols of one file as they nest."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bearings.store.graph import Graph
+
+
+class Entry(NamedTuple):
+    """One place of a symbol."""
+
+    id: int
+    kind: str
+    name: str
+    """Without its qualifier."""
+    line: int
+    end_line: int
+    flags: int
+    parent: int
+    """The position of the entry around it, or -1 for the file's own."""
+
+
+def outline_of(graph: Graph, path: str) -> list[Entry]:
+    """In source order, the file first. Empty for a file that is not in the graph."""
+    located = graph.symbols.file(path)
+    rows = located[0].rows_of_file(located[1]) if located else range(0)
+    if not located or not rows:
+        return []
+    segment = located[0]
+    spans = {row: segment.span_of(row) for row in rows}
+    entries: list[Entry] = []
+    around: list[tuple[int, str]] = []
+    for row in [rows[0], *sorted(rows[1:], key=lambda row: (spans[row][0], -spans[row][1]))]:
+        line, end_line = spans[row]
+        qualifier, name, _, _ = segment.texts_of(row)
+        while len(around) > 1 and not _holds(entries[around[-1][0]], around[-1][1], qualifier, line, end_line):
+            around.pop()
+        id_, parent = graph.aliases.canonical(segment.id_of(row)), around[-1][0] if around else -1
+        entries.append(Entry(id_, segment.kind_of(row), name, line, end_line, segment.flags_of(row), parent))
+        around.append((len(entries) - 1, qualifier))
+    return entries
+
+
+def _holds(outer: Entry, outer_qualifier: str, qualifier: str, line: int, end_line: int) -> bool:
+    """Symbols that share their lines may be neighbours, as in `int x, y;`."""
+    if (outer.line, outer.end_line) == (line, end_line):
+        return len(qualifier) > len(outer_qualifier)
+    return outer.line <= line and end_line <= outer.end_line
