@@ -204,6 +204,17 @@ def test_a_late_result_comes_with_the_next_delta(project):
     assert places(project.delta().new) == [("shapes.py", 3)]
 
 
+def test_a_stop_that_cannot_wait_for_the_result_says_so_once(project):
+    project.check("shapes.py")
+    with stalled(project):
+        project.edit({"shapes.py": TAKES_ONE + WRONG}, wait_ms=50)
+        project.delta(occasion="stop", wait_ms=50)
+        assert project.text.startswith("Still checking shapes.py") and "call lsp_workspace_errors" in project.text
+        project.delta(occasion="stop", wait_ms=50)
+        assert project.text == ""
+    assert places(project.delta(occasion="stop").new) == [("shapes.py", 3)]
+
+
 def test_a_late_result_is_not_told_once_fixed(project):
     project.check("shapes.py")
     with stalled(project):

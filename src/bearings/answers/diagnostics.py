@@ -94,7 +94,9 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
 
 def is_worth_staying_for(delta: Delta) -> bool:
     """Whether an agent that is about to stop should hear it first."""
-    return bool(delta.total_new or delta.total_may_predate or delta.unchecked or delta.dependents_pending)
+    return bool(
+        delta.total_new or delta.total_may_predate or delta.unchecked or delta.dependents_pending or delta.notes
+    )
 
 
 def coverage_reply(coverage: Coverage) -> tuple[str, Coverage]:

@@ -91,6 +91,8 @@ class Author:
 
     def announce(self, files: dict[str, Text]) -> None:
         with self._calls.lock:
+            if not self.open_calls:  # Generated code is no edit, but what it broke meanwhile is not this call's doing.
+                self._sorted.foreign.update(filter(self._pool.is_by_product, self._journal.since(self.generation)))
             self.sort()
             self._begin(files, set() if files else set(psutil.pids()))
 
@@ -173,19 +175,20 @@ class Author:
             changed, self.generation = self._journal.since(self.generation), generation
             in_background = self._runs_in_background()
             for path, before in changed.items():
-                is_own = None if self._pool.is_by_product(path) else self._is_own(path, in_background)
                 announced = [call.files[path] for call in self.open_calls if path in call.files]
                 if announced:
                     self._named_before.add(path)
                     self._sorted.own.setdefault(path, announced[0] if before is NoText.UNKNOWN else before)
-                elif is_own is False:
+                    continue
+                if self._pool.is_by_product(path):
+                    continue
+                is_own = self._is_own(path, in_background)
+                if is_own is False:
                     self._sorted.foreign.add(path)
-                elif not self._pool.is_by_product(path):
-                    self._sorted.own.setdefault(path, before)
-                    if in_doubt or not is_own:
-                        self._sorted.doubtful.add(path)
-                elif not self.open_calls:
-                    self._sorted.foreign.add(path)
+                    continue
+                self._sorted.own.setdefault(path, before)
+                if in_doubt or not is_own:
+                    self._sorted.doubtful.add(path)
 
     def _is_own(self, path: str, in_background: bool) -> bool | None:
         """For a file that none of its calls named. None if that cannot be told."""

@@ -372,6 +372,8 @@ class Conversation:
             for path in self._unexpanded:
                 reason = "the files that depend on it are not known yet, as the graph is still being built"
                 news.unchecked.append(Unchecked(path=path, status="checking", reason=reason))
+            if is_last_chance and (checks.jobs or checks.backlog or self._unexpanded):
+                news.notes.append("You will not be held back again, so call lsp_workspace_errors before you finish.")
         if news.cut_off:
             first, *others = map(self._pool.guide.workspace().shown, news.cut_off)
             news.notes.append(
