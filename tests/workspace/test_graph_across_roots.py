@@ -98,6 +98,6 @@ def test_exploring_inside_the_sandbox(monkeypatch, backend, abi):
             script = 'echo "def square_area(side): pass" >> ../lib/geometry.py; "$0" explore square_area'
             done = world.run("sh", "-c", script, BEARINGS)
             assert f"{world.lib}/geometry.py" in done.stdout, done.stderr
-            assert bool(os.listdir(world.state / "run")) == (abi is None)  # It started no daemon.
+            assert any((world.state / "run").glob("*.lock")) == (abi is None)  # It started no daemon.
         finally:
             world.call(BEARINGS, "stop")
