@@ -4,7 +4,7 @@
 Usage: compilers.py [SUBJECT...] [--edits N] [--seed N] [--only N...]     (after .ci/install-servers; needs clang-19)
 
 Each edit starts from the untouched tree, in a new conversation. The agent then tries to stop, and again for as long as
-it is told that something is still being checked. `compilers_subjects.py` describes the languages and trees.
+something is still being checked. `compilers_subjects.py` describes the languages and trees.
 """
 
 import argparse
@@ -22,7 +22,9 @@ from typing import NamedTuple
 import measure
 from compilers_subjects import SUBJECTS, Error, Subject, corpus
 
-MAX_STOPS = 30
+from bearings.client.connection import Client
+
+MAX_STOPS = 100
 HARMLESS_EVERY = 5
 
 _ROW = re.compile(r"^(\S+):(\d+):\d+  error  ", re.MULTILINE)
@@ -44,6 +46,7 @@ class Edit(NamedTuple):
 class Agent:
     def __init__(self, root: Path, environment: dict[str, str]) -> None:
         self.root, self.environment = root, environment
+        self.client = Client(str(root))
 
     def edit(self, conversation: str, path: str, text: str) -> str:
         """All that the agent is told of an edit."""
@@ -53,10 +56,16 @@ class Agent:
         (self.root / path).write_text(text)
         told = [self._hook(conversation, "PostToolUse", **call, tool_response={})]
         for _ in range(MAX_STOPS):
+            was_busy = self._is_busy()
             told.append(self._hook(conversation, "Stop", stop_hook_active=False))
-            if "Still checking" not in told[-1]:
+            if not was_busy and "Still checking" not in told[-1]:
                 break
         return "\n".join(filter(None, told))
+
+    def _is_busy(self) -> bool:
+        """A stop says only once that a check goes on."""
+        servers = self.client.ask("status", {}).data["servers"] or ()
+        return any(server["state"] in ("starting", "checking") for server in servers)
 
     def _hook(self, conversation: str, name: str, **more: object) -> str:
         event = {"session_id": conversation, "cwd": str(self.root), "hook_event_name": name, **more}
@@ -102,7 +111,7 @@ def run(name: str, options: argparse.Namespace) -> Counter[str]:
         paths = sorted(path for pattern in subject.sources for path in root.glob(pattern))
         texts = {str(path.relative_to(root)): path.read_text() for path in paths}
         compiler = subject.compiler(root)
-        before = compiler.errors(list(texts))
+        before = [] if subject.compiles_cleanly else compiler.errors(list(texts))
         total = Counter(files=len(texts))
         for number, edit in enumerate(edits(subject, texts, options.edits, random.Random(options.seed))):
             if options.only and number not in options.only:

@@ -48,6 +48,8 @@ class Subject(NamedTuple):
     server: tuple[str, Path]
     compiler: Callable[[Path], Compiler]
     prepare: Callable[[Path], None] = lambda root: None
+    compiles_cleanly: bool = False
+    """It saves a first build. If it is untrue, errors count as missed."""
 
 
 _PROTOTYPE = r"^(?P<head> *(?!return|else|typedef|delete|new)[A-Za-z_][\w:<> ]*[ *&]+(?P<name>\w+)\()"
@@ -275,8 +277,8 @@ def prepare_petgraph(root: Path) -> None:
 
 _CLANGD = "clangd", Path(shutil.which("clangd-19") or "clangd")
 SUBJECTS = {
-    "c": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis),
-    "cpp": Subject(C, "ninja", ("src/*.cc", "src/*.h"), _CLANGD, Clang, prepare_ninja),
+    "c": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis, compiles_cleanly=True),
+    "cpp": Subject(C, "ninja", ("src/*.cc", "src/*.h"), _CLANGD, Clang, prepare_ninja, compiles_cleanly=True),
     "python": Subject(
         PYTHON, "rich", ("**/*.py",), ("pyright", TOOLS / "pyright/node_modules/.bin/pyright-langserver"), Pyright
     ),

@@ -106,3 +106,12 @@ def test_deno_checks_its_projects(checked, home):
         assert project.edit({"lib/greet.ts": "export const greet = (name: string): string => name;\n"}).fixed == 1
     assert places(project.edit({"main.ts": 'import chalk from "npm:chalk@5";\nchalk("");\n'}).new) == [("main.ts", 1)]
     assert "Run `deno install`" in project.text
+
+
+@pytest.mark.toolchains
+def test_deno_follows_imported_json(checked, home):
+    user = 'import en from "./en.json" with { type: "json" };\nconsole.log(en.title);\n'
+    project = checked(f'--- deno.json\n{{}}\n--- en.json\n{{"title": 1}}\n--- main.ts\n{user}', "deno")
+    assert project.check("main.ts").status == "clean", project.text
+    assert places(project.edit({"en.json": '{"heading": 1}'}).new) == [("main.ts", 2)], project.text
+    assert project.edit({"en.json": '{"title": 2}'}).fixed == 1

@@ -42,7 +42,8 @@ def troubles(workspace: Workspace) -> list[Trouble]:
         elif language.name == "typescript":
             found |= dict.fromkeys(_typescript(project, workspace, chosen))
         elif language.name == "python" and (advice := projects.missing_environment(project)):
-            found[Trouble(f"python: imports fail because {advice}")] = None
+            # Its packages may have been installed for the system's interpreter, as in a container.
+            found[Trouble(f"python: imports may fail because {advice}", is_fatal=False)] = None
     return list(found)
 
 
@@ -88,7 +89,9 @@ def _broken_configurations(project: Project, language: Language, workspace: Work
 def _typescript(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[Trouble]:
     if not projects.is_deno(project.folder):
         if advice := projects.missing_packages(project):
-            yield Trouble(f"typescript: imports fail because {advice}")
+            # A package.json alone often holds only a formatter, and one further down a documentation site.
+            is_main = project.folder == project.root and os.path.isfile(os.path.join(project.folder, "tsconfig.json"))
+            yield Trouble(f"typescript: imports fail because {advice}", is_fatal=is_main)
     elif project.folder != workspace.main.path:  # The list of servers speaks for the main root.
         try:
             discovery.choose(project, chosen, workspace)

@@ -99,8 +99,9 @@ class Cargo:
         run = None if self._without_harness else self._run(["--workspace", "--all-targets"])
         if run and cargo_failures.is_unfetched(run.complaints):
             verdict.untested[""] = f"the dependencies of the tests are not downloaded. {cargo_failures.FETCH}"
+            self._judge([self._run(["--workspace"])], verdict)
             verdict.expiry = time.monotonic() + RETRY_SECONDS
-            return self._judge([self._run(["--workspace"])], verdict)
+            return verdict
         self._without_harness |= _without_harness(run) if run else set()
         if run and not self._without_harness:
             return self._judge([run], verdict)

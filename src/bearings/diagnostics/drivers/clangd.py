@@ -128,8 +128,9 @@ class ClangdDriver(Driver):
                 self._told_early.add(path)
                 findings[path] = found
         findings |= self._compile({path: text for path, text in texts.items() if path not in findings})
-        if not self._is_pretending:
-            self._last_told |= {path: found for path, found in findings.items() if not isinstance(found, str)}
+        for path, listed in findings.items():
+            if not self._is_pretending and not isinstance(listed, str) and extension_of(path) in C_SOURCES:
+                self._last_told[path] = listed
         return findings
 
     def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
@@ -218,6 +219,9 @@ class ClangdDriver(Driver):
             self._quick = self._server(lambda path: False)
             self._quick.max_open = MAX_QUICK
             self._quick.launch()
+        for other, opened in list(self._quick.documents.items()):
+            if other != path and opened.text != self.text_of(other):
+                self._quick.hide(other)  # This file may include it.
         is_ready = self._quick.can_edit(path, text) and path in self._quick.published
         self._quick.submit(path, text)
         if not is_ready:
@@ -236,7 +240,8 @@ class ClangdDriver(Driver):
                 continue
             found = self._records(path, text, reports[path])
             if extension_of(path) in C_HEADERS and _errors(found):
-                found = self._in_context(path, text, found)
+                findings[path] = self._in_context(path, text, found)  # It rests on an includer, so it is not kept.
+                continue
             findings[path] = self._remembered[path, text] = found
             if len(self._remembered) > MAX_REMEMBERED:
                 self._last_told.pop(self._remembered.popitem(last=False)[0][0], None)

@@ -13,7 +13,6 @@ _CACHES = ("~/.cache/deno", "~/Library/Caches/deno")
 
 class DenoDriver(GenericDriver):
     sees_unsaved_imports = True
-    follows_pulled_in = True
 
     def configure(self) -> None:
         self.setup = ", ".join(map(self.launcher.workspace.shown, self.configuration_files()))

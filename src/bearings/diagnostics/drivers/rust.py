@@ -129,7 +129,7 @@ class RustDriver(Driver):
         return findings
 
     def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
-        verdict = self._current_verdict()
+        verdict = self._verdict or self._current_verdict()
         found: list[Gap] = []
         for gate in self._features.left_out(path, text, lines, verdict):
             reason = self._why_shut(path, gate, verdict)
