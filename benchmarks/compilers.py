@@ -30,7 +30,7 @@ HARMLESS_EVERY = 5
 _ROW = re.compile(r"^(\S+):(\d+):\d+  error  ", re.MULTILINE)
 _ALSO_BROKEN = re.compile(r"^Also newly broken: (.*)\.$", re.MULTILINE)
 _MACRO = re.compile(r"^#\s*define (\w+)((?:.*\\\n)*.*)", re.MULTILINE)
-_ADMISSION = re.compile(r"Could not check|Not checked|not checked")
+_ADMISSION = re.compile(r"Could not check|Not checked|not checked|^Also newly broken: .* more\.$", re.MULTILINE)
 
 
 class Edit(NamedTuple):
@@ -102,7 +102,7 @@ def main() -> int:
 
 def run(name: str, options: argparse.Namespace) -> Counter[str]:
     subject = SUBJECTS[name]
-    with measure.scratch_home() as home, measure.scratch_copy(corpus(subject.corpus)) as root:
+    with measure.scratch_home() as home, measure.scratch_copy(corpus(subject.corpus) / subject.folder) as root:
         subject.prepare(root)
         (home / "config.toml").write_text(f"[diagnostics]\nserver_path.{subject.server[0]} = '{subject.server[1]}'\n")
         agent = Agent(root, {"PATH": os.environ["PATH"], "HOME": str(root.parent / "home"), "BEARINGS_HOME": str(home)})
@@ -147,7 +147,8 @@ def grade(edit: Edit, told: str, before: list[Error], after: list[Error]) -> tup
     rows = [(path, int(line)) for path, line in _ROW.findall(told)]
     named = {path for path, _ in rows}
     for listed in _ALSO_BROKEN.findall(told):
-        named.update(re.split(r", | and ", listed))
+        for folder, grouped, single in re.findall(r"([^\s{]*)\{(.*?)\}|([^\s,]+)", listed):
+            named.update([single] if single else (folder + name for name in grouped.split(", ")))
     invented = [row for row in rows if row not in given]
     missed = broken - named
     is_admitted = bool(_ADMISSION.search(told))

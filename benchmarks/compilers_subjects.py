@@ -50,23 +50,26 @@ class Subject(NamedTuple):
     prepare: Callable[[Path], None] = lambda root: None
     compiles_cleanly: bool = False
     """It saves a first build. If it is untrue, errors count as missed."""
+    folder: str = "."
+    """The part of the corpus that is used."""
 
 
-_PROTOTYPE = r"^(?P<head> *(?!return|else|typedef|delete|new)[A-Za-z_][\w:<> ]*[ *&]+(?P<name>\w+)\()"
+_PROTOTYPE = r"^(?P<head>[ \t]*(?!return|else|typedef|delete|new)[A-Za-z_][\w:<> ]*[ *&]+(?P<name>\w+) ?\()"
 _PARAMETERS = r"(?P<rest>(?!void\))[^;{}()]+\)(?: const)?;)"
 _HEADERS = (".h",)
 C = Language(
     {
         "rename function": Change(_PROTOTYPE + _PARAMETERS, None, _HEADERS),
-        "rename field": Change(r"^ +(?!return|goto|break)[A-Za-z_][\w:<> ]*[ *]+(?P<name>\w{4,});", None, _HEADERS),
-        "rename type": Change(r"^(?:\} |(?:struct|class) (?=\w+ [{:]))(?P<name>\w+)", None, _HEADERS),
-        "rename constant": Change(r"^(?:#define (?=\w+ \S)| +(?=\w+,$))(?P<name>[A-Zk]\w+)", None, _HEADERS),
+        "rename field": Change(r"^[ \t]+(?!return|goto|break)[A-Za-z_][\w:<> ]*[ *]+(?P<name>\w{4,});", None, _HEADERS),
+        "rename type": Change(r"^(?:\} |(?:struct|class) (?:[A-Z0-9_]+ )?(?=\w+\s[{:]))(?P<name>\w+)", None, _HEADERS),
+        "rename constant": Change(r"^(?:#define (?=\w+[ \t]+\S)|[ \t]+(?=\w+,$))(?P<name>\w+)", None, _HEADERS),
         "change signature": Change(_PROTOTYPE + _PARAMETERS, r"\g<head>char **added, \g<rest>", _HEADERS),
         "delete export": Change(_PROTOTYPE + _PARAMETERS, "", _HEADERS),
         "change definition": Change(
-            r"^(?P<head>(?!static)\w[\w:]* [ *]*(?:\w+::)?(?P<name>\w+)\()(?P<rest>(?!void\))[^;{}()]+\) \{)",
+            r"^(?P<head>(?!static)\w[\w:]* [ *]*(?:\w+::)?(?P<name>\w+) ?\()"
+            r"(?P<rest>(?!void\))[^;{}()]+\)(?: const)?\s\{)",
             r"\g<head>char **added, \g<rest>",
-            (".c", ".cc"),
+            (".c", ".cc", ".cpp"),
         ),
     },
     comment="/* A new comment. */\n",
@@ -235,14 +238,15 @@ def prepare_redis(root: Path) -> None:
     _write_database(root, ["clang-19", "-std=c11", "-DREDIS_STATIC=", *folders], sources)
 
 
-def prepare_ninja(root: Path) -> None:
-    """What it builds on Linux."""
-    sources = [
-        path
-        for path in root.glob("src/*.cc")
-        if not re.search(r"win32|\.in\.|browse|normalize_test|helper_test", path.name)
-    ]
-    _write_database(root, ["clang++-19", "-std=c++11", "-DUSE_PPOLL"], sources)
+def prepare_lua(root: Path) -> None:
+    _write_database(root, ["clang-19", "-DLUA_ANSI"], list(root.glob("*.c")))
+
+
+def prepare_box2d(root: Path) -> None:
+    """The library alone, without its demonstration and tests."""
+    for folder in ("extern", "testbed", "unit-test"):
+        shutil.rmtree(root / folder, ignore_errors=True)
+    _write_database(root, ["clang++-19", "-std=c++11", "-Iinclude", "-Isrc"], list(root.glob("src/**/*.cpp")))
 
 
 def prepare_typescript(root: Path) -> None:
@@ -258,7 +262,7 @@ def prepare_typescript(root: Path) -> None:
     (root / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
 
 
-def prepare_petgraph(root: Path) -> None:
+def prepare_indexmap(root: Path) -> None:
     """With the dependencies of its default features, from Debian's copies, and without the tests that need more."""
     for folder in ("tests", "benches"):
         shutil.rmtree(root / folder)
@@ -266,9 +270,9 @@ def prepare_petgraph(root: Path) -> None:
     del manifest["dev-dependencies"]
     for name in [name for name, entry in manifest["dependencies"].items() if entry.get("optional")]:
         del manifest["dependencies"][name]
-    manifest["features"] = {name: [] for name in manifest["features"]} | {"default": manifest["features"]["default"]}
+    manifest["features"] = {name: [] for name in manifest["features"]}
     (root / "Cargo.toml").write_text(tomlkit.dumps(manifest))
-    for name in ("indexmap", "hashbrown", "fixedbitset", "autocfg"):
+    for name in ("hashbrown", "autocfg"):
         shutil.copytree(corpus(name), root.parent / "vendor" / name)
     (root / ".cargo").mkdir()
     source = f"[source.crates-io]\nreplace-with = 'debian'\n[source.debian]\ndirectory = '{root.parent / 'vendor'}'\n"
@@ -276,21 +280,14 @@ def prepare_petgraph(root: Path) -> None:
 
 
 _CLANGD = "clangd", Path(shutil.which("clangd-19") or "clangd")
+_PYRIGHT = "pyright", TOOLS / "pyright/node_modules/.bin/pyright-langserver"
+_TSC = "tsc", TOOLS / "typescript7/node_modules/.bin/tsc"
+_RUST_ANALYZER = "rust-analyzer", TOOLS / "rust/bin/rust-analyzer"
 SUBJECTS = {
-    "c": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis, compiles_cleanly=True),
-    "cpp": Subject(C, "ninja", ("src/*.cc", "src/*.h"), _CLANGD, Clang, prepare_ninja, compiles_cleanly=True),
-    "python": Subject(
-        PYTHON, "rich", ("**/*.py",), ("pyright", TOOLS / "pyright/node_modules/.bin/pyright-langserver"), Pyright
-    ),
-    "typescript": Subject(
-        TYPESCRIPT,
-        "tfjs-core",
-        ("**/*.ts",),
-        ("tsc", TOOLS / "typescript7/node_modules/.bin/tsc"),
-        Tsc,
-        prepare_typescript,
-    ),
-    "rust": Subject(
-        RUST, "petgraph", ("src/**/*.rs",), ("rust-analyzer", TOOLS / "rust/bin/rust-analyzer"), Cargo, prepare_petgraph
-    ),
+    "c": Subject(C, "redis", ("*.[ch]",), _CLANGD, Clang, prepare_lua, compiles_cleanly=True, folder="deps/lua/src"),
+    "cpp": Subject(C, "box2d", ("**/*.cpp", "**/*.h"), _CLANGD, Clang, prepare_box2d, compiles_cleanly=True),
+    "python": Subject(PYTHON, "packaging", ("**/*.py",), _PYRIGHT, Pyright),
+    "typescript": Subject(TYPESCRIPT, "tfjs-core", ("**/*.ts",), _TSC, Tsc, prepare_typescript),
+    "rust": Subject(RUST, "indexmap", ("src/**/*.rs",), _RUST_ANALYZER, Cargo, prepare_indexmap),
+    "redis": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis, compiles_cleanly=True),
 }
