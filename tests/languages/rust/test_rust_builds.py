@@ -40,6 +40,10 @@ def test_a_caller_leads_to_the_twin_that_is_built_with_it(tmp_path):
         colored! { fn tint() {} } // #color
         #[cfg(not(feature = "color"))] fn tint() {} // #plain
         #[cfg(feature = "color")] mod inner;
+        mod plain;
+        --- src/plain.rs
+        #![cfg(not(feature = "color"))]
+        fn run() { super::paint() } // @calls paint#plain @may_call none
         --- src/inner.rs
         fn run() {
             super::paint(); // @calls paint#color @may_call none

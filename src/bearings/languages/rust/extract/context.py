@@ -54,7 +54,7 @@ class Holder:
         self.condition = ""
         """Of its items' entries. What encloses those, such as a function, may have one of its own."""
         self.whole_condition = ""
-        """All that the file puts on the code here."""
+        """That of all the items and statements around the code here."""
         self.shares_macros = False
         self.wrapper = ""
         """The path of the macro that its items are given to."""

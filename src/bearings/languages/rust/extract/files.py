@@ -39,11 +39,10 @@ def extract_file(file: SourceFile, facts: Facts) -> None:
     reader.broken_bodies = parsed.broken_bodies
     reader.has_static_macros = _INDENTED_STATIC.search(file.text) is not None
     facts.unparsed += parsed.unparsed
-    facts.publish(keys.file(facts.path), Entry("file", facts.file_id))
     children = parsed.root.named_children
     preamble = inner_preamble(children)
     facts.definitions[0].doc = preamble.doc
-    reader.holder.whole_condition = preamble.condition
+    facts.publish(keys.file(facts.path), Entry("file", facts.file_id, condition=preamble.condition))
     reader.holder.shares_macros = preamble.shares_macros
     if is_test_only(preamble.condition):
         reader.holder.flags = kinds.TEST

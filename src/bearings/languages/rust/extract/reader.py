@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from bearings.facts import kinds
 from bearings.facts.depth import Depth
-from bearings.facts.expressions import Expr, Op
+from bearings.facts.expressions import Expr, Member, Op
 from bearings.facts.file_facts import Facts
 from bearings.facts.operations import outside
 from bearings.languages.kit.scopes import ScopeStack
@@ -161,8 +161,8 @@ class Reader:
             column += self._first_column
         index = self.shared.share(expression)
         condition = self.holder.whole_condition
-        # Tests are part of the build that is assumed anyway.
-        if condition and condition != "test" and kind not in UNCONDITIONAL_SITES:
+        # Tests are part of the build that is assumed anyway, and a field has no twins.
+        if condition and condition != "test" and kind not in UNCONDITIONAL_SITES and type(expression) is not Member:
             conditional = Op(operations.CONDITIONAL, (index, condition))
             self.sites.add(kind, self.source, row + self.first_line, column, conditional)
             return index

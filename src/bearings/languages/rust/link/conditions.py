@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
+from bearings.languages.rust import keys
 from bearings.languages.rust.link import cfg, crates, packages
 
 if TYPE_CHECKING:
@@ -66,13 +67,17 @@ def _unmet(rules: Rules, path: str, condition: str, build: cfg.Build) -> int:
 
 
 def _build_of(rules: Rules, path: str, condition: str) -> cfg.Build:
-    if not condition:
-        declaration = crates.declaration(rules, path)
-        return _ANY_BUILD if declaration is None else build_of(rules, declaration.path, declaration.condition)
+    if condition:
+        return _narrowed(rules, build_of(rules, path, ""), path, condition)
+    declaration, files = crates.declaration(rules, path), rules.table.lookup(keys.file(path))
+    outer = _ANY_BUILD if declaration is None else build_of(rules, declaration.path, declaration.condition)
+    return _narrowed(rules, outer, path, files[0].condition) if files and files[0].condition else outer
+
+
+def _narrowed(rules: Rules, outer: cfg.Build, path: str, condition: str) -> cfg.Build:
     expanded = _WRAPPER.sub(lambda macro: f"all({_wrapper_condition(rules, path, macro[0])})", condition)
     package = packages.nearest(rules, posixpath.dirname(path))
-    conditions = [*build_of(rules, path, "").conditions, cfg.parse(expanded)]
-    return cfg.Build(conditions, {} if package is None else package.manifest.features)
+    return cfg.Build([*outer.conditions, cfg.parse(expanded)], {} if package is None else package.manifest.features)
 
 
 def _wrapper_condition(rules: Rules, path: str, key: str) -> str:
