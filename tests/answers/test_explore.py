@@ -167,3 +167,16 @@ def test_names_split_into_words(name, parts):
 )
 def test_forms_of_a_word_share_a_stem(forms):
     assert len({words.stem(form) for form in forms.split()}) == 1
+
+
+def test_the_related_symbols_of_a_field_include_who_writes_the_one_it_overrides(project):
+    code = project("""
+        --- a.py
+        class Base:
+            size = 2
+        class Box(Base):
+            size = 3
+        def grow(base: Base):
+            base.size = 4
+    """)
+    assert "grow a.py:6 writes Box.size through Base.size" in code.text("explore", query="Box.size")

@@ -12,17 +12,18 @@ from bearings.records import Excerpt, Symbol
 from bearings.search.focus import best_line
 
 MAX_LINE = 400  # Characters. A longer line is generated.
-OPENING_LINES = 20  # Enough to see what a function does; every excerpt gets these before any gets more.
+OPENING_LINES = 22  # Enough to see what a function does; every excerpt gets these before any gets more.
 SHORT_TAIL = 4  # Lines that are cheaper to show than to make the agent ask for.
-OPENING_CHARACTERS = 1700
-OUTLINE_LINES, OUTLINE_CHARACTERS = 4, 300  # For a class that merely matches, whose methods say more.
+OPENING_CHARACTERS = 1800
+OUTLINE_LINES, OUTLINE_CHARACTERS = 3, 200  # For a class that merely matches best, whose methods say more.
 CONTEXT, REPORT_CONTEXT = 2, 6  # Lines on each side of the one that matched.
 REPORT_OPENING = 2  # A report has many suspects, and what they do where it points says more than how they begin.
 MAX_FOCUSED_LINES = 3000
 NAMED_SHARE = 0.8  # Of the room.
-WEAKEST_WITH_SOURCE = 0.45
+WEAKEST_WITH_SOURCE = 0.3
 MAX_PASSED_OVER = 3
 SMALLEST_EXCERPT = 150
+_SCOPES = frozenset({"file", "namespace", "module"})
 CHANGING = "Some matches are listed without source, as their files are being changed right now."
 
 
@@ -49,7 +50,7 @@ def choose(view: View, matching: Matching, room: int, *, fill: bool) -> Shown:
             break
         symbol = view.graph.symbol(id_, *matching.cited.get(id_, (None, 0)))
         assert symbol is not None
-        if rank >= matching.named and symbol.kind in ("file", "namespace", "module"):
+        if rank >= matching.named and symbol.kind in (kinds.CONTAINER_KINDS if rank else _SCOPES):
             continue
         if any(each.path == symbol.path and each.line <= symbol.line <= each.end_line for each in shown.excerpts):
             continue

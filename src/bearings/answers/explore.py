@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from bearings.answers import excerpts, explore_text, gaps, lookup, quoted, use_links, wording
-from bearings.answers.matching import match, scope_of
+from bearings.answers.matching import Matching, match, scope_of
 from bearings.answers.neighbourhood import neighbourhood
 from bearings.index.view import View
 from bearings.records import Exploration, Symbol
 from bearings.search import names
 
 MAX_QUERY = 100_000  # Characters: a long bug report with its logs.
-SHORT_ANSWER = 6200  # What a short question's answer keeps to, unless it is given a budget.
+SHORT_ANSWER = 5600  # What a clear answer keeps to, unless it is given a budget.
+CLEAR_SHARE = 0.4  # Of the query's words.
 # Shares of the budget. What one part leaves goes to the source.
-NEIGHBOURHOOD_SHARE, EXACT_NEIGHBOURHOOD_SHARE, LIST_SHARE, REPORT_LIST_SHARE = 0.06, 0.15, 0.06, 0.14
+NEIGHBOURHOOD_SHARE, EXACT_NEIGHBOURHOOD_SHARE, LIST_SHARE, REPORT_LIST_SHARE = 0.06, 0.15, 0.04, 0.14
 MAX_SEEDS = 3
 MAX_FURTHER, MAX_FURTHER_FOR_EXACT = 12, 3  # Matches without source, unless a budget is given.
 
@@ -32,7 +33,7 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
         notes += [f"{wording.name_of(best[0])}: {note}" for note in gaps.symbol_notes(view, best[0])]
     elif not matching.is_report and (similar := lookup.symbols_of(graph, names.suggest(graph, query))):
         notes.append(f"Similar names: {', '.join(wording.name_of(symbol) for symbol in similar)}.")
-    if not (fill or matching.is_exact or matching.is_report):
+    if not fill and best and _is_clear(matching, best[0]):
         budget = SHORT_ANSWER
     room = budget - wording.notes_size(notes) - explore_text.FRAME - min(len(query), explore_text.MAX_QUERY)
 
@@ -52,6 +53,14 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
         call_paths=around.paths,
         notes=notes + shown.notes + around.notes,
     )
+
+
+def _is_clear(matching: Matching, best: Symbol) -> bool:
+    """Whether a sentence's best match is plain from its name, so that lesser ones need not be shown."""
+    if matching.is_exact or matching.is_report:
+        return False
+    name = best.name.lower().encode()
+    return sum(needle in name for needle in matching.needles) >= CLEAR_SHARE * len(matching.needles)
 
 
 def _listed(view: View, ids: list[int], shown: excerpts.Shown, room: int, further: int) -> list[Symbol]:

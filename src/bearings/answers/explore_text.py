@@ -9,7 +9,14 @@ from bearings.store.graph import Graph
 FRAME = 180  # Characters of headings and counts.
 MAX_QUERY = 100
 MAX_DOC = 160
-_VERBS = {"calls": "calls", "may_call": "may call", "references": "refers to", "instantiates": "constructs"}
+_VERBS = {
+    "calls": "calls",
+    "may_call": "may call",
+    "references": "refers to",
+    "instantiates": "constructs",
+    "reads": "reads",
+    "writes": "writes",
+}
 _PASSIVES = {"calls": "called by", "may_call": "may be called by", "references": "referred to by"}
 
 

@@ -24,15 +24,18 @@ def needles_of(texts: Iterable[str]) -> list[bytes]:
 
 
 def best_line(source: bytes, needles: list[bytes], shown: int) -> int | None:
-    """Counted from 0. None unless it says more than any of the first `shown` lines does."""
+    """Counted from 0. None unless it has a word that the first `shown` lines lack."""
     text = source.lower()
     worths: dict[int, float] = defaultdict(float)
+    adds_a_word: set[int] = set()
     for needle in needles:
         lines = _lines_with(text, needle)
+        if min(lines, default=0) >= shown:
+            adds_a_word |= lines
         for line in lines:
             worths[line] += 1 + 1 / math.sqrt(len(lines))
     best = max(sorted(worths), key=worths.__getitem__, default=-1)
-    return best if best >= shown else None
+    return best if best in adds_a_word else None
 
 
 def _lines_with(text: bytes, needle: bytes) -> set[int]:
