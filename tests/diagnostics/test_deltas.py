@@ -193,6 +193,19 @@ def test_cuts_are_counted_and_the_other_dependents_follow(checked):
     assert later == ["user4.py", "user5.py", "user6.py"]
 
 
+def test_broken_files_that_a_delta_has_no_room_for_are_named_in_the_next(checked, monkeypatch):
+    monkeypatch.setattr("bearings.answers.diagnostics.MAX_DELTA_CHARACTERS", 560)
+    users = "".join(f"--- app/user{n:02}.py\nfrom shapes import area\narea(1)\n" for n in range(15))
+    project = checked(PROJECT + users, "ty")
+    assert project.edit({"shapes.py": TAKES_TWO}).unnamed_files
+    told = project.text
+    assert "app/{user00.py, user01.py" in told and "whose names will follow" in told
+    project.delta(occasion="stop")
+    assert all((told + project.text).count(f"user{n:02}.py") == 1 for n in range(15))
+    project.delta(occasion="stop")
+    assert project.text == ""
+
+
 def test_a_late_result_comes_with_the_next_delta(project):
     project.check("shapes.py")
     with stalled(project):

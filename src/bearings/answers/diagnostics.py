@@ -13,7 +13,7 @@ from bearings.workspace.model import Workspace
 
 MAX_CHARACTERS = 9_500  # Hosts cut or lose a reply of more than 10,000.
 MAX_DELTA_CHARACTERS = 6_300  # A hook adds the roots to it.
-MAX_FILE_LIST = 3_000  # A broken file's name matters more than another row of one that was named.
+MAX_FILE_LIST = 4_000  # A broken file's name matters more than another row of one that was named.
 MAX_MESSAGE = 400  # Of one row; the record has the rest.
 MAX_REASON = 700
 MAX_REASONS = 4
@@ -62,6 +62,7 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
         new=_shown(workspace, delta.new),
         may_predate=_shown(workspace, delta.may_predate),
         broken_files=[workspace.shown(path) for path in delta.broken_files],
+        unnamed_files=[workspace.shown(path) for path in delta.unnamed_files],
         checked=[workspace.shown(path) for path in delta.checked],
         unchecked=_shown(workspace, delta.unchecked),
     )
@@ -77,19 +78,24 @@ def delta_reply(workspace: Workspace, delta: Delta) -> tuple[str, Delta]:
         )
     closing += _note_lines(delta.notes)
     lines: list[str] = []
+    unnamed = delta.unnamed_files
     if delta.total_new:
         lines.append(f"{cause} introduced {counted(delta.total_new, noun)}:")
-        for_names = min(_size(delta.broken_files) + len(delta.broken_files), MAX_FILE_LIST)
+        for_names = min(_size([*unnamed, *delta.broken_files]) + len(delta.broken_files), MAX_FILE_LIST) + MAX_MESSAGE
         rows = _rows(delta.new, delta.total_new, MAX_DELTA_CHARACTERS - for_names - _size([*lines, *closing]))
         lines += rows
         named = {each.path for each in delta.new[: len(rows) - 1]}
         is_cut = bool(rows) and rows[-1].startswith("… ")
-        if is_cut and (unnamed := [path for path in delta.broken_files if path not in named]):
-            lines.append(f"Also newly broken: {_file_list(unnamed)}.")
+        if is_cut:
+            unnamed = [*unnamed, *(path for path in delta.broken_files if path not in named)]
+    if unnamed:
+        opening = "Also newly broken" if delta.total_new else "Also newly broken by earlier edits"
+        listed, unnamed = _file_list(unnamed, MAX_DELTA_CHARACTERS - MAX_MESSAGE - _size([*lines, *closing]))
+        lines.append(f"{opening}: {listed}.")
     if delta.total_may_predate:
         lines.append(f"{counted(delta.total_may_predate, noun)} that may predate {it}:")
         lines += _rows(delta.may_predate, delta.total_may_predate, MAX_DELTA_CHARACTERS - _size([*lines, *closing]))
-    return "\n".join([*lines, *closing]), delta
+    return "\n".join([*lines, *closing]), replace(delta, unnamed_files=unnamed)
 
 
 def is_worth_staying_for(delta: Delta) -> bool:
@@ -193,14 +199,23 @@ def _tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
-def _file_list(paths: list[str]) -> str:
-    named: list[str] = []
-    room = MAX_FILE_LIST
-    for path in paths:
-        if (room := room - len(path) - 2) < 0:
-            return f"{', '.join(named)} and {len(paths) - len(named):,} more"
-        named.append(_one_line(path, MAX_REASON))
-    return ", ".join(named)
+def _file_list(paths: list[str], room: int) -> tuple[str, list[str]]:
+    """As many as fit, with a folder written once. Also gives the others."""
+    folders: defaultdict[str, list[str]] = defaultdict(list)
+    left = []
+    for path in sorted(set(paths)):
+        folder, slash, name = path.rpartition("/")
+        room -= len(name) + 2 + (0 if folder + slash in folders else len(folder) + 3)
+        if room < 0:
+            left.append(path)
+        else:
+            folders[folder + slash].append(name)
+    groups = [
+        f"{folder}{{{', '.join(names)}}}" if folder and len(names) > 1 else ", ".join(folder + name for name in names)
+        for folder, names in folders.items()
+    ]
+    more = f" and {len(left):,} more, whose names will follow" if left else ""
+    return _one_line(", ".join(groups), MAX_CHARACTERS) + more, left
 
 
 def _rows(listed: list[Diagnostic], total: int, room: int, advice: str = "") -> list[str]:

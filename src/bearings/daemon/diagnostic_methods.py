@@ -223,8 +223,10 @@ class DiagnosticMethods:
         }
         conversation = self._conversations.get(given.conversation)
         delta = conversation.delta(given.occasion, self._real(given.files), original, limits, lingers=given.lingers)
+        is_wanted = given.occasion != "stop" or delta.unnamed_files or replies.is_worth_staying_for(delta)
         text, delta = replies.delta_reply(self._guide.workspace(), delta)
-        if given.occasion == "stop" and not replies.is_worth_staying_for(delta):
+        conversation.name_later([self._guide.workspace().absolute(path) for path in delta.unnamed_files])
+        if not is_wanted:
             text = ""
         missed = [told for token, told in list(self._replies) if token in given.missed]
         text = "\n".join(filter(None, [*missed[-1:], text]))

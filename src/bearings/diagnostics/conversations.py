@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from bearings.diagnostics import dependents, gaps, handover
 from bearings.diagnostics.authorship import BACKGROUND_SECONDS, SHELL_CALL_SECONDS, Author, Calls, Changes
 from bearings.diagnostics.checks import Checks, Job
@@ -98,6 +100,7 @@ class Conversation:
         self._authorship: set[bool] = set()
         """For the edits that are owed, whether each is surely the conversation's own."""
         self._foreign_until = 0
+        self._unnamed: list[str] = []
         self._excuses: dict[str | Session, str] = {}
         """Why a file, or all of a server's, could not be checked. It is told again only after a success."""
         self._said: set[object] = set()
@@ -155,7 +158,17 @@ class Conversation:
             elif ending:
                 news.notes.append("An earlier edit is still being checked. Any new errors of this one will follow.")
         self._save()
-        return _as_delta(news, limits.max_diagnostics)
+        unnamed: list[str] = []
+        if occasion != "batched edit":
+            unnamed, self._unnamed = (
+                [path for path in self._unnamed if path not in news.checked or path in self._ledger.broken],
+                [],
+            )
+        return replace(_as_delta(news, limits.max_diagnostics), unnamed_files=unnamed)
+
+    def name_later(self, paths: list[str]) -> None:
+        """Keep the newly broken files that a reply had no room for."""
+        self._unnamed += paths
 
     def _gather(self, news: _News, occasion: Occasion, deadline: float, expiry: float) -> None:
         checks, is_last_chance = self._checks, occasion == "stop"

@@ -86,6 +86,8 @@ class Delta(Struct, frozen=True, kw_only=True):
     """`edit`; `unknown` if the changes were made outside its tool calls, or beside another's; or `mixed`."""
     broken_files: list[str]
     """Each file with a new diagnostic, listed or cut."""
+    unnamed_files: list[str] = []
+    """Newly broken files that no reply has had room to name."""
     checked: list[str]
     unchecked: list[Unchecked]
     dependents_pending: int

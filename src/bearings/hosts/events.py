@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 TOOLS_LINE = (
     "Bearings is available: to find or understand code call explore_codebase before grep or reading files, "
-    "trace_symbol before changing a function, and lsp_workspace_errors before you finish. From a shell: "
+    "trace_symbol before changing a function, and trace_changes and lsp_workspace_errors before you finish. "
+    "From a shell: "
     "`bearings explore QUERY`."
 )
 ONLY_MAIN_ROOT = "The workspace has no shared directory any more: write only inside the main root."
