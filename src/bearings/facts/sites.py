@@ -102,11 +102,20 @@ class Sites:
     def put_back(self, site: Site) -> None:
         self.add(site.kind, site.source, site.line, site.column, site.expression)
 
-    def adopt(self, mark: int, former: int, source: int) -> None:
+    def is_last(self, expression: int, kind: int) -> bool:
+        numbers = self.numbers
+        count = len(numbers)
+        return count > 0 and numbers[count - 1] == expression and numbers[count - 2] & KIND_MASK == kind
+
+    def expressions_since(self, mark: int, kind: int) -> list[int]:
+        numbers = self.numbers
+        return [numbers[at + 2] for at in range(mark, len(numbers), WIDTH) if numbers[at + 1] & KIND_MASK == kind]
+
+    def adopt(self, mark: int, former: int, source: int, only_uses: bool = False) -> None:
         """Give one symbol's sites to another: those in a declaration are made before its symbol is."""
         numbers = self.numbers
         for at in range(mark, len(numbers), WIDTH):
-            if numbers[at] == former:
+            if numbers[at] == former and (not only_uses or numbers[at + 1] & KIND_MASK >= kinds.FIRST_USE):
                 numbers[at] = source
 
     def put_first(self, mark: int) -> None:

@@ -27,6 +27,8 @@ class Linker:
         """Of the site being linked. `site_targets` may change it, where only linking knows where an edge starts."""
         self._place = 0
         self._edges: list[int] = []
+        self.use_kind = 0
+        """`used_symbols` may set this to the kind of its edges, where only linking tells a type from a value."""
 
     def link(self, path: str, body: Body) -> Linked:
         resolver = self.resolver
@@ -37,6 +39,7 @@ class Linker:
         declared_as: dict[int, int] = {}
         calls: list[Targets | None] = [None] * len(body.shared)
         uses: list[list[int] | None] = [None] * len(body.shared)
+        use_kinds = [0] * len(body.shared)
         sites = body.sites
         for at in range(0, len(sites), WIDTH):
             source, place, index = sites[at], sites[at + 1], sites[at + 2]
@@ -46,7 +49,11 @@ class Linker:
             if kind >= FIRST_USE:
                 ids = uses[index]
                 if ids is None:
+                    self.use_kind = 0
                     ids = uses[index] = self._guarded_uses(path, index)
+                    use_kinds[index] = self.use_kind
+                if use_kinds[index] and kind != kinds.IMPORTS_NAME:
+                    place += use_kinds[index] - kind
                 for target in ids:
                     edges.append(source)
                     edges.append(target)

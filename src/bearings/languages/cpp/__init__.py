@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from bearings.languages.cpp.keys import FILE, HEADER_SUFFIXES, MODULE_SUFFIXES, SOURCE_SUFFIXES
+from bearings.languages.cpp.keys import FILE, FRAGMENT_SUFFIXES, HEADER_SUFFIXES, MODULE_SUFFIXES, SOURCE_SUFFIXES
 from bearings.languages.language import Language, SourceFile
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Cpp(Language):
         ".C": "cpp",
         ".c": "c",
     }
-    fragments: ClassVar = {".inc": "cpp", ".def": "cpp"}
+    fragments: ClassVar = dict.fromkeys(FRAGMENT_SUFFIXES, "cpp")
     has_macros = True
 
     def extract(self, file: SourceFile, facts: Facts) -> None:

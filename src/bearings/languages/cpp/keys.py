@@ -14,6 +14,8 @@ HEADER_SUFFIXES: Final = (".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh", ".
 MODULE_SUFFIXES: Final = (".cppm", ".ccm", ".cxxm", ".c++m", ".ixx")
 """Other files see into a module's interface as into a header."""
 
+FRAGMENT_SUFFIXES: Final = (".inc", ".def")
+
 # The steps of a scope.
 IN_NAMESPACE: Final = "+"
 USING_NAMESPACE: Final = "~"
@@ -33,6 +35,12 @@ NESTED: Final = "nested "
 """Before `Outer::Inner`, for a class that is defined outside the one that declares it."""
 OPAQUE: Final = "opaque "
 """Before the name of a class that a source file defines, and that its headers may have declared."""
+CONSTANT: Final = "#"
+"""Before the name of a macro that takes no arguments and calls nothing."""
+TABLE: Final = "table "
+"""Before the base name of a file that is included in the braces of a table, whose type the entry has."""
+FRAGMENT: Final = "fragment "
+"""Before the base name of an `.inc` or `.def` file, for each source file that includes it."""
 NAMESPACE_ALIAS: Final = "namespace "
 USING: Final = "using "
 """Before a namespace, for the using-directives that headers put in it."""
@@ -64,6 +72,10 @@ TAKES_ARGUMENTS: Final = 512
 
 def is_source(path: str) -> bool:
     return path.lower().endswith(SOURCE_SUFFIXES)
+
+
+def is_fragment(path: str) -> bool:
+    return path.lower().endswith(FRAGMENT_SUFFIXES)
 
 
 def local_key(path: str, name: str) -> str:

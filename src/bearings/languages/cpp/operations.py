@@ -47,6 +47,18 @@ DEFINED_FUNCTION: Final = 35
 """A definition's scope, key, spelling, `c` if it is const, and then its parameters' types."""
 DEFINED_VARIABLE: Final = 36
 """A definition's scope and name."""
+TYPE_NAME: Final = 37
+"""A scope, and a name that is used there as a type."""
+SLOT: Final = 38
+"""A struct or an array that braces initialise, and an item's position as text, which is empty if it is not known."""
+STORED: Final = 39
+"""A field, variable or slot, and a name that is put in it."""
+FRAGMENT_TABLE: Final = 40
+"""The path of a file that holds the rows of another file's table."""
+DESTROY: Final = 41
+"""An object that is destroyed, or the `DEREFERENCE` of a pointer that is deleted."""
+DESTROY_PARTS: Final = 42
+"""The scope of a destructor."""
 
 
 def typed(base: Expr, shape: str) -> Op:

@@ -8,7 +8,7 @@ from bearings.facts import kinds
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr, Name, Op
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.extract import declarations, names, symbols, types
+from bearings.languages.cpp.extract import declarations, expressions, names, symbols, types, uses
 from bearings.languages.cpp.extract.reader import NO_TEMPLATE, Context, Owner, Reader
 from bearings.languages.cpp.operations import typed
 from bearings.languages.cpp.syntax import words
@@ -30,6 +30,7 @@ class Head:
         self.name = ""
         self.written = ""
         """The class or namespace before the name."""
+        self.name_start = self.name_end = 0
         self.angle = 0
         """The `<` of a specialisation."""
         self.is_symbol = True
@@ -58,7 +59,7 @@ def class_specifier(reader: Reader, i: int, flags: int) -> tuple[int, Expr, str]
     if head.name:
         type_ = _definition(reader, head)
     elif kind == "enum":
-        _enumerators(reader, opener, operations.builtin("int"), "")
+        _enumerators(reader, opener, operations.builtin("int"), "", "")
     else:
         declarations.in_braces(reader, opener)  # The members of an anonymous union are its owner's.
     reader.start, reader.lead = outer_start, lead
@@ -143,7 +144,8 @@ def _name(reader: Reader, head: Head, spans: list[tuple[int, int]], end: int, fl
     likely = [span for span in spans if span[1] > span[0] + 1 or not reader.is_macro(tokens[span[0]])]
     likely = likely or [span for span in spans if tokens[span[0]] not in reader.decorations]
     if likely:
-        parts = reader.cursor.name_parts(likely[-1][0], likely[-1][1])
+        head.name_start, head.name_end = likely[-1]
+        parts = reader.cursor.name_parts(head.name_start, head.name_end)
         last = parts.pop()
         head.name, head.angle = last.name, last.angle
         head.written = "::".join([part.name for part in parts if part.name])
@@ -161,12 +163,18 @@ def _definition(reader: Reader, head: Head) -> Expr:
     id_ = 0
     if head.is_symbol:
         id_ = symbols.define(reader, kind, spelt, head.opener, reader.closers[head.opener], 0, "", qualifier)
+    reader.source = id_ or outer.source
     if head.written:
+        uses.qualifiers(reader, head.name_start, head.name_end)
         reader.enter(f"{reader.scope}\n{head.written}")
+    if head.angle:
+        uses.type_name(reader, head.angle - 1, name)
     entry = Entry(kind, id_, None, template.parameters, keys.SCOPED if head.is_scoped else 0)
     entry.generics, entry.origin, entry.name = template.names or owner.generics, reader.scope, name
     if kind != "enum":
         entry.bases = _bases(reader, head.colon, head.opener, id_)
+    elif head.colon < head.opener:
+        types.type_at(reader, head.colon + 1)
     inner_scope = f"{reader.scope}\n{_publish(reader, head, entry, qualifier, spelt)}"
     type_ = operations.unary(operations.CLASS, inner_scope)
     if owner.in_function:
@@ -174,14 +182,15 @@ def _definition(reader: Reader, head: Head) -> Expr:
         outer.types = reader.types
 
     if kind == "enum":
-        _enumerators(reader, head.opener, type_, f"{qualifier}{name}::" if head.is_scoped else "")
+        _enumerators(reader, head.opener, type_, f"{qualifier}{name}::" if head.is_scoped else "", entry.members)
     else:
         inner = reader.owner = Owner(f"{qualifier}{spelt}::", owner.namespace, owner.hidden)
         inner.members, inner.name, inner.generics = entry.members, name, entry.generics
         inner.has_bases = bool(entry.bases)
         reader.enter(inner_scope)
-        reader.source, reader.template = id_ or outer.source, NO_TEMPLATE
+        reader.template = NO_TEMPLATE
         declarations.in_braces(reader, head.opener)
+        entry.names = tuple(inner.fields)
     reader.restore(outer)
     return type_
 
@@ -222,8 +231,8 @@ def _bases(reader: Reader, i: int, end: int, derived: int) -> tuple[Expr, ...]:
     return tuple(bases)
 
 
-def _enumerators(reader: Reader, opener: int, enum: Expr, qualifier: str) -> None:
-    """Those of a scoped enum, which has a `qualifier`, need no entries: `Colour::red` names its type."""
+def _enumerators(reader: Reader, opener: int, enum: Expr, qualifier: str, members: str) -> None:
+    """Only a scoped enum has a `qualifier`."""
     tokens, end = reader.tokens, reader.closers[opener]
     type_ = typed(enum, "")
     i = opener + 1
@@ -234,6 +243,21 @@ def _enumerators(reader: Reader, opener: int, enum: Expr, qualifier: str) -> Non
         if is_name(tokens[i]) and tokens[i + 1] not in ("(", ">"):
             reader.start = reader.lead = i
             id_ = symbols.define(reader, "enumerator", tokens[i], after, after - 1, 0, "", qualifier)
-            if not qualifier and not reader.is_c:
-                symbols.publish(reader, tokens[i], Entry("enumerator", id_, type_))
+            _publish_enumerator(reader, tokens[i], Entry("enumerator", id_, type_), members if qualifier else "")
+            source, reader.source = reader.source, id_
+            value = types.decorations_end(reader, i + 1)
+            if tokens[value] == "=":
+                after = max(after, expressions.expression(reader, value + 1)[0])
+            reader.source = source
+        elif tokens[i + 1] == "(":
+            expressions.expression(reader, i)
         i = after + 1
+
+
+def _publish_enumerator(reader: Reader, name: str, entry: Entry, members: str) -> None:
+    if members:
+        reader.facts.publish(members + name, entry)
+    elif reader.owner.in_function:
+        reader.bind(name, entry.type)
+    else:
+        symbols.publish(reader, name, entry)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.depth import TooDeepError
+from bearings.facts.entries import Entry
 from bearings.languages.cpp.extract import (
     functions,
     macro_uses,
+    names,
     namespaces,
     statements,
     symbols,
@@ -114,7 +116,11 @@ def declaration(reader: Reader, i: int) -> int:
             return statement_end(reader, i)
     if token == "concept" and tokens[i + 2] == "=":
         end = statement_end(reader, i)
-        symbols.define(reader, "alias", following, end, end)
+        id_ = symbols.define(reader, "alias", following, end, end)
+        symbols.publish(reader, following, Entry("alias", id_))
+        source, reader.source = reader.source, id_
+        names.constant(reader, i + 3, end)
+        reader.source = source
         return end
     return _simple(reader, i)
 
@@ -203,6 +209,8 @@ def typedef_or_variable(reader: Reader, specifiers: types.Specifiers, declarator
     name = reader.tokens[declarator.name]
     end = types.decorations_end(reader, declarator.end)
     shape = types.whole_shape(specifiers, declarator)
+    types.parameter_types(reader, declarator.parameters)
     if shape or name != specifiers.spelling:
-        namespaces.alias(reader, name, typed(specifiers.base, shape), end)
+        namespaces.alias(reader, name, typed(specifiers.base, shape), end, specifiers.mark)
+        specifiers.mark = reader.sites.mark()
     return end

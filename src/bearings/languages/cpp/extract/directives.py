@@ -17,6 +17,9 @@ from bearings.languages.cpp.syntax.tokens import Tokens, repaired
 from bearings.languages.cpp.syntax.words import is_name
 
 DIRECTIVE: Final = re.compile(r'#\s*(?:define\s+(\w+)(\([^()]*\))?|(?:include|include_next|import)\s*(["<][^">\n]+))')
+CONDITION: Final = re.compile(r"#\s*(?:(?:el)?if(?:n?def)?|undef)\b")
+WORD: Final = re.compile(r"\b[^\W\d]")
+MAX_CONSTANTS: Final = 5000  # Of one file. The rest of a generated list of registers is left to text search.
 MAY_CALL: Final = re.compile(r"\w\s*\(")
 
 
@@ -27,13 +30,20 @@ def directives(reader: Reader, dead_rows: set[int]) -> None:
     for row, last, directive in reader.text.directives:
         match = DIRECTIVE.match(directive)
         above, previous = previous, directive
-        if match is None or row in dead_rows:
+        if row in dead_rows:
+            continue
+        if match is None:
+            if test := CONDITION.match(directive):
+                _names_in(reader, facts.file_id, row, directive[test.end() :])
             continue
         name, parameters, include = match.groups()
         if include:
             if reader.in_source or row not in reader.unlikely:  # A header often picks among one for each platform.
                 includes.append(include)
             facts.sites.imported_file(facts.file_id, row + 1, 0, operations.unary(operations.INCLUDE, include))
+            if keys.is_fragment(include):
+                reader.fragments[row + 1] = base_name = include[1:].rpartition("/")[2]
+                facts.publish(keys.FRAGMENT + base_name, Entry("includer"))
             continue
         value = directive[match.end() :]
         if not parameters and above.startswith("#ifndef") and above.split()[1:2] == [name] and not value.strip():
@@ -64,14 +74,32 @@ def _publish_macro(reader: Reader, name: str, id_: int, row: int, parameters: st
     if parameters or is_code:
         entry = Entry("macro", id_, None, (), keys.TAKES_ARGUMENTS if parameters else 0)
         symbols.publish(reader, name, entry)
-        if is_code or "*" in value:
+        if is_code or "*" in value or (parameters and WORD.search(value)):
             _macro_body(reader, id_, row, parameters, value)
-            if parameters and ";" not in value:
+            if parameters and ";" not in value and (is_code or "*" in value):
                 entry.type = reader.inliner.inline(reader.last_value)
-    elif not name.isupper():
-        other = without_comments(value).strip()
-        if is_name(other) and other != name:
-            symbols.publish(reader, name, Entry("using", 0, Name("", other)))
+        return
+    other = without_comments(value).strip()
+    renamed = Name("", other) if is_name(other) and other != name else None
+    if renamed is not None and not name.isupper():
+        symbols.publish(reader, name, Entry("using", id_, renamed))
+    elif reader.constants < MAX_CONSTANTS:
+        reader.constants += 1
+        symbols.publish(reader, keys.CONSTANT + name, Entry("macro", id_, renamed))
+    if "." in other or "->" in other:
+        _macro_body(reader, id_, row, "", value)
+    else:
+        _names_in(reader, id_, row, value)
+
+
+def _names_in(reader: Reader, source: int, first_row: int, text: str) -> None:
+    """The uses in a condition, or in a macro's body that is too plain to need reading."""
+    if not WORD.search(text):
+        return
+    for row, tokens in enumerate(directive_rows(text), first_row):
+        for column, token in enumerate(tokens):
+            if is_name(token) and token != "defined" and (not column or tokens[column - 1] != "::"):
+                reader.sites.read(source, row + 1, column, reader.name(token))
 
 
 def _macro_body(reader: Reader, macro: int, row: int, parameters: str, body: str) -> None:
@@ -95,7 +123,7 @@ def _macro_body(reader: Reader, macro: int, row: int, parameters: str, body: str
     reader.restore(outer)
     if len(facts.definitions) > definitions:
         for site in facts.sites.take(mark):
-            if site.kind == kinds.CALLS:
+            if site.kind == kinds.CALLS or site.kind >= kinds.FIRST_USE:
                 facts.sites.add(site.kind, macro, site.line, site.column, site.expression)
     del facts.definitions[definitions:]
     del facts.entries[entries:]

@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.expressions import Call, Expr, Member, Name, Op
-from bearings.facts.kinds import CALLS, REFERENCES
+from bearings.facts.kinds import CALLS, READS
 from bearings.facts.operations import APPLY, led_by
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import names, operators, prefixes, types
+from bearings.languages.cpp.extract import aggregates, names, operators, prefixes, types, uses
 from bearings.languages.cpp.extract.reader import UNKNOWN, Reader
 from bearings.languages.cpp.operations import typed, unary
 from bearings.languages.cpp.syntax.words import (
     CASTS,
+    CLOSERS,
     ENDS,
     PRECEDENCE,
     PREFIX_WORDS,
@@ -22,10 +23,8 @@ from bearings.languages.cpp.syntax.words import (
     words,
 )
 
-POSTFIX: Final = words('( . -> [ ++ -- "')
+POSTFIX: Final = words('( . -> [ ++ -- " <<<')
 SPECIAL: Final = frozenset(ROLES) | CASTS | PREFIX_WORDS | words(":: this operator")
-BEFORE_VALUE: Final = words("( , = { & return ? : )")
-AFTER_VALUE: Final = words(", ) ; } :")
 FACTORIES: Final = words("make_unique make_shared make_optional")
 SUBSCRIPT: Final = unary(operations.OPERATOR, "[]")
 WIDE_STRING: Final = operations.literal("wide")
@@ -101,13 +100,13 @@ def operand(reader: Reader, i: int) -> tuple[int, Expr]:
         name = reader.name(token)
         i, value = i + 1, name
         if following == "(":
+            if token == "offsetof":
+                return _offset_of(reader, i)
             if token == "assert" or (token.isupper() and "_" in token):
                 i, value = _macro_call(reader, i, name)
             return _postfix(reader, i, value, start) if tokens[i] in POSTFIX else (i, value)
-        if following in AFTER_VALUE:
-            if not token.endswith("_"):
-                _refer(reader, start, i, name)
-            return i, value
+        if following != "<<<":
+            uses.value(reader, start, i, name)
     if tokens[i] not in POSTFIX:
         return i, value
     return _postfix(reader, i, value, i - 1 if tokens[i - 1] != ">" else start)
@@ -141,9 +140,13 @@ def _postfix(reader: Reader, i: int, value: Expr, name: int) -> tuple[int, Expr]
                 i, value = i + 2, Member(value, tokens[name])
             else:
                 i, value = _member(reader, name, value)
+            if tokens[i] != "(":
+                value = uses.member(reader, name, i, value)
         elif token == "[":
             value = _subscript(reader, i, value)
             i = reader.closers[i] + 1
+        elif token == "<<<":
+            i = _launch_end(reader, i + 1)
         elif token == "++" or token == "--":
             i += 1
         elif token == '"':
@@ -154,6 +157,23 @@ def _postfix(reader: Reader, i: int, value: Expr, name: int) -> tuple[int, Expr]
         unshared += 1
         if unshared > MAX_UNSHARED and not isinstance(value, int):
             value, unshared = reader.shared.share(value), 0
+
+
+def _launch_end(reader: Reader, i: int) -> int:
+    """Past the `>>>` of a CUDA kernel's launch."""
+    tokens = reader.tokens
+    reader.depth.enter()
+    while tokens[i] != ";" and tokens[i] not in CLOSERS and tokens[i : i + 3] != [">", ">", ">"]:
+        i = max(operand(reader, i)[0], i + 1) if tokens[i] == "(" or tokens[i] not in ROLES else reader.cursor.skip(i)
+    reader.depth.leave()
+    return i + 3 if tokens[i] == ">" else i
+
+
+def _offset_of(reader: Reader, opener: int) -> tuple[int, Expr]:
+    i, value = types.type_at(reader, opener + 1)
+    while reader.tokens[i] in (",", ".") and is_name(reader.tokens[i + 1]):
+        i, value = i + 2, reader.site(READS, i + 1, Member(value, reader.tokens[i + 1]))
+    return reader.closers[opener] + 1, number(reader, "0ul")
 
 
 def _subscript(reader: Reader, opener: int, value: Expr) -> Expr:
@@ -178,6 +198,7 @@ def _member(reader: Reader, i: int, base: Expr) -> tuple[int, Expr]:
     parts = reader.cursor.name_parts(i, end)
     last = parts.pop()
     if parts:
+        uses.qualifiers(reader, i, end)
         base = Name(reader.scope, "::".join([part.name for part in parts]))
     member = Member(base, last.name)
     return end, led_by(APPLY, member, names.template_arguments(reader, last.angle)) if last.angle else member
@@ -191,7 +212,9 @@ def qualified(reader: Reader, start: int) -> tuple[int, Expr]:
     following = tokens[i]
     in_std = tokens[start] == "std"
     if following == "{" and not is_block(reader, i):
-        reader.construct(start, value, arguments(reader, i))
+        if not in_std:
+            reader.site(READS, i - 1 if tokens[i - 1] != ">" else start, value)
+        reader.construct(start, value, aggregates.braces(reader, i, typed(value, "")))
         return reader.closers[i] + 1, typed(value, "")
     if following == "(":
         made = start + 2 if tokens[start + 1] == "::" else start
@@ -201,17 +224,9 @@ def qualified(reader: Reader, start: int) -> tuple[int, Expr]:
                 reader.construct(made, types.type_at(reader, made + 2)[1], given)
             call = Call(value, given)
             return reader.closers[i] + 1, call if in_std else reader.site(CALLS, made, call)
-    elif following in AFTER_VALUE and not in_std and tokens[start] not in reader.types:
-        _refer(reader, start, i, value)
+    elif not in_std and following != "<<<" and (i > start + 1 or tokens[start] not in reader.types):
+        uses.value(reader, start, i, value)
     return i, value
-
-
-def _refer(reader: Reader, start: int, end: int, value: int) -> None:
-    """A name that stands alone may be a function whose address is taken, unless it is spelt like a constant."""
-    name = reader.tokens[end - 1]
-    is_constant = name.isupper() or (name.startswith("k") and name[1:2].isupper())
-    if reader.tokens[start - 1] in BEFORE_VALUE and not is_constant:
-        reader.site(REFERENCES, start, value)
 
 
 def number(reader: Reader, token: str) -> int:

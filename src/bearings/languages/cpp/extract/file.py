@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from bearings.facts.depth import TooDeepError
 from bearings.facts.entries import Entry
 from bearings.facts.file_facts import Facts
-from bearings.languages.cpp import keys
-from bearings.languages.cpp.extract import declarations, directives
+from bearings.languages.cpp import keys, operations
+from bearings.languages.cpp.extract import aggregates, declarations, directives
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.syntax.conditionals import Conditionals
 from bearings.languages.cpp.syntax.macros import expand
@@ -53,7 +54,24 @@ def _code(reader: Reader, file: SourceFile, conditionals: Conditionals) -> None:
 def _read(reader: Reader, file: SourceFile, rows: list[list[str]]) -> None:
     reader.load(_balanced(reader, file, rows))
     reader.begin_body(reader.facts.file_id)
-    declarations.declarations(reader, 0, reader.cursor.count)
+    if keys.is_fragment(file.path) and _holds_rows(reader):
+        _rows(reader)
+    else:
+        declarations.declarations(reader, 0, reader.cursor.count)
+
+
+def _holds_rows(reader: Reader) -> bool:
+    """Whether the file is a list, to be included between braces."""
+    tokens = reader.tokens[: reader.cursor.count]
+    return bool(tokens) and ";" not in tokens and (tokens[0] == "{" or tokens[-1] == ",")
+
+
+def _rows(reader: Reader) -> None:
+    try:
+        aggregates.items(reader, 0, reader.cursor.count, operations.unary(operations.FRAGMENT_TABLE, reader.path))
+    except TooDeepError:
+        reader.depth.level = 0
+        reader.fault(0, reader.cursor.count)
 
 
 def _read_again(reader: Reader, file: SourceFile, rows: list[list[str]], lines: set[int]) -> None:

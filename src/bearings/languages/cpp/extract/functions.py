@@ -13,9 +13,9 @@ from bearings.facts import kinds
 from bearings.facts.depth import TooDeepError
 from bearings.facts.entries import Entry, Parameter
 from bearings.facts.expressions import Expr, Member, Op
-from bearings.facts.operations import text_at
+from bearings.facts.operations import APPLY, text_at
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.extract import expressions, names, statements, symbols, tails, types
+from bearings.languages.cpp.extract import expressions, names, statements, symbols, tails, types, uses
 from bearings.languages.cpp.extract.reader import NO_TEMPLATE, Context, Owner, Reader
 from bearings.languages.cpp.extract.tails import Tail
 from bearings.languages.cpp.operations import typed, unary
@@ -58,9 +58,10 @@ def function(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
     outer = Context(reader)
     if specifiers.flags & words.IS_FRIEND:
         if not tail.body:
+            types.parameter_types(reader, declarator.parameters)
             return tail.end
         reader.owner = Owner(outer.owner.namespace, outer.owner.namespace, outer.owner.hidden)
-    mark = reader.sites.mark()
+    mark = specifiers.mark
     head = _head(reader, specifiers, declarator, tail)
     qualifier = _joined(reader.owner.qualifier, head.written) if head.written else reader.owner.qualifier
     defines = bool(tail.body) or tail.defaulted
@@ -70,9 +71,10 @@ def function(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
     last = tails.last_token(reader, tail)
     flags = 0 if defines else kinds.DECLARATION
     id_ = symbols.define(reader, head.kind, head.name, tail.initialisers or tail.end, last, flags, identity, qualifier)
-    if defines:
-        reader.sites.adopt(mark, reader.source, id_)  # Those of default arguments.
+    reader.sites.adopt(mark, reader.source, id_, not defines)  # A call must lie within its caller's definition.
     _relate(reader, head, id_, defines, mark)
+    if head.name.startswith("~"):
+        _destructor(reader, head, id_, defines)
 
     is_deduced = specifiers.base is types.AUTO
     if tail.body:
@@ -85,6 +87,7 @@ def function(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
         entry = Entry(head.kind, id_, result, head.parameters, head.flags, "", (), outer.template.names, head.spelling)
         symbols.publish(reader, head.key, entry, head.is_local)
     reader.restore(outer)
+    specifiers.mark = reader.sites.mark()
     return last + 1 if tail.body else tail.end
 
 
@@ -134,8 +137,16 @@ def _relate(reader: Reader, head: Head, id_: int, defines: bool, mark: int) -> N
         reader.sites.put_first(mark)
     elif not in_class:
         reader.declared_names.add(head.name)
-    elif reader.owner.has_bases and head.kind == "method" and not head.flags & keys.STATIC:
+    elif reader.owner.has_bases and head.kind == "method" and not head.flags & keys.STATIC and head.name[0] != "~":
         reader.site_of(id_, kinds.OVERRIDES, head.at, Member(unary(operations.CLASS, reader.scope), head.key))
+
+
+def _destructor(reader: Reader, head: Head, id_: int, defines: bool) -> None:
+    parts = unary(operations.DESTROY_PARTS, reader.scope)
+    if defines:
+        reader.site_of(id_, kinds.REFERENCES, head.at, parts)
+    if reader.owner.has_bases and not head.written:
+        reader.site_of(id_, kinds.OVERRIDES, head.at, parts)
 
 
 def _converted_type(reader: Reader, name: int) -> Expr:
@@ -169,6 +180,7 @@ def declared_name(reader: Reader, declarator: types.Declarator) -> tuple[str, st
         return tokens[start], ""
     if tokens[start + 1] == "(" and tokens[start] != "operator":
         return "".join(tokens[start : declarator.name_end]), ""
+    uses.qualifiers(reader, start, declarator.name_end)
     parts = reader.cursor.name_parts(start, declarator.name_end)
     last = parts.pop()
     written = [part.name + names.specialisation(reader, part.angle) if part.angle else part.name for part in parts]
@@ -188,7 +200,12 @@ def _read_body(reader: Reader, qualified: str, tail: Tail, last: int) -> None:
         reader.enter(f"{reader.scope}\n{keys.IN_CONST_METHOD}")
     if tail.initialisers:
         for start, opener in tails.member_initialisers(reader, tail.initialisers)[1]:
-            reader.construct(start, names.named(reader, start, opener), expressions.arguments(reader, opener))
+            named = reader.shared.share(names.named(reader, start, opener, APPLY))
+            reader.site(kinds.WRITES, start, named)
+            given = expressions.arguments(reader, opener)
+            if len(given) == 1:
+                uses.stored(reader, start, named, given[0])
+            reader.construct(start, named, given)
     body(reader, qualified, tail.body, last)
 
 

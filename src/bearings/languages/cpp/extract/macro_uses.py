@@ -8,7 +8,7 @@ from typing import Final
 from bearings.facts import kinds
 from bearings.facts.expressions import Call, Name
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.extract import declarations, expressions, functions, statements, symbols, tails, types
+from bearings.languages.cpp.extract import declarations, expressions, functions, statements, symbols, tails, types, uses
 from bearings.languages.cpp.extract.reader import Context, Reader
 from bearings.languages.cpp.syntax.words import DECLARATION_WORDS, POINTERS, ROLES, is_name
 
@@ -60,7 +60,7 @@ def _is_function(reader: Reader, i: int, after: int, has_type: bool) -> bool:
 
 def _as_type(reader: Reader, i: int, after: int, flags: int) -> int:
     call(reader, i)
-    specifiers = types.Specifiers(after, None, reader.tokens[i], "", flags)
+    specifiers = types.Specifiers(after, None, reader.tokens[i], "", flags, reader.sites.mark())
     declarator = types.declarator(reader, after)
     if declarator.name_end == declarator.name:
         return after
@@ -105,6 +105,9 @@ def _with_body(reader: Reader, i: int, opener: int) -> int:
     identity = f"{reader.path} {qualifier}{name} {' '.join(tokens[i:close])}"
     kind = "test" if is_test else "function"
     reader.begin_body(symbols.define(reader, kind, name, opener, last, 0, identity, qualifier + suite))
+    reader.site(kinds.READS, i, reader.name(macro))
+    if comma < close and is_name(tokens[first]) and macro != "TEST":
+        uses.type_name(reader, first, tokens[comma + 1 if is_boost else first])
     if not is_test:
         symbols.attach_body(reader, opener, last)
         _bind_parameters(reader, comma, close)

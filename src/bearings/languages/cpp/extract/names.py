@@ -8,7 +8,7 @@ from typing import Final
 from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.facts.operations import led_by
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import types
+from bearings.languages.cpp.extract import expressions, types, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.syntax.words import ROLES
 
@@ -20,13 +20,27 @@ NEEDLESS_SPACE: Final = re.compile(r"(?<!\w) | (?!\w)")
 
 
 def named(reader: Reader, start: int, end: int, apply: int = operations.TEMPLATE) -> Expr:
-    """What a name means. `apply` is the operation for the template arguments of its last part."""
+    """What a name means. `apply` is the operation for the template arguments of its last part.
+
+    This makes the sites of its qualifiers. With `TEMPLATE` the name is a type's, and its last part has a site too.
+    """
     tokens, local_types = reader.tokens, reader.types
     first = tokens[start]
+    is_type = apply == operations.TEMPLATE
     if end == start + 1:
-        return local_types[first] if first in local_types else Name(reader.scope, first)
+        if first in local_types:
+            uses.type_(reader, start, local_types[first])
+            return local_types[first]
+        if is_type:
+            uses.type_name(reader, start, first)
+        return Name(reader.scope, first)
     if end == start + 3 and tokens[start + 1] == "::" and first not in local_types:
-        return Name(reader.scope, f"{first}::{tokens[start + 2]}")
+        text = f"{first}::{tokens[start + 2]}"
+        if first != "std":
+            uses.type_name(reader, start, first)
+            if is_type:
+                uses.type_name(reader, start + 2, text)
+        return Name(reader.scope, text)
     parts = reader.cursor.name_parts(start, end)
     if len(parts) > MAX_TYPE_DEPTH:
         return None
@@ -43,26 +57,56 @@ def named(reader: Reader, start: int, end: int, apply: int = operations.TEMPLATE
             path.append(part.name)
             if part.angle or is_last:
                 result, has_started = Name(reader.scope, "::".join(path)), True
+        if (is_type or not is_last) and part.name and part.name != "std":
+            uses.type_(reader, part.at, result if has_started else Name(reader.scope, "::".join(path)))
         if part.angle:
             result = led_by(apply if is_last else operations.TEMPLATE, result, template_arguments(reader, part.angle))
     return result if end - start <= SHORT_NAME else bounded(result)
 
 
 def template_arguments(reader: Reader, angle: int) -> tuple[Expr, ...]:
-    tokens, cursor = reader.tokens, reader.cursor
-    end = cursor.template_end(angle) - 1
+    end = reader.cursor.template_end(angle) - 1
     arguments: list[Expr] = []
     i = angle + 1
     while i < end:
-        token = tokens[i]
-        argument: Expr = None
-        if token.isdigit():
-            argument = operations.builtin(token)
-        elif token.isidentifier() or token not in ROLES:
-            i, argument = types.type_at(reader, i)
-        arguments.append(argument)
-        i = cursor.next_comma(i, end) + 1
+        stop = reader.cursor.next_comma(i, end)
+        arguments.append(template_argument(reader, i, stop))
+        i = stop + 1
     return tuple(arguments)
+
+
+def template_argument(reader: Reader, start: int, stop: int) -> Expr:
+    """A type, or a value, of which only a lone number or name is kept."""
+    token = reader.tokens[start]
+    if token.isdigit() and stop == start + 1:
+        return operations.builtin(token)
+    i = start
+    argument: Expr = None
+    if token.isidentifier() or token == "::":
+        i, argument = types.type_at(reader, start)
+    if i < stop or _is_call(reader, start, stop):
+        constant(reader, start, stop)
+    return argument
+
+
+def _is_call(reader: Reader, start: int, stop: int) -> bool:
+    """Whether `name(...)` may be a call, and not only the type of a function."""
+    tokens = reader.tokens
+    if tokens[stop - 1] != ")" or tokens[start] in ROLES or tokens[start] == "std" or tokens[start] in reader.types:
+        return False
+    return tokens[reader.cursor.name_end(start)] == "("
+
+
+def constant(reader: Reader, i: int, stop: int) -> None:
+    """The operands of a template's argument that is a value. No operator is read, since `>` would end the list."""
+    if i in reader.constants_read:
+        return  # Each level of nesting would read it twice.
+    reader.constants_read.add(i)
+    reader.depth.enter()
+    while i < stop:
+        token = reader.tokens[i]
+        i = max(expressions.operand(reader, i)[0], i + 1) if token == "(" or token not in ROLES else i + 1
+    reader.depth.leave()
 
 
 def specialisation(reader: Reader, angle: int) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr
+from bearings.facts.kinds import IMPORTS_NAME
+from bearings.facts.operations import APPLY
 from bearings.languages.cpp import keys
 from bearings.languages.cpp.extract import declarations, names, symbols, types
 from bearings.languages.cpp.extract.reader import Owner, Reader
@@ -63,7 +65,8 @@ def using(reader: Reader, i: int) -> int:
         return end
     equals = types.decorations_end(reader, i + 2)
     if tokens[equals] == "=":
-        alias(reader, tokens[i + 1], types.type_at(reader, equals + 1)[1], end)
+        mark = reader.sites.mark()
+        alias(reader, tokens[i + 1], types.type_at(reader, equals + 1)[1], end, mark)
     elif tokens[i + 1] != "enum":
         _using_declaration(reader, i + 2 if tokens[i + 1] == "typename" else i + 1)
     return end
@@ -76,12 +79,14 @@ def _using_declaration(reader: Reader, start: int) -> None:
     if not parts:
         return
     inherits_constructors = bool(reader.owner.members) and name == parts[-1].name
-    named = names.named(reader, start, stop - 2 if inherits_constructors else stop)
+    named = names.named(reader, start, stop - 2 if inherits_constructors else stop, APPLY)
+    reader.site(IMPORTS_NAME, stop - 1, named)
     reader.is_unlikely = reader.cursor.line(start) - 1 in reader.unlikely
     symbols.publish(reader, keys.CONSTRUCTOR if inherits_constructors else name, Entry("using", 0, named))
 
 
-def alias(reader: Reader, name: str, type_: Expr, end: int) -> None:
+def alias(reader: Reader, name: str, type_: Expr, end: int, mark: int) -> None:
     template = reader.template
     id_ = symbols.define(reader, "alias", name, end, end)
+    reader.sites.adopt(mark, reader.source, id_)
     symbols.publish(reader, name, Entry("alias", id_, type_, template.parameters, generics=template.names))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bearings.facts.expressions import Call, Expr, Op
 from bearings.facts.kinds import CALLS
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import expressions
+from bearings.languages.cpp.extract import expressions, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.syntax.words import COMPARISONS, LOGICAL, PRECEDENCE
 
@@ -39,6 +39,8 @@ def chain(reader: Reader, i: int, value: Expr) -> tuple[int, Expr]:
 
 def _operation(reader: Reader, at: int, symbol: str, left: Expr, right: Expr) -> Expr:
     if symbol == "=":
+        if isinstance(left, int) and type(reader.shared.items[left]) is not Op:
+            uses.stored(reader, at, left, right)
         return left
     if symbol in LOGICAL:
         return reader.boolean

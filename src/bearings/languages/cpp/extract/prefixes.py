@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.expressions import Expr, Name
+from bearings.facts.kinds import READS, WRITES
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import expressions, statements, types
+from bearings.languages.cpp.extract import aggregates, expressions, statements, types, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.operations import typed, unary
 from bearings.languages.cpp.syntax.words import (
@@ -33,14 +34,23 @@ def special(reader: Reader, i: int) -> tuple[int, Expr]:
     if token == "(":
         return _bracketed(reader, i)
     if token == "&" or token == "*":
+        mark = reader.sites.mark()
         i, value = expressions.operand(reader, i + 1)
+        if token == "*" and isinstance(value, int) and tokens[i - 1] not in ("++", "--"):
+            reader.sites.change_last(mark, value, WRITES, READS)  # What it points to is written.
         return i, unary(operations.ADDRESS if token == "&" else operations.DEREFERENCE, value)
     if token == '"':
         return expressions.string_end(reader, i), reader.string
     if token == "!" or token == "not":
         return expressions.operand(reader, i + 1)[0], reader.boolean
-    if token in ("-", "+", "~", "++", "--"):
+    if token in ("-", "+", "~"):
         return expressions.operand(reader, i + 1)
+    if token == "++" or token == "--":
+        mark = reader.sites.mark()
+        i, value = expressions.operand(reader, i + 1)
+        if isinstance(value, int):
+            reader.sites.change_last(mark, value, READS, WRITES)
+        return i, value
     if token == "'":
         return i + 1, reader.character
     if token == "this":
@@ -96,14 +106,25 @@ def _prefixed(reader: Reader, i: int) -> tuple[int, Expr]:
         size = expressions.number(reader, "0ul")
         if tokens[i + 1] != "(":
             return expressions.operand(reader, i + 1)[0], size
-        if "(" in tokens[i + 2 : min(reader.closers[i + 1], i + 20)]:
-            expressions.arguments(reader, i + 1)
+        _measured(reader, i + 1)
         return reader.cursor.skip_word(i), size if token != "typeid" else None
     if reader.is_c or (token == "emit" and not is_name(following)):
         return i + 1, Name(reader.scope, token)
     if token == "new":
         return _new(reader, i + 1)
-    return expressions.operand(reader, i + 3 if following == "[" and tokens[i + 2] == "]" else i + 1)[0], None
+    end, value = expressions.operand(reader, i + 3 if following == "[" and tokens[i + 2] == "]" else i + 1)
+    if token == "delete" and value is not None:
+        uses.destroyed(reader, i, unary(operations.DEREFERENCE, value))
+    return end, None
+
+
+def _measured(reader: Reader, opener: int) -> None:
+    """The bracket after `sizeof`, which holds a type or a value."""
+    first, close = reader.tokens[opener + 1], reader.closers[opener]
+    if is_name(first) and first not in reader.locals.names and reader.cursor.name_end(opener + 1) == close:
+        types.type_at(reader, opener + 1)
+    else:
+        expressions.arguments(reader, opener)
 
 
 def _new(reader: Reader, start: int) -> tuple[int, Expr]:
@@ -117,7 +138,11 @@ def _new(reader: Reader, start: int) -> tuple[int, Expr]:
         i, shape = i + 1, shape + "*"
     given: tuple[Expr, ...] = ()
     while tokens[i] in ("(", "[", "{"):
-        given = expressions.arguments(reader, i)
+        given = (
+            aggregates.braces(reader, i, typed(found.base, ""))
+            if tokens[i] == "{"
+            else expressions.arguments(reader, i)
+        )
         if tokens[i] == "[":
             given = ()
         i = reader.closers[i] + 1
@@ -130,6 +155,9 @@ def _bracketed(reader: Reader, i: int) -> tuple[int, Expr]:
     close = reader.closers[i]
     if _is_cast(reader, i, close):
         end, type_ = types.type_at(reader, i + 1)
+        if end == close and reader.tokens[close + 1] == "{" and not expressions.is_block(reader, close + 1):
+            aggregates.braces(reader, close + 1, type_)
+            return reader.closers[close + 1] + 1, type_
         if end == close:
             return expressions.operand(reader, close + 1)[0], type_
         return close + 1, None

@@ -40,6 +40,8 @@ class Owner:
         self.name = ""
         self.has_bases = False
         self.generics: tuple[str, ...] = ()
+        self.fields: list[str] = []
+        """Those that each object has, in order."""
 
 
 class Template:
@@ -84,6 +86,8 @@ class Reader:
         self.cursor = Cursor(Tokens([]), self.is_c)
         self.tokens = self.cursor.tokens
         self.closers = self.cursor.closers
+        self.constants_read: set[int] = set()
+        """The first tokens of the template arguments that have been read as values."""
 
         # Where it is.
         self.scope = ""
@@ -110,10 +114,15 @@ class Reader:
         self.local_keys: dict[str, None] = {}
         self.static_names: set[str] = set()
         self.declared_names: set[str] = set()
+        self.constants = 0
+        """How many macros with no arguments have entries."""
+        self.fragments: dict[int, str] = {}
+        """The base names of the `.inc` and `.def` files that it includes, by line."""
 
         # Shared expressions.
         self._names: dict[str, int] = {}
-        self._names_by_scope = {"": self._names}
+        self.type_names: dict[str, int] = {}
+        self._names_by_scope = {"": (self._names, self.type_names)}
         self.macro_calls: dict[int, int] = {}
         shared.share(None)
         self.boolean = shared.share(operations.literal("bool"))
@@ -132,6 +141,7 @@ class Reader:
     def load(self, tokens: Tokens) -> None:
         self.cursor = Cursor(tokens, self.is_c)
         self.tokens, self.closers = tokens.tokens, tokens.closers
+        self.constants_read = set()
 
     def is_macro(self, token: str) -> bool:
         return token in self.decorations or looks_like_macro(token)
@@ -148,8 +158,9 @@ class Reader:
         self.scope = scope
         names = self._names_by_scope.get(scope)
         if names is None:
-            names = self._names_by_scope[scope] = {}
-        self._names = names
+            names = {}, {}
+            self._names_by_scope[scope] = names
+        self._names, self.type_names = names
 
     def use_namespace(self, step: str) -> None:
         """Add a using-directive, or a namespace's alias, to the current scope."""

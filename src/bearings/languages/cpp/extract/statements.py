@@ -6,14 +6,17 @@ from typing import Final
 
 from bearings.facts.entries import Parameter
 from bearings.facts.expressions import Expr, Op
+from bearings.facts.kinds import READS
+from bearings.facts.operations import APPLY
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import expressions, functions, names, types
+from bearings.languages.cpp.extract import aggregates, expressions, functions, names, types, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.operations import code_of, typed, unary
 from bearings.languages.cpp.syntax.words import (
     ATTRIBUTE,
     IS_ELABORATED,
     IS_EXTERN,
+    IS_STATIC,
     IS_TYPEDEF,
     NAME,
     OTHER,
@@ -29,7 +32,7 @@ from bearings.languages.cpp.syntax.words import (
 SKIPPED: Final = words("; : , ) ] else do try break continue default __try __finally")
 HEADED: Final = words("if while switch for catch foreach Q_FOREACH BOOST_FOREACH")
 KEYWORDS: Final = SKIPPED | HEADED | words("{ } return case goto using namespace")
-STARTS_EXPRESSION: Final = words("( . -> = [ ++ -- += -= |= &= << ; ) , == !=")
+STARTS_EXPRESSION: Final = words("( . -> = [ ++ -- += -= |= &= << <<< ; ) , == !=")
 AFTER_LOCAL: Final = words("= ; , ( { [ :")
 AFTER_CONDITION_LOCAL: Final = words("= { :")
 STANDARD_HOLDERS: Final = (
@@ -40,6 +43,7 @@ STANDARD_HOLDERS: Final = (
     "std::unordered_",
     "std::set<",
 )
+WITHOUT_OBJECTS: Final = ("std::string", "std::atomic<", "std::function<", "std::lock_guard<", "std::unique_lock<")
 NO_MARK: Final = -1
 
 
@@ -55,6 +59,7 @@ def parameters(reader: Reader, opener: int, bind: bool) -> tuple[tuple[Parameter
         specifiers = types.specifiers(reader, i)
         declarator = types.declarator(reader, specifiers.end)
         shape = types.whole_shape(specifiers, declarator)
+        types.parameter_types(reader, declarator.parameters)
         type_ = None if specifiers.base is types.AUTO else typed(specifiers.base, shape)
         if bind and declarator.name_end > declarator.name:
             _bind_typed(reader, tokens[declarator.name], specifiers, type_)
@@ -143,8 +148,10 @@ def _keyword_statement(reader: Reader, i: int) -> int:
         if reader.returned is None:
             reader.returned = value
         return i
-    if token == "case" or token == "goto":
-        return cursor.name_end(i + 1, True) if is_name(following) else i + 1
+    if token == "case":
+        return _label_end(reader, i + 1)
+    if token == "goto":
+        return i + 2 if is_name(following) else i + 1
     if not following.isidentifier() and following != "::":
         return 0
     if token == "using" and following == "namespace":
@@ -160,6 +167,15 @@ def _keyword_statement(reader: Reader, i: int) -> int:
         end = cursor.name_end(i + 1)
         names.declare_type(reader, tokens[end - 1], names.named(reader, i + 1, end))
     return end
+
+
+def _label_end(reader: Reader, i: int) -> int:
+    if is_name(reader.tokens[i]):
+        end = reader.cursor.name_end(i, True)
+        if reader.tokens[end] == ":":
+            reader.site(READS, end - 1, names.named(reader, i, end, APPLY))
+            return end
+    return i
 
 
 def _head(reader: Reader, keyword: str, opener: int) -> None:
@@ -217,6 +233,7 @@ def _declaration(reader: Reader, start: int, may_be_many: bool) -> int:
             return declarator.parameters or declarator.end
         i = declarator.end
         if specifiers.flags & IS_TYPEDEF:
+            types.parameter_types(reader, declarator.parameters)
             type_ = typed(specifiers.base, specifiers.shape + declarator.shape)
             names.declare_type(reader, tokens[declarator.name], type_)
         elif declarator.parameters and (reader.is_c or specifiers.flags & IS_EXTERN or specifiers.spelling == "void"):
@@ -232,8 +249,6 @@ def _local(reader: Reader, specifiers: types.Specifiers, declarator: types.Decla
     tokens = reader.tokens
     name, shape = tokens[declarator.name], specifiers.shape + declarator.shape
     type_ = typed(specifiers.base, shape)
-    if tokens[declarator.end - 1] == "]" and "(" in tokens[declarator.name_end : declarator.end]:
-        expressions.arguments(reader, declarator.name_end)
     is_deduced = specifiers.base is types.AUTO
     if not is_deduced:
         _bind_typed(reader, name, specifiers, type_)
@@ -241,6 +256,10 @@ def _local(reader: Reader, specifiers: types.Specifiers, declarator: types.Decla
     reader.last_value = value
     if is_deduced:
         reader.bind(name, operations.deduced(value, shape))
+    if shape in ("", "c") and not specifiers.flags & (IS_STATIC | IS_EXTERN):
+        object_ = reader.locals.names[name]
+        if object_ not in reader.plain and (is_deduced or not specifiers.spelling.startswith(WITHOUT_OBJECTS)):
+            uses.destroyed(reader, declarator.name, object_)
     return i
 
 
@@ -256,13 +275,16 @@ def initialiser(
     given: tuple[Expr, ...] = ()
     if declarator.parameters:
         given = expressions.arguments(reader, declarator.parameters)
+    elif token == "=" and tokens[i + 1] == "{" and not expressions.is_block(reader, i + 1):
+        aggregates.braces(reader, i + 1, type_)
+        return reader.closers[i + 1] + 1, reader.braces
     elif token == "=":
         return expressions.expression(reader, i + 1)
     elif token == ":":
         i, range_ = expressions.expression(reader, i + 1)
         return i, unary(operations.ELEMENT, range_)
     elif token == "{":
-        given = expressions.arguments(reader, i)
+        given = aggregates.braces(reader, i, type_)
         i = reader.closers[i] + 1
     elif specifiers.flags & (IS_EXTERN | IS_ELABORATED):
         return i, None

@@ -6,7 +6,7 @@ from typing import Final
 
 from bearings.facts.entries import Parameter
 from bearings.facts.operations import type_parameter
-from bearings.languages.cpp.extract import declarations, types
+from bearings.languages.cpp.extract import declarations, names, types
 from bearings.languages.cpp.extract.reader import Reader, Template
 from bearings.languages.cpp.syntax.words import is_name
 
@@ -24,7 +24,8 @@ def template(reader: Reader, i: int) -> int:
     reader.types = outer_types.copy()
     reader.template = Template(_parameters(reader, i + 2, end - 1), "".join(tokens[i + 1 : end]))
     if tokens[end] == "requires":
-        end = _requirement_end(reader, end + 1)
+        start, end = end + 1, _requirement_end(reader, end + 1)
+        names.constant(reader, start, end)
     if end < cursor.count and cursor.line(end) - cursor.line(end - 1) > MAX_HEADER_GAP:
         reader.start = end
     reader.depth.enter()
@@ -46,7 +47,9 @@ def _parameters(reader: Reader, i: int, end: int) -> tuple[Parameter, ...]:
         while equals < stop and tokens[equals] != "=":
             equals += 1
         name = tokens[equals - 1] if equals > i + 1 and is_name(tokens[equals - 1]) else ""
-        default = types.type_at(reader, equals + 1)[1] if equals < stop else None
+        if tokens[i] not in ("class", "template") and (tokens[i] != "typename" or equals > i + 3):
+            types.specifiers(reader, i)  # The type of a value, or a concept.
+        default = names.template_argument(reader, equals + 1, stop) if equals < stop else None
         parameters.append(Parameter(default, equals < stop, tokens[equals - 2] == "...", name))
         if name:
             reader.types[name] = type_parameter(name)

@@ -10,7 +10,7 @@ from typing import Final
 
 from bearings.facts.expressions import Expr, Op
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import classes, expressions, names
+from bearings.languages.cpp.extract import classes, expressions, names, statements, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.operations import typed
 from bearings.languages.cpp.syntax import words
@@ -46,8 +46,10 @@ MAX_DECORATIONS: Final = 16  # In a row. It bounds the look-ahead from each word
 
 
 class Specifiers:
-    def __init__(self, end: int, base: Expr, spelling: str, shape: str, flags: int) -> None:
+    def __init__(self, end: int, base: Expr, spelling: str, shape: str, flags: int, mark: int) -> None:
         self.end = end
+        self.mark = mark
+        """Of the sites that belong to the next symbol that these declare."""
         self.base = base
         self.spelling = spelling
         """Empty if there is no type, as before a constructor."""
@@ -75,7 +77,16 @@ def type_at(reader: Reader, i: int) -> tuple[int, Expr]:
     if following in AFTER_NAME and following != "[":
         return found.end, typed(found.base, found.shape)
     rest = declarator(reader, found.end)
+    parameter_types(reader, rest.parameters)
     return rest.end, typed(found.base, whole_shape(found, rest))
+
+
+def parameter_types(reader: Reader, opener: int) -> None:
+    """Read the parameters in the type of a function, if it is one, for the types that they use."""
+    if opener:
+        reader.depth.enter()
+        statements.parameters(reader, opener, False)
+        reader.depth.leave()
 
 
 def whole_shape(found: Specifiers, rest: Declarator) -> str:
@@ -89,7 +100,7 @@ def specifiers(reader: Reader, i: int, starts_declaration: bool = False) -> Spec
     tokens, cursor = reader.tokens, reader.cursor
     base: Expr = None
     spelling = shape = keywords = ""
-    flags = 0
+    flags, mark = 0, reader.sites.mark()
     doubtful = False  # The type so far is one word, which may be a macro.
     while True:
         token = tokens[i]
@@ -101,6 +112,7 @@ def specifiers(reader: Reader, i: int, starts_declaration: bool = False) -> Spec
             if token in reader.decorations and (end := _decoration_end(reader, i, bool(spelling))):
                 if reader.decorations[token] == STATIC_DECORATION:
                     flags |= words.IS_STATIC
+                uses.type_name(reader, i, token)
                 i = end
                 continue
             if token[0].isdigit() or token in DECLARATION_WORDS:
@@ -155,7 +167,7 @@ def specifiers(reader: Reader, i: int, starts_declaration: bool = False) -> Spec
         else:
             i, base, spelling = _decltype(reader, i)
             doubtful = False
-    return Specifiers(i, base, spelling, shape, flags)
+    return Specifiers(i, base, spelling, shape, flags, mark)
 
 
 @cache
@@ -265,6 +277,7 @@ def declarator(reader: Reader, i: int) -> Declarator:
                 return _after_name(reader, shape, i, i + 1 if token.isidentifier() else i)
             end = cursor.name_end(i)
             if end > i and tokens[end] == "::":
+                names.named(reader, i, end)
                 i = end + 1  # A pointer to a member.
             elif end == i + 1 and reader.is_macro(token) and not _is_declared_name(reader, i, end, False):
                 i = end if reader.decorations.get(token) == DECORATION else cursor.skip_word(i)
@@ -295,6 +308,7 @@ def _after_name(reader: Reader, shape: str, name: int, name_end: int) -> Declara
     while tokens[i] == "[":
         if tokens[i + 1] != "[":
             shape += "*"
+            expressions.arguments(reader, i)
         i = closers[i] + 1
     return Declarator(i, shape, name, name_end, 0)
 
@@ -309,10 +323,12 @@ def _nested_declarator(reader: Reader, i: int, shape: str) -> Declarator:
         return Declarator(closers[i] + 1, shape, inner.name, inner.name_end, i)
     if tokens[i] == "(":
         shape += "("
+        parameter_types(reader, i)
         i = closers[i] + 1
         while tokens[i] in ("const", "noexcept"):
             i += 1
     while tokens[i] == "[":
         shape += "*"
+        expressions.arguments(reader, i)
         i = closers[i] + 1
     return Declarator(i, shape + inner.shape, inner.name, inner.name_end, inner.parameters)

@@ -8,7 +8,7 @@ from bearings.facts import kinds
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr, Op
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.extract import declarations, functions, statements, symbols, types
+from bearings.languages.cpp.extract import declarations, functions, statements, symbols, types, uses
 from bearings.languages.cpp.extract.reader import NO_TEMPLATE, Reader
 from bearings.languages.cpp.syntax.words import ENDS, IS_EXTERN, IS_STATIC, POINTERS, is_name, words
 
@@ -33,25 +33,41 @@ def variable(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
         )
     else:
         id_ = symbols.define(reader, kind, name, stop, last, 0, "", qualifier)
+    reader.sites.adopt(specifiers.mark, reader.source, id_, True)
     if written:
         reader.enter(f"{scope}\n{written}")
+    elif owner.members and not specifiers.flags & IS_STATIC:
+        owner.fields.append(name)
     if written or not (owner.members or only_declares or is_hidden):
         reader.site_of(id_, kinds.DEFINES, declarator.name, Op(operations.DEFINED_VARIABLE, (reader.scope, name)))
+        reader.sites.put_first(specifiers.mark)
 
     type_: Expr = operations.typed(specifiers.base, shape)
     if end > declarator.end or not owner.members:
         source, template = reader.source, reader.template
         reader.source, reader.template = id_, NO_TEMPLATE
         value = statements.initialiser(reader, specifiers, declarator, type_)[1]
+        if isinstance(value, int):
+            uses.stored(reader, declarator.name, reader.name(name), value)
         if specifiers.base is types.AUTO:
             type_ = reader.inliner.inline(operations.deduced(value, shape))
         reader.source, reader.template = source, template
+    if reader.fragments:
+        _publish_table(reader, declarator.end, end, type_)
+    specifiers.mark = reader.sites.mark()
     if written:
         reader.enter(scope)
     else:
         is_local = not only_declares and (is_hidden or shape.endswith("c"))
         symbols.publish(reader, name, Entry(kind, id_, type_, (), 0 if only_declares else keys.DEFINITION), is_local)
     return end
+
+
+def _publish_table(reader: Reader, start: int, end: int, type_: Expr) -> None:
+    """Tell the files that are included in an initialiser what they are rows of."""
+    for line in range(reader.cursor.line(start), reader.cursor.line(end)):
+        if line in reader.fragments:
+            reader.facts.publish(keys.TABLE + reader.fragments[line], Entry("table", 0, type_))
 
 
 def _initialiser_end(reader: Reader, i: int) -> int:

@@ -53,6 +53,13 @@ def is_private(entry: Entry) -> bool:
     return bool(entry.flags & keys.DEFINITION) and keys.is_source(entry.path)
 
 
+def is_hidden(rules: Rules, entry: Entry) -> bool:
+    """Whether the file being linked cannot mean an entry. A fragment is a part of the file that includes it."""
+    if entry.path == rules.path or not is_private(entry):
+        return False
+    return not keys.is_fragment(rules.path) or rules.path not in includes.includes(rules.table, entry.path)
+
+
 def overrides(rules: Rules, method: Entry, inherited: Entry) -> bool:
     if inherited.kind != "method" or not (method.flags | inherited.flags) & keys.VIRTUAL:
         return False

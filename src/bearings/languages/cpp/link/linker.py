@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bearings.facts import kinds
-from bearings.facts.entries import Entry
-from bearings.facts.expressions import Call, Member, Name
-from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import calls, definitions, includes
+from bearings.facts.entries import Body, Entry, Linked
+from bearings.facts.expressions import Call, Member, Name, Op
+from bearings.facts.operations import text_at
+from bearings.languages.cpp import keys, operations
+from bearings.languages.cpp.link import calls, definitions, includes, lifetimes, slots, types, usage
 from bearings.languages.cpp.link.rules import Rules
-from bearings.languages.cpp.link.values import outside_name
-from bearings.semantics.linker import NO_TARGETS, Linker, Targets
+from bearings.languages.cpp.link.values import FUNCTION, marked, outside_name
+from bearings.semantics.linker import NO_IDS, NO_TARGETS, Linker, Targets
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
@@ -20,6 +21,11 @@ class CppLinker(Linker):
     def __init__(self, table: Lookups) -> None:
         self.rules = Rules(table)
         super().__init__(self.rules)
+        self._references: dict[int, Targets] = {}
+
+    def link(self, path: str, body: Body) -> Linked:
+        self._references = {}
+        return super().link(path, body)
 
     def callee_targets(self, callee: Value) -> Targets:
         if type(callee) is Functions and callee.certain:
@@ -29,9 +35,71 @@ class CppLinker(Linker):
         return super().callee_targets(callee)
 
     def site_targets(self, kind: int, index: int) -> Targets:
-        if kind == kinds.REFERENCES:
-            return _references(self.rules, self.rules.evaluate(index))
-        return super().site_targets(kind, index)
+        rules = self.rules
+        written = rules.shared[index]
+        code = operations.code_of(written)
+        if type(written) is Op and code == operations.STORED:
+            return self._stored(written)
+        if type(written) is Op and code == operations.DESTROY_PARTS:
+            own = types.this(rules, text_at(written, 0))
+            if type(own) is not Instance or isinstance(own.type, str):
+                return NO_TARGETS
+            if kind == kinds.OVERRIDES:
+                return lifetimes.overridden(rules, own.type)
+            return lifetimes.destroy_parts(rules, own, lifetimes.MAX_LEVELS)
+        if kind != kinds.REFERENCES:
+            return super().site_targets(kind, index)
+        targets = self._references.get(index)
+        if targets is None:
+            if type(written) is Op and code == operations.DESTROY:
+                is_deleted = operations.code_of(written.operands[0]) == operations.DEREFERENCE
+                object_ = rules.evaluate(written.operands[0])
+                targets = lifetimes.destroy(rules, marked(object_, 0) if is_deleted else object_, not is_deleted)
+            else:
+                targets = _references(rules, index)
+            self._references[index] = targets
+        return targets
+
+    def _stored(self, operation: Op) -> Targets:
+        """The edge starts at the field or variable."""
+        rules = self.rules
+        value = rules.evaluate(operation.operands[1])
+        functions = [entry for entry in _named_functions(rules, value) if entry.kind != "macro"]
+        holders = slots.holders(rules, operation.operands[0], functions[0]) if functions else []
+        if len(holders) != 1:
+            return NO_TARGETS
+        self.source = definitions.declaration_of(rules, holders[0]).id
+        return [(kinds.MAY_CALL, entry.id) for entry in functions]
+
+    def used_symbols(self, index: int) -> list[int]:
+        entry = usage.used(self.rules, index)
+        if entry is None:
+            return NO_IDS
+        self.use_kind = usage.kind_of_use(entry)
+        if not self.use_kind and operations.code_of(self.rules.shared[index]) in (
+            operations.TYPE_NAME,
+            operations.TYPE,
+        ):
+            self.use_kind = kinds.READS
+        return [entry.id]
+
+    def call_targets(self, index: int) -> Targets:
+        """What is called may also be an alias of a class, or an object with a call operator."""
+        targets = super().call_targets(index)
+        call = self.rules.shared[index]
+        assert type(call) is Call
+        callee = self.rules.shared_callee(index, call)
+        is_plain = type(callee) is Functions and callee.entries[0].kind != "constructor"
+        if type(callee) is Functions and is_plain and not callee.entries[0].key.endswith("operator()"):
+            return targets
+        if type(call.callee) is Op or (
+            type(callee) is Outside and type(call.callee) is Member and callee.name != FUNCTION
+        ):
+            return targets
+        entry = usage.used(self.rules, call.callee)
+        if entry is None or entry.kind not in ("alias", "field", "variable"):
+            return targets
+        return [*targets, (kinds.USES_TYPE if entry.kind == "alias" else kinds.READS, entry.id)]
 
     def overrides(self, method: Entry, inherited: Entry) -> bool:
         return definitions.overrides(self.rules, method, inherited)
@@ -50,21 +118,29 @@ class CppLinker(Linker):
         return type(self.rules.written(call.callee)) is Member
 
 
-def _references(rules: Rules, value: Value) -> Targets:
-    """The functions, or the class, that a name which stands alone may mean."""
-    if type(value) is Static and value.entry.id:
-        return [(kinds.REFERENCES, value.entry.id)]
+def _references(rules: Rules, index: int) -> Targets:
+    """A name that stands alone: the functions or the class that it may mean, or else a use."""
+    value = rules.evaluate(index)
+    functions = _named_functions(rules, value)
+    if functions:
+        return [(kinds.REFERENCES, id_) for id_ in dict.fromkeys([entry.id for entry in functions])]
+    targets = [(kinds.REFERENCES, value.entry.id)] if type(value) is Static and value.entry.id else []
+    entry = usage.used(rules, index)
+    if entry is not None and entry.kind not in kinds.FUNCTION_KINDS and (kinds.REFERENCES, entry.id) not in targets:
+        targets.append((usage.kind_of_use(entry) or kinds.READS, entry.id))
+    return targets
+
+
+def _named_functions(rules: Rules, value: Value) -> Sequence[Entry]:
     if type(value) is not Functions:
-        return NO_TARGETS
+        return ()
     entries: Sequence[Entry] = [entry for entry in value.entries if _is_function_or_constant(entry)]
-    if value.owner is None:
-        entries = [entry for entry in entries if entry.path == rules.path or not definitions.is_private(entry)]
-        entries = includes.closest(rules.table, rules.path, entries) if entries else entries
-        entries = [definitions.declaration_of(rules, entry) for entry in entries]
-    ids = dict.fromkeys([entry.id for entry in entries])
-    if len(ids) > calls.MAX_POSSIBLE and value.owner is None:
-        return NO_TARGETS
-    return [(kinds.REFERENCES, id_) for id_ in ids]
+    if value.owner is not None:
+        return entries
+    entries = [entry for entry in entries if not definitions.is_hidden(rules, entry)]
+    entries = includes.closest(rules.table, rules.path, entries) if entries else entries
+    entries = [definitions.declaration_of(rules, entry) for entry in entries]
+    return entries if len({entry.id for entry in entries}) <= calls.MAX_POSSIBLE else ()
 
 
 def _is_function_or_constant(entry: Entry) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bearings.facts.entries import Entry
+from bearings.languages.cpp import keys
 from bearings.languages.cpp.link import meanings, names
 from bearings.languages.cpp.link.values import marked
 from bearings.semantics.lookups import Lookups
@@ -88,7 +89,7 @@ def member(rules: Rules, base: Instance | Static, name: str) -> Resolution:
     type_ = start.type
     assert not isinstance(type_, str)
     if type_.kind == "enum":
-        return Resolution((), Instance(type_))
+        return Resolution(_enumerators(rules, type_, name), Instance(type_))
     found = declared_in(rules, type_, name, False)
     if found is not None:
         return meaning_in(rules, base, found)
@@ -98,6 +99,15 @@ def member(rules: Rules, base: Instance | Static, name: str) -> Resolution:
             if type(parameter) is Variable:
                 return rules.resolve_member(marked(substitute(parameter, bindings_of(start)), start.marks), name)
     return rules.missing_member(base, name)
+
+
+def _enumerators(rules: Rules, enum: Entry, name: str) -> tuple[Entry, ...]:
+    if enum.flags & keys.SCOPED:
+        return own_members(rules.table, enum, name)
+    beside = enum.members.removesuffix(f"{enum.name}::") + name
+    return tuple(
+        [entry for entry in rules.table.lookup(beside) if entry.kind == "enumerator" and entry.path == enum.path]
+    )
 
 
 def _as_instance(base: Instance | Static) -> Instance:

@@ -8,7 +8,18 @@ from bearings.facts.entries import Entry
 from bearings.facts.expressions import Call, Expr, Op
 from bearings.facts.operations import text_at
 from bearings.languages.cpp import operations
-from bearings.languages.cpp.link import calls, definitions, includes, members, names, operators, scopes, standard, types
+from bearings.languages.cpp.link import (
+    calls,
+    definitions,
+    includes,
+    members,
+    names,
+    operators,
+    scopes,
+    slots,
+    standard,
+    types,
+)
 from bearings.languages.cpp.link.values import FUNCTION, LITERALS, POINTER, as_type, shaped
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Functions, Instance, Outside, Resolution, Static, Value
@@ -55,6 +66,10 @@ class Rules(Resolver):
             return operators.element(self, self.evaluate(first))
         if code == operations.PART:
             return operators.part(self.evaluate(first), int(text_at(operation, 1)))
+        if code == operations.SLOT:
+            return slots.slot_value(self, self.evaluate(first), text_at(operation, 1))
+        if code == operations.FRAGMENT_TABLE:
+            return slots.fragment_table(self)
         if code == operations.INCLUDE:
             file = includes.included_file(self.table, self.path, text_at(operation, 0))
             return Static(file) if file is not None else None

@@ -114,6 +114,9 @@ def _locals(table: Lookups, path: str) -> dict[str, str]:
     paths = [path]
     if any(keys.is_source(written) for written in includes.written_includes(table, path)):
         paths += [included for included in includes.includes(table, path) if keys.is_source(included)]
+    if keys.is_fragment(path):
+        includers = [entry.path for entry in table.lookup(keys.FRAGMENT + path.rpartition("/")[2])]
+        paths += [includer for includer in includers if path in includes.includes(table, includer)]
     found: dict[str, str] = {}
     for source in reversed(paths):
         for entry in table.lookup(keys.LOCALS + source):

@@ -8,7 +8,7 @@ from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr, Member, Name, Op
 from bearings.facts.kinds import TYPE_KINDS
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import members, names, scopes, standard
+from bearings.languages.cpp.link import members, names, scopes, standard, usage
 from bearings.languages.cpp.link.values import CONST, FUNCTION, INT, POINTER, ZERO, as_type, marked, marks_of
 from bearings.semantics.substitution import substitute, unify
 from bearings.semantics.values import UNKNOWN, Instance, Outside, Resolution, Static, Value, Variable
@@ -28,7 +28,13 @@ def type_named(rules: Rules, name: Expr) -> Value:
 def resolve_type(rules: Rules, name: Name | Member) -> Resolution:
     """Like any name, but a variable or a function does not hide a type."""
     if isinstance(name, Name):
-        return names.find(rules, scopes.scope_at(rules, name.scope), name.text, True)
+        scope = scopes.scope_at(rules, name.scope)
+        found = names.find(rules, scope, name.text, True)
+        if found.value is None and name.text.isupper():
+            macro = usage.constant_macro(rules, name.text)
+            if macro is not None and type(macro.type) is Name:
+                return names.find(rules, scope, macro.type.text, True)
+        return found
     rules.depth.enter()
     owner = type_named(rules, name.base)
     rules.depth.leave()

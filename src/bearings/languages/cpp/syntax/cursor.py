@@ -10,7 +10,7 @@ from bearings.languages.cpp.syntax.words import CLOSERS, OPENERS, is_name, words
 
 MAX_TEMPLATE_TOKENS: Final = 400  # Outside brackets. It bounds the search for a `>` after each `<` that only compares.
 NOT_IN_TEMPLATE: Final = CLOSERS | words("; += -= *= /= |= &= ^=")
-AFTER_TEMPLATE_VALUE: Final = words("( ) { } :: , ; > ... && || ? : == != = ]")
+AFTER_TEMPLATE_VALUE: Final = words("( ) { } :: , ; > ... && || ? : == != = ] <<<")
 
 
 class Cursor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import Final
 
 # No alternative can fail after it has consumed much, so that the scan is linear on any input.
@@ -18,9 +19,11 @@ NOT_CODE: Final = re.compile(
 )
 COMMENT_OR_LITERAL: Final = re.compile(rf"//[^\n]*|{BLOCK_COMMENT}|{STRING}|{CHARACTER}")
 LETTER: Final = r"A-Za-z_\xc0-\u1fff\u3001-\ufefe\U00010000-\U0010ffff"  # Ranges are matched much faster than `\w`.
-NOT_NAME: Final = r"[(),;{}]|[0-9][\w.']*|::|->|<=>|<<=?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
+NOT_NAME: Final = r"[(),;{}]|[0-9][\w.']*|::|->|<=>|<<[<=]?|[-+*/&|^%=!<>]=|&&|\|\||\+\+|--|\.\.\.|##|\S"
 split_tokens: Final = re.compile(rf"[{LETTER}][{LETTER}0-9]*|{NOT_NAME}").findall
 split_ascii: Final = re.compile(rf"[A-Za-z_][A-Za-z_0-9]*|{NOT_NAME}").findall
+
+FALSE_ESCAPE: Final = re.compile(rb'(?m)^[^\n]*?[\x81-\x9f\xe0-\xfc]\\(?:["\\][^\n]*|$)')
 
 MAX_COMMENT: Final = 2000  # Twice what is kept of a doc comment, which leaves room for its marks.
 
@@ -29,7 +32,7 @@ class Source:
     """Rows count from 0, and lines from 1."""
 
     def __init__(self, data: bytes) -> None:
-        text = data.decode("utf-8", "replace")
+        text = _decoded(data)
         self.comments: dict[int, tuple[int, str]] = {}
         """By last row: the first row and the text."""
         self.directives: list[tuple[int, int, str]] = []
@@ -79,6 +82,20 @@ class Source:
     def written(self, first: int, last: int) -> str:
         """Some rows as they were typed, but for comments."""
         return without_comments(b"\n".join(self.lines[first : last + 1]).decode("utf-8", "replace"))
+
+
+def _decoded(data: bytes) -> str:
+    """In Shift-JIS the second byte of a character may be a backslash, which must not escape what follows it."""
+    text = data.decode("utf-8", "replace")
+    if "\ufffd" in text and any(_ends_in_false_escape(line) for line in FALSE_ESCAPE.findall(data)):
+        with suppress(UnicodeDecodeError):
+            return data.decode("cp932")
+    return text
+
+
+def _ends_in_false_escape(line: bytes) -> bool:
+    """Whether a line's quotes pair up in Shift-JIS. They do not where Latin-1 has an accent before a real escape."""
+    return re.sub(r"\\.", "", line.decode("cp932", "replace")).count('"') % 2 == 0
 
 
 def _split_rows(code: list[str], is_ascii: bool) -> list[list[str]]:

@@ -61,7 +61,7 @@ SPECIFIERS: Final = {
 ATTRIBUTES: Final = words("__attribute__ __attribute __declspec alignas _Alignas _Pragma __pragma asm __asm __asm__")
 PUNCTUATION: Final = words(
     "( ) [ ] { } , ; : ? . ... -> ~ ! = + - * / % ^ & | < > << <= >= == != <=> && || ++ -- += -= *= /= %= ^= &= |= <<="
-    " \" ' # ## \\ @ $ `"
+    " <<< \" ' # ## \\ @ $ `"
 )
 STATEMENT_WORDS: Final = words("if else for while do switch case default return break continue goto sizeof")
 
