@@ -50,6 +50,9 @@ CONSTRUCTOR: Final = "()"
 CONVERSION: Final = "operator"
 SPECIALISATIONS: Final = "<>"
 
+ENABLE_IF: Final = ("enable_if", "enable_if_t")
+"""The templates whose first argument is written as a condition."""
+
 # The flags of an entry.
 CONST: Final = 1
 STATIC: Final = 2
@@ -66,6 +69,7 @@ CONSTRAINED: Final = 1024
 """Of a template that may refuse arguments which its parameters would take."""
 WANTS_CLASS: Final = 2048
 """Of one whose constraint speaks of no built-in type."""
+LVALUE_ONLY: Final = 4096
 TAKES_ARGUMENTS: Final = 512
 """Of a macro."""
 

@@ -59,6 +59,16 @@ DESTROY: Final = 41
 """An object that is destroyed, or the `DEREFERENCE` of a pointer that is deleted."""
 DESTROY_PARTS: Final = 42
 """The scope of a destructor."""
+REQUIRE: Final = 43
+"""A condition that a template sets."""
+NOT: Final = 44
+"""A condition."""
+ALL: Final = 45
+"""The conditions that `&&` joins."""
+ANY: Final = 46
+"""The conditions that `||` joins."""
+OPAQUE_TYPE: Final = 47
+"""The key of a struct that a header names, and does not define."""
 
 
 def typed(base: Expr, shape: str) -> Op:

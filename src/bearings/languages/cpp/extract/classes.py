@@ -138,6 +138,14 @@ def _mention(reader: Reader, key: int, spans: list[tuple[int, int]], flags: int)
     return end, names.named(reader, start, end), "".join(tokens[start:end])
 
 
+def opaque(reader: Reader, kind: str, at: int, end: int) -> None:
+    """`typedef struct Handle Handle;` in a header declares the struct, wherever that is defined."""
+    name = reader.tokens[at]
+    id_ = symbols.define(reader, kind, name, end, end, kinds.DECLARATION)
+    key = symbols.publish(reader, name, Entry("opaque", id_))
+    reader.site_of(id_, kinds.DEFINES, at, operations.unary(operations.OPAQUE_TYPE, key))
+
+
 def _name(reader: Reader, head: Head, spans: list[tuple[int, int]], end: int, flags: int) -> None:
     """Tell a class's name from the macros beside it. With none, it takes that of what it declares, at `end`."""
     tokens = reader.tokens
@@ -211,7 +219,7 @@ def _publish(reader: Reader, head: Head, entry: Entry, qualifier: str, spelt: st
     local = key.removeprefix(keys.local_key(reader.path, ""))
     if local == key:
         return keys.IN_CLASS + key
-    if not (owner.members or owner.hidden or owner.in_function or reader.is_c):
+    if not (owner.members or owner.hidden or owner.in_function):
         reader.facts.publish(keys.OPAQUE + local, entry)
     return keys.IN_LOCAL_CLASS + local
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.depth import TooDeepError
-from bearings.facts.entries import Entry
 from bearings.languages.cpp.extract import (
+    classes,
+    conditions,
     functions,
     macro_uses,
-    names,
     namespaces,
     statements,
-    symbols,
     tails,
     templates,
     types,
@@ -116,11 +115,8 @@ def declaration(reader: Reader, i: int) -> int:
             return statement_end(reader, i)
     if token == "concept" and tokens[i + 2] == "=":
         end = statement_end(reader, i)
-        id_ = symbols.define(reader, "alias", following, end, end)
-        symbols.publish(reader, following, Entry("alias", id_))
-        source, reader.source = reader.source, id_
-        names.constant(reader, i + 3, end)
-        reader.source = source
+        mark = reader.sites.mark()
+        namespaces.alias(reader, following, conditions.condition(reader, i + 3, end), end, mark)
         return end
     return _simple(reader, i)
 
@@ -213,4 +209,6 @@ def typedef_or_variable(reader: Reader, specifiers: types.Specifiers, declarator
     if shape or name != specifiers.spelling:
         namespaces.alias(reader, name, typed(specifiers.base, shape), end, specifiers.mark)
         specifiers.mark = reader.sites.mark()
+    elif reader.tokens[declarator.name - 2] in ("struct", "union") and not (reader.in_source or reader.owner.members):
+        classes.opaque(reader, reader.tokens[declarator.name - 2], declarator.name, end)
     return end

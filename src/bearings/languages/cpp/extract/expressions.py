@@ -103,23 +103,14 @@ def operand(reader: Reader, i: int) -> tuple[int, Expr]:
             if token == "offsetof":
                 return _offset_of(reader, i)
             if token == "assert" or (token.isupper() and "_" in token):
-                i, value = _macro_call(reader, i, name)
+                arguments(reader, i)
+                i, value = reader.closers[i] + 1, reader.macro_call(start)
             return _postfix(reader, i, value, start) if tokens[i] in POSTFIX else (i, value)
         if following != "<<<":
             uses.value(reader, start, i, name)
     if tokens[i] not in POSTFIX:
         return i, value
     return _postfix(reader, i, value, i - 1 if tokens[i - 1] != ">" else start)
-
-
-def _macro_call(reader: Reader, opener: int, name: int) -> tuple[int, Expr]:
-    """A macro has no overloads, so all its uses in a scope can share one expression."""
-    arguments(reader, opener)
-    call = reader.macro_calls.get(name)
-    if call is None:
-        call = reader.macro_calls[name] = reader.shared.share(Call(name, (reader.any_count,)))
-    reader.site(CALLS, opener - 1, call)
-    return reader.closers[opener] + 1, call
 
 
 def _postfix(reader: Reader, i: int, value: Expr, name: int) -> tuple[int, Expr]:

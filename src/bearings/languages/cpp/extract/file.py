@@ -12,7 +12,7 @@ from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.extract import aggregates, declarations, directives
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.syntax.conditionals import Conditionals
-from bearings.languages.cpp.syntax.macros import expand
+from bearings.languages.cpp.syntax.macros import expand, replaced
 from bearings.languages.cpp.syntax.objective import as_cpp
 from bearings.languages.cpp.syntax.source import Source, comment_text
 from bearings.languages.cpp.syntax.tokens import Tokens, repaired
@@ -27,12 +27,13 @@ BOILERPLATE: Final = re.compile(r"copyright|licen[cs]e|\(c\)|-\*-", re.IGNORECAS
 
 def extract(file: SourceFile, facts: Facts) -> None:
     text = Source(as_cpp(file.text) if file.path.lower().endswith(".mm") else file.text)
-    conditionals = Conditionals(text.directives)
+    conditionals = Conditionals(text.directives, text.code)
     reader = Reader(file, facts, text, conditionals.unlikely)
     facts.publish(keys.FILE + file.path.rpartition("/")[2], Entry("file", facts.file_id))
     facts.definitions[0].doc = _file_doc(text)
     directives.directives(reader, {row for branch in conditionals.dead for row in branch})
     _code(reader, file, conditionals)
+    _replaced_macros(reader, file)
     if reader.local_keys:
         facts.publish(keys.LOCALS + file.path, Entry("locals", names=tuple(reader.local_keys)))
     facts.unparsed[:] = _merged(facts.unparsed)[:MAX_UNPARSED]
@@ -49,6 +50,16 @@ def _code(reader: Reader, file: SourceFile, conditionals: Conditionals) -> None:
         if fresh:
             _read_again(reader, file, rows, {row + 1 for row in fresh})
     reader.facts.unparsed += [(row + 1, row + 1) for row in unread]
+
+
+def _replaced_macros(reader: Reader, file: SourceFile) -> None:
+    """The uses of the macros that are gone before the code is read."""
+    names = replaced(file.macros)
+    for row, tokens in enumerate(reader.text.rows if names else []):
+        if not names.isdisjoint(tokens):
+            for column, token in enumerate(tokens):
+                if token in names:
+                    reader.sites.read(reader.facts.file_id, row + 1, column, reader.name(token))
 
 
 def _read(reader: Reader, file: SourceFile, rows: list[list[str]]) -> None:
@@ -100,7 +111,7 @@ def _balanced(reader: Reader, file: SourceFile, rows: list[list[str]]) -> Tokens
     if tokens.balanced:
         return tokens
     # A macro that opens or closes a brace may be another file's, whose name this one uses for something else.
-    braceless = {name: class_ for name, class_ in file.macros.items() if "{" not in class_ and "}" not in class_}
+    braceless = {name: class_ for name, class_ in file.macros.items() if class_.count("{") == class_.count("}")}
     if len(braceless) < len(file.macros):
         tokens = Tokens(expand(rows, braceless))
         if tokens.balanced:

@@ -16,12 +16,12 @@ from bearings.facts.expressions import Expr, Member, Op
 from bearings.facts.operations import APPLY, text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.extract import expressions, names, statements, symbols, tails, types, uses
-from bearings.languages.cpp.extract.reader import NO_TEMPLATE, Context, Owner, Reader
+from bearings.languages.cpp.extract.reader import NO_TEMPLATE, Context, Owner, Reader, Template
 from bearings.languages.cpp.extract.tails import Tail
 from bearings.languages.cpp.operations import typed, unary
 from bearings.languages.cpp.syntax import words
 
-CONSTRAINT: Final = re.compile(r"enable_?if|\brequires\b|-> decltype", re.IGNORECASE)
+CONSTRAINT: Final = re.compile(r"enable_?if|\brequires\b|-> decltype|= decltype", re.IGNORECASE)
 ABOUT_BUILTINS: Final = re.compile(
     r"!|integ|arith|float|sign|pointer|char|str|same|conver|enum|sizeof|trivial|scalar|decltype"
 )
@@ -85,6 +85,8 @@ def function(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
     if not head.written:
         result = reader.inliner.inline(head.result) if is_deduced else head.result
         entry = Entry(head.kind, id_, result, head.parameters, head.flags, "", (), outer.template.names, head.spelling)
+        if outer.template.names:
+            _constrain(entry, outer.template, tail)
         symbols.publish(reader, head.key, entry, head.is_local)
     reader.restore(outer)
     specifiers.mark = reader.sites.mark()
@@ -119,6 +121,7 @@ def _head(reader: Reader, specifiers: types.Specifiers, declarator: types.Declar
     else:
         head.is_local = _is_local(reader, name, specifiers.flags)
     head.flags = tail.flags | _entry_flags(specifiers.flags)
+    uses.trailing_macros(reader, declarator.end, tail.initialisers or tail.end)
     if template.names:
         head.flags |= _constraints(reader, tail.end)
     return head
@@ -163,6 +166,13 @@ def _entry_flags(specified: int) -> int:
     if specified & words.IS_EXPLICIT:
         flags |= keys.EXPLICIT
     return flags
+
+
+def _constrain(entry: Entry, template: Template, tail: Tail) -> None:
+    if template.bounds or tail.has_requirement:
+        entry.bounds = tuple([*template.bounds, None] if tail.has_requirement else template.bounds)
+    if any(parameter.optional for parameter in template.parameters):
+        entry.defaults = tuple([parameter.type for parameter in template.parameters])
 
 
 def _constraints(reader: Reader, end: int) -> int:

@@ -6,21 +6,36 @@ import re
 from typing import Final
 
 from bearings.facts import kinds
-from bearings.facts.expressions import Call, Name
+from bearings.facts.entries import Entry, Parameter
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.extract import declarations, expressions, functions, statements, symbols, tails, types, uses
+from bearings.languages.cpp.extract import (
+    declarations,
+    expansions,
+    expressions,
+    functions,
+    statements,
+    symbols,
+    tails,
+    types,
+    uses,
+)
 from bearings.languages.cpp.extract.reader import Context, Reader
-from bearings.languages.cpp.syntax.words import DECLARATION_WORDS, POINTERS, ROLES, is_name
+from bearings.languages.cpp.syntax.words import DECLARATION_WORDS, IS_STATIC, POINTERS, ROLES, is_name
 
 TEST_MACRO: Final = re.compile(r"(?:(?<!LA)TEST|SCENARIO)(?:_|$)")
 QUOTED: Final = re.compile(r'"((?:[^"\\]|\\.)*)"')
-ANY_COUNT: Final = operations.literal("...")
+NAMES_FUNCTION: Final = re.compile(r"(?:MATCHER|ACTION)(?:_P\d*|_TEMPLATE)?$")
+"""GoogleMock's macros, whose first argument can be called."""
 
 
 def declaration(reader: Reader, i: int, specifiers: types.Specifiers) -> int:
     """`NAME(...)` with no type before it. Gives 0 if it is a function all the same."""
     tokens = reader.tokens
     after = reader.closers[i + 1] + 1
+    if not specifiers.spelling and not TEST_MACRO.search(tokens[i]):
+        end = expansions.expanded(reader, i, bool(specifiers.flags & IS_STATIC))
+        if end:
+            return end
     if not reader.is_macro(tokens[i]) and _is_function(reader, i, after, bool(specifiers.spelling)):
         return 0
     opener = after + 1 if tokens[after] == "const" else after
@@ -43,7 +58,7 @@ def call(reader: Reader, i: int) -> int:
     if name in DECLARATION_WORDS:
         expressions.arguments(reader, i + 1)
     elif name not in reader.decorations:
-        reader.site(kinds.CALLS, i, Call(Name(reader.scope, name), (ANY_COUNT,)))
+        reader.macro_call(i)
         expressions.arguments(reader, i + 1)
     return reader.closers[i + 1] + 1
 
@@ -108,6 +123,8 @@ def _with_body(reader: Reader, i: int, opener: int) -> int:
     reader.site(kinds.READS, i, reader.name(macro))
     if comma < close and is_name(tokens[first]) and macro != "TEST":
         uses.type_name(reader, first, tokens[comma + 1 if is_boost else first])
+    if NAMES_FUNCTION.match(macro):
+        symbols.publish(reader, name, Entry("function", reader.source, None, (Parameter(None, False, True),)))
     if not is_test:
         symbols.attach_body(reader, opener, last)
         _bind_parameters(reader, comma, close)

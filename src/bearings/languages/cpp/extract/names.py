@@ -7,8 +7,8 @@ from typing import Final
 
 from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.facts.operations import led_by
-from bearings.languages.cpp import operations
-from bearings.languages.cpp.extract import expressions, types, uses
+from bearings.languages.cpp import keys, operations
+from bearings.languages.cpp.extract import conditions, expressions, types, uses
 from bearings.languages.cpp.extract.reader import Reader
 from bearings.languages.cpp.syntax.words import ROLES
 
@@ -60,17 +60,22 @@ def named(reader: Reader, start: int, end: int, apply: int = operations.TEMPLATE
         if (is_type or not is_last) and part.name and part.name != "std":
             uses.type_(reader, part.at, result if has_started else Name(reader.scope, "::".join(path)))
         if part.angle:
-            result = led_by(apply if is_last else operations.TEMPLATE, result, template_arguments(reader, part.angle))
+            result = led_by(
+                apply if is_last else operations.TEMPLATE,
+                result,
+                template_arguments(reader, part.angle, part.name in keys.ENABLE_IF),
+            )
     return result if end - start <= SHORT_NAME else bounded(result)
 
 
-def template_arguments(reader: Reader, angle: int) -> tuple[Expr, ...]:
+def template_arguments(reader: Reader, angle: int, has_condition: bool = False) -> tuple[Expr, ...]:
     end = reader.cursor.template_end(angle) - 1
     arguments: list[Expr] = []
     i = angle + 1
     while i < end:
         stop = reader.cursor.next_comma(i, end)
-        arguments.append(template_argument(reader, i, stop))
+        is_condition = has_condition and not arguments
+        arguments.append(conditions.condition(reader, i, stop) if is_condition else template_argument(reader, i, stop))
         i = stop + 1
     return tuple(arguments)
 
@@ -80,13 +85,15 @@ def template_argument(reader: Reader, start: int, stop: int) -> Expr:
     token = reader.tokens[start]
     if token.isdigit() and stop == start + 1:
         return operations.builtin(token)
+    if token == "!" or token == "(":
+        return conditions.condition(reader, start, stop)
     i = start
     argument: Expr = None
     if token.isidentifier() or token == "::":
         i, argument = types.type_at(reader, start)
     if i < stop or _is_call(reader, start, stop):
         constant(reader, start, stop)
-    return argument
+    return argument if i >= stop or reader.tokens[i] == "..." else None
 
 
 def _is_call(reader: Reader, start: int, stop: int) -> bool:

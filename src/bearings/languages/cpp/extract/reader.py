@@ -11,6 +11,7 @@ from bearings.facts.expressions import Call, Expr, Name
 from bearings.facts.file_facts import Facts
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.syntax.cursor import Cursor
+from bearings.languages.cpp.syntax.generators import GENERATOR
 from bearings.languages.cpp.syntax.source import Source
 from bearings.languages.cpp.syntax.tokens import Tokens
 from bearings.languages.cpp.syntax.words import looks_like_macro
@@ -47,13 +48,15 @@ class Owner:
 class Template:
     """A template header."""
 
-    def __init__(self, parameters: tuple[Parameter, ...], spelling: str) -> None:
+    def __init__(self, parameters: tuple[Parameter, ...], spelling: str, bounds: list[Expr]) -> None:
         self.parameters = parameters
         self.names = tuple([parameter.name for parameter in parameters])
         self.spelling = spelling
+        self.bounds = bounds
+        """The types of its value parameters, which may hold an `enable_if`, and what it requires."""
 
 
-NO_TEMPLATE: Final = Template((), "")
+NO_TEMPLATE: Final = Template((), "", [])
 
 
 class Context:
@@ -83,6 +86,10 @@ class Reader:
         self.is_c: bool = file.dialect == "c"
         self.in_source = keys.is_source(file.path)
         self.decorations: dict[str, str] = {name: class_ for name, class_ in file.macros.items() if class_[0] == "-"}
+        self.generators: dict[str, str] = {
+            name: class_ for name, class_ in file.macros.items() if class_[0] == GENERATOR
+        }
+        self.is_expanding = False
         self.cursor = Cursor(Tokens([]), self.is_c)
         self.tokens = self.cursor.tokens
         self.closers = self.cursor.closers
@@ -123,7 +130,7 @@ class Reader:
         self._names: dict[str, int] = {}
         self.type_names: dict[str, int] = {}
         self._names_by_scope = {"": (self._names, self.type_names)}
-        self.macro_calls: dict[int, int] = {}
+        self._macro_calls: dict[int, int] = {}
         shared.share(None)
         self.boolean = shared.share(operations.literal("bool"))
         self.character = shared.share(operations.literal("char"))
@@ -197,6 +204,14 @@ class Reader:
         cursor = self.cursor
         line = cursor.line(at)
         return self.sites.add(kind, source, line, at - cursor.line_start, expression)
+
+    def macro_call(self, at: int) -> int:
+        """A macro has no overloads, so all its uses in a scope can share one expression."""
+        name = self.name(self.tokens[at])
+        call = self._macro_calls.get(name)
+        if call is None:
+            call = self._macro_calls[name] = self.shared.share(Call(name, (self.any_count,)))
+        return self.site(kinds.CALLS, at, call)
 
     def construct(self, at: int, type_: Expr, arguments: tuple[Expr, ...]) -> None:
         if not self.is_c:

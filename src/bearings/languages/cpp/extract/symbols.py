@@ -66,7 +66,11 @@ def _doc(reader: Reader, line: int, last: int, end_line: int) -> str:
 
 def _signature(reader: Reader, start: int, stop: int) -> str:
     cursor = reader.cursor
-    if cursor.starts_line(start) and stop - start < MAX_SIGNATURE_TOKENS and not cursor.first_row:
+    if (
+        cursor.starts_line(start)
+        and stop - start < MAX_SIGNATURE_TOKENS
+        and not (cursor.first_row or reader.is_expanding)
+    ):
         typed = _signature_as_typed(reader, cursor.line(start) - 1, stop)
         if typed:
             return typed

@@ -19,7 +19,7 @@ from bearings.languages.cpp.syntax.words import (
 
 MAX_OLD_PARAMETERS: Final = 100  # Tokens between the brackets and the body of a function from before C89.
 AFTER_CONSTRAINT: Final = CLOSERS | words("{ ; = : , override final")
-QUALIFIERS: Final = {"const": keys.CONST, "&": 0, "&&": keys.RVALUE_ONLY}
+QUALIFIERS: Final = {"const": keys.CONST, "&": keys.LVALUE_ONLY, "&&": keys.RVALUE_ONLY}
 
 
 class Tail:
@@ -33,6 +33,7 @@ class Tail:
         self.initialisers = 0
         self.body = 0
         self.defaulted = False
+        self.has_requirement = False
 
 
 def tail_at(reader: Reader, start: int) -> Tail:
@@ -64,6 +65,8 @@ def tail_at(reader: Reader, start: int) -> Tail:
         elif token == "->" or token == "requires":
             if token == "->":
                 tail.arrow = i
+            else:
+                tail.has_requirement = True
             i = _constraint_end(reader, i + 1)
         elif token == "[" or token == "volatile":
             i = reader.cursor.skip(i)

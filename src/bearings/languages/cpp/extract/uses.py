@@ -7,8 +7,9 @@ from typing import Final
 from bearings.facts.expressions import Expr, Member, Name, Op
 from bearings.facts.kinds import MAY_CALL, READS, REFERENCES, USES_TYPE, WRITES
 from bearings.languages.cpp import operations
+from bearings.languages.cpp.extract import expressions
 from bearings.languages.cpp.extract.reader import UNKNOWN, Reader
-from bearings.languages.cpp.syntax.words import words
+from bearings.languages.cpp.syntax.words import ROLES, words
 
 ASSIGNMENTS: Final = words("= += -= *= /= %= ^= &= |= <<= ++ --")
 BEFORE_VALUE: Final = words("( , = { & return ? : )")
@@ -70,6 +71,17 @@ def qualifiers(reader: Reader, start: int, end: int) -> None:
         if part.name:
             type_name(reader, part.at, path)
         path += "::"
+
+
+def trailing_macros(reader: Reader, i: int, end: int) -> None:
+    """The macros after a declarator, such as `GUARDED_BY(mutex_)`."""
+    tokens = reader.tokens
+    while i < end and tokens[i] not in ("=", "{", "->"):
+        if tokens[i] not in ROLES and reader.is_macro(tokens[i]):
+            reader.site(READS, i, reader.name(tokens[i]))
+            if tokens[i + 1] == "(":
+                expressions.arguments(reader, i + 1)
+        i = reader.cursor.skip(i)
 
 
 def stored(reader: Reader, at: int, slot: Expr, given: Expr) -> None:

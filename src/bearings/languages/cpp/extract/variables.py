@@ -46,6 +46,7 @@ def variable(reader: Reader, specifiers: types.Specifiers, declarator: types.Dec
     if end > declarator.end or not owner.members:
         source, template = reader.source, reader.template
         reader.source, reader.template = id_, NO_TEMPLATE
+        uses.trailing_macros(reader, declarator.end, end)
         value = statements.initialiser(reader, specifiers, declarator, type_)[1]
         if isinstance(value, int):
             uses.stored(reader, declarator.name, reader.name(name), value)

@@ -11,6 +11,7 @@ from bearings.languages.cpp import keys
 from bearings.languages.cpp.link import (
     definitions,
     includes,
+    instantiation,
     meanings,
     members,
     names,
@@ -31,7 +32,7 @@ from bearings.languages.cpp.link.values import (
     marks_of,
     same_type,
 )
-from bearings.semantics.substitution import bindings_of, is_generic, substitute
+from bearings.semantics.substitution import is_generic, substitute
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ NO_CONSTRUCTOR: Final = Outside("")
 def callee_of(rules: Rules, call: Call) -> Value:
     """Where the name alone leaves doubt, the namespaces of the arguments are searched too."""
     found = rules.evaluate(call.callee)
+    if type(found) is Functions and len(found.entries) > 1 and found.owner is not None:
+        found = overloads.for_receiver(rules, found, call.callee)
     callee = select(rules, found, call.arguments)
     if found is None or (type(callee) is Functions and not callee.certain and callee.owner is None):
         name = rules.written(call.callee)
@@ -59,6 +62,8 @@ def select(rules: Rules, callee: Value, arguments: tuple[Expr, ...]) -> Value:
         kind = entries[0].kind
         if len(entries) == 1 and kind != "function":
             return _macro(rules, callee) if kind == "macro" else callee
+        if callee.owner is None and _is_library_shim(rules, entries):
+            return Outside(entries[0].key)
         return choose(rules, callee, arguments)
     if type(callee) is Outside:
         return operators.overloaded(rules, callee, arguments) if callee.receiver is operators.OPERATOR else callee
@@ -73,32 +78,46 @@ def select(rules: Rules, callee: Value, arguments: tuple[Expr, ...]) -> Value:
     return None
 
 
-def _macro(rules: Rules, callee: Functions) -> Functions:
+def _is_library_shim(rules: Rules, entries: tuple[Entry, ...]) -> bool:
+    """Whether these only stand in for a function of the C library, in files that this one does not see."""
+    if not standard.is_c_function(entries[0].key):
+        return False
+    return not includes.seen_from(rules.table, rules.path, entries) and all(
+        entry.kind == "macro" or definitions.is_private(entry) for entry in entries
+    )
+
+
+def _macro(rules: Rules, callee: Functions) -> Value:
     """A macro that is named like a function often stands in for one, on some platform or in some files."""
     macro, path = callee.entries[0], rules.path
     if macro.path == path or macro.key.isupper():
         return callee
+    if _is_library_shim(rules, callee.entries):
+        return Outside(macro.key)
     is_in_use = includes.is_near(path, macro.path) or bool(includes.seen_from(rules.table, path, callee.entries))
     return callee if is_in_use and not macro.flags & keys.UNLIKELY else Functions(callee.entries, certain=False)
 
 
 def choose(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> Value:
-    """The best of some overloads, or all that may be."""
+    """The best of some overloads, or all that may be. A certain one is followed by its twins in other builds."""
     entries = functions.entries
     best: Sequence[Entry] = entries
     if len(entries) > 1:
         if functions.owner is None:
             entries = rules.table.remember(_declarations, rules, rules.path, entries) or entries
-            functions = Functions(entries, functions.receiver, None, functions.arguments)
+            functions = Functions(entries, functions.receiver, None, functions.arguments, functions.certain)
         best = overloads.best(rules, functions, arguments)
     elif not overloads.accepts_count(entries[0], len(arguments)) and not overloads.takes_any(rules, arguments):
         best = ()
     if not best and entries[0].kind == "constructor":
         return None  # The compiler wrote the one that is called.
-    certain = bool(best)
+    certain = bool(best) and functions.certain
     best = best or entries
+    twins: list[Entry] = []
     if len(best) > 1 and _symbol_count(best) > 1:
-        best = _among_namesakes(rules, best)
+        nearest = _among_namesakes(rules, best)
+        best = meanings.likeliest(nearest)
+        twins = [entry for entry in nearest if entry.id != best[0].id][:MAX_POSSIBLE]
         count = _symbol_count(best)
         if count > MAX_POSSIBLE and functions.owner is None:
             return None
@@ -108,7 +127,9 @@ def choose(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> V
     chosen = best[0]
     if chosen.kind == "constructor" and not _is_written(rules, functions, chosen, arguments):
         return None
-    return Functions((chosen,), functions.receiver, functions.owner, functions.arguments)
+    chosen_first = tuple(best[:1]) + tuple(twins)
+    is_stranger = bool(chosen.flags & keys.UNLIKELY) and definitions.is_hidden(rules, chosen)
+    return Functions(chosen_first, functions.receiver, functions.owner, functions.arguments, not is_stranger)
 
 
 def _symbol_count(entries: Sequence[Entry]) -> int:
@@ -121,7 +142,7 @@ def _among_namesakes(rules: Rules, entries: Sequence[Entry]) -> Sequence[Entry]:
     are_strangers = len(spellings) < 2 or all(entry.kind == "macro" or "::" not in entry.key for entry in entries)
     if are_strangers:
         entries = includes.closest(rules.table, rules.path, sorted(entries, key=lambda entry: entry.path))
-    return meanings.likeliest([entry for entry in entries if entry.kind != "macro"] or entries)
+    return [entry for entry in entries if entry.kind != "macro"] or entries
 
 
 def _is_written(rules: Rules, functions: Functions, constructor: Entry, arguments: tuple[Expr, ...]) -> bool:
@@ -186,13 +207,16 @@ def function_result(rules: Rules, callee: Functions, function: Entry, arguments:
     result = rules.type_of(function)
     if function.kind in ("field", "variable"):
         result = result.arguments[0] if type(result) is Instance and result.arguments else None
-    if not is_generic(result):
+    is_dependent = result is None and (
+        bool(function.generics) or (callee.owner is not None and bool(callee.owner.arguments))
+    )
+    if not is_dependent and not is_generic(result):
         return result
-    if not function.generics:
-        return substitute(result, bindings_of(callee.owner))
     bindings = rules.call_bindings(callee, function, arguments)
     for name in function.generics[len(callee.arguments) :]:
         bindings[name] = marked(bindings[name], marks_of(bindings[name]) & CONST)
+    if is_dependent:
+        return instantiation.dependent_type(rules, function, function.type, bindings)
     return substitute(result, bindings)
 
 

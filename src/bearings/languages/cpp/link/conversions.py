@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import members, overloads
+from bearings.languages.cpp.link import constraints, members, overloads, traits
 from bearings.languages.cpp.link.values import (
     BRACES,
     CONST,
@@ -110,9 +110,16 @@ def _constructs(rules: Rules, wanted: Instance, given: Instance) -> bool:
     for constructor in members.own_members(rules.table, wanted.type, keys.CONSTRUCTOR):
         if constructor.parameters and not constructor.flags & keys.EXPLICIT and overloads.accepts_count(constructor, 1):
             parameter = substitute(rules.parameter_types(constructor)[0], bindings_of(wanted))
-            if cost(rules, parameter, given, False) < USER:
+            if cost(rules, parameter, given, False) < USER and not _refuses(rules, wanted, constructor, given):
                 return True
     return False
+
+
+def _refuses(rules: Rules, owner: Instance, constructor: Entry, given: Instance) -> bool:
+    if not constructor.generics or not overloads.is_constrained(constructor):
+        return False
+    bindings = constraints.deduced(owner, constructor, rules.parameter_types(constructor), [given])
+    return constraints.verdict(rules, constructor, bindings) == traits.NO
 
 
 def _converts(rules: Rules, wanted: Instance, given: Instance) -> bool:

@@ -12,7 +12,7 @@ from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import calls, definitions, includes, lifetimes, slots, types, usage
 from bearings.languages.cpp.link.rules import Rules
 from bearings.languages.cpp.link.values import FUNCTION, marked, outside_name
-from bearings.semantics.linker import NO_IDS, NO_TARGETS, Linker, Targets
+from bearings.semantics.linker import NO_IDS, NO_TARGETS, Linker, Targets, ids_of
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
@@ -30,8 +30,12 @@ class CppLinker(Linker):
     def callee_targets(self, callee: Value) -> Targets:
         if type(callee) is Functions and callee.certain:
             chosen = callee.entries[0]
-            if chosen.kind != "constructor":
-                return [(kinds.CALLS, definitions.declaration_of(self.rules, chosen).id)]
+            targets = [(kinds.CALLS, definitions.declaration_of(self.rules, chosen).id)]
+            if len(callee.entries) > 1:
+                targets += [(kinds.MAY_CALL, id_) for id_ in ids_of(callee.entries[1:])]
+            if chosen.kind == "constructor" and type(callee.receiver) is Static:
+                targets.append((kinds.INSTANTIATES, callee.receiver.entry.id))
+            return targets
         return super().callee_targets(callee)
 
     def site_targets(self, kind: int, index: int) -> Targets:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
+from bearings.facts.expressions import Name
 from bearings.facts.kinds import FUNCTION_KINDS, TYPE_KINDS
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import includes
+from bearings.languages.cpp.link import includes, instantiation, names
 from bearings.languages.cpp.link.values import CONST, FUNCTION, REFERENCE, as_type, marked, marks_of
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.substitution import bindings_of, substitute
@@ -23,13 +24,15 @@ CALLABLE_KINDS: Final = FUNCTION_KINDS | {"macro"}
 def meaning(rules: Rules, entries: tuple[Entry, ...], receiver: Value, owner: Instance | None) -> Resolution:
     first = entries[0]
     if len(entries) > 1:
+        entries = _without_unseen_renames(rules, entries)
         likely = likeliest(entries)
-        if len(likely) == 1 and likely[0].kind == "using" and type(rules.type_of(likely[0])) is Outside:
-            return Resolution((), rules.type_of(likely[0]))  # The others stand in for it where it is missing.
+        is_standard = len(likely) == 1 and _uses_standard(likely[0])  # The others stand in for it where it is missing.
         if any(entry.kind in CALLABLE_KINDS for entry in entries):
-            functions = _overload_set(rules, entries, receiver, owner)
+            functions = _overload_set(rules, entries, receiver, owner, not is_standard)
             return Resolution(functions.entries, functions)
-        defined = [entry for entry in entries if entry.kind != "forward"] or entries
+        if is_standard:
+            return Resolution((), rules.type_of(likely[0]))
+        defined = [entry for entry in entries if entry.kind not in ("forward", "opaque")] or entries
         likely = likeliest(includes.closest(rules.table, rules.path, defined))
         entries = tuple([entry for entry in likely if entry.kind not in ("alias", "using")] or likely)
         first = entries[0]
@@ -42,11 +45,15 @@ def meaning(rules: Rules, entries: tuple[Entry, ...], receiver: Value, owner: In
         return Resolution(entries, Static(first))
     if first.generics:
         return Resolution(entries, Static(first))  # An alias, or a class that is only declared.
+    if kind == "opaque":
+        struct = rules.table.remember(names.definition_of_opaque, rules, first.path, first.key)
+        return Resolution(entries, Outside(first.key)) if struct is None else Resolution((struct,), Static(struct))
     if kind == "forward":
         return rules.table.remember(_nested_class, rules.table, first) or UNKNOWN
     value = rules.type_of(first)
     if owner is not None and owner.arguments:
-        value = substitute(value, bindings_of(owner))
+        bindings = bindings_of(owner)
+        value = substitute(value, bindings) or instantiation.dependent_type(rules, first, first.type, bindings)
     if kind == "alias":
         return Resolution(entries, as_type(value))
     if kind == "using":
@@ -66,7 +73,21 @@ def likeliest(entries: Sequence[Entry]) -> Sequence[Entry]:
     return [entry for entry in entries if not entry.flags & keys.UNLIKELY] or entries
 
 
-def _overload_set(rules: Rules, entries: tuple[Entry, ...], receiver: Value, owner: Instance | None) -> Functions:
+def _uses_standard(entry: Entry) -> bool:
+    return entry.kind == "using" and type(entry.type) is Name and entry.type.text.startswith(("std::", "::std::"))
+
+
+def _without_unseen_renames(rules: Rules, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """`#define name other` only counts where no declaration of the name takes fewer includes to reach."""
+    if not any(entry.kind == "using" and entry.id for entry in entries):
+        return entries
+    nearest = includes.closest(rules.table, rules.path, entries)
+    return tuple([entry for entry in entries if entry.kind != "using" or not entry.id or entry in nearest])
+
+
+def _overload_set(
+    rules: Rules, entries: tuple[Entry, ...], receiver: Value, owner: Instance | None, certain: bool
+) -> Functions:
     found = [entry for entry in entries if entry.kind in CALLABLE_KINDS]
     if len(found) == len(entries):
         return Functions(entries, receiver, owner)
@@ -75,7 +96,7 @@ def _overload_set(rules: Rules, entries: tuple[Entry, ...], receiver: Value, own
         used = rules.type_of(entry) if entry.kind == "using" else None
         if type(used) is Functions:
             found += [other for other in used.entries if other.spelling not in hiding]
-    return Functions(tuple(found), receiver, owner)
+    return Functions(tuple(found), receiver, owner, (), certain)
 
 
 def _nested_class(table: Lookups, declaration: Entry) -> Resolution:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bearings.facts.entries import Entry
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import meanings, names
+from bearings.languages.cpp.link import instantiation, meanings, names
 from bearings.languages.cpp.link.values import marked
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.substitution import bindings_of, substitute
@@ -54,11 +54,11 @@ def _declared_in(rules: Rules, type_: Entry, name: str, types_only: bool) -> Fou
     for base in rules.bases(type_):
         found = declared_in(rules, base.type, name, types_only)
         if found is not None:
-            return Found(found.entries, _declaring(found, base))
+            return Found(found.entries, declaring(found, base))
     return None
 
 
-def _declaring(found: Found, start: Instance) -> Instance:
+def declaring(found: Found, start: Instance) -> Instance:
     """The class that declares a member, with the arguments that it has as seen from `start`."""
     base = found.base
     if base is None:
@@ -71,7 +71,7 @@ def _declaring(found: Found, start: Instance) -> Instance:
 
 
 def meaning_in(rules: Rules, base: Instance | Static, found: Found) -> Resolution:
-    owner = _declaring(found, _as_instance(base))
+    owner = declaring(found, _as_instance(base))
     if found.entries:
         return meanings.meaning(rules, found.entries, base, owner)
     type_ = owner.type
@@ -95,9 +95,11 @@ def member(rules: Rules, base: Instance | Static, name: str) -> Resolution:
         return meaning_in(rules, base, found)
     if start.arguments:
         for written in type_.bases:
-            parameter = rules.evaluate_in(type_.path, written)
-            if type(parameter) is Variable:
-                return rules.resolve_member(marked(substitute(parameter, bindings_of(start)), start.marks), name)
+            # A base that depends on the arguments may be another class, or another specialisation, now.
+            dependent = instantiation.dependent_type(rules, type_, written, bindings_of(start))
+            inherited = rules.resolve_member(marked(dependent, start.marks), name)
+            if inherited.declarations or type(rules.evaluate_in(type_.path, written)) is Variable:
+                return inherited
     return rules.missing_member(base, name)
 
 

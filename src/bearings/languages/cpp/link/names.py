@@ -15,7 +15,7 @@ from bearings.semantics.values import UNKNOWN, Functions, Outside, Resolution, S
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
 
-TYPE_NAMES: Final = TYPE_KINDS | {"alias", "using", "forward"}
+TYPE_NAMES: Final = TYPE_KINDS | {"alias", "using", "forward", "opaque"}
 
 
 def find(rules: Rules, scope: scopes.Scope, text: str, types_only: bool) -> Resolution:
@@ -47,13 +47,15 @@ def find(rules: Rules, scope: scopes.Scope, text: str, types_only: bool) -> Reso
 
 def in_namespace(table: Lookups, scope: scopes.Scope, key: str, types_only: bool) -> tuple[Entry, ...]:
     entries = table.lookup(key)
-    path = scope.locals.get(key)
-    if path is None:
+    paths = scope.locals.get(key)
+    if paths is None:
         return only_types(entries) if types_only else entries
-    own = table.lookup(keys.local_key(path, key))
+    own: tuple[Entry, ...] = ()
+    for path in paths:
+        own += table.lookup(keys.local_key(path, key))
     if types_only:
         return only_types(own) or only_types(entries)
-    if own and own[0].kind in ("function", "using") and not path.endswith(".c"):
+    if own and own[0].kind in ("function", "using") and not paths[0].endswith(".c"):
         return own + tuple([entry for entry in entries if entry.kind == "function"])
     return own
 
@@ -83,6 +85,16 @@ def _opaque(rules: Rules, scope: scopes.Scope, text: str) -> tuple[Entry, ...]:
         if found:
             return tuple(found)
     return ()
+
+
+def definition_of_opaque(rules: Rules, path: str, key: str) -> Entry | None:
+    """The one struct that a header's `typedef struct Handle Handle;` stands for."""
+    table = rules.table
+    found = [entry for entry in table.lookup(key) if entry.kind in TYPE_KINDS]
+    if not found:
+        found = [entry for entry in table.lookup(keys.OPAQUE + key) if path in includes.visible(table, entry.path)]
+    nearest = includes.closest(table, path, found) if found else found
+    return nearest[0] if len({entry.id for entry in nearest}) == 1 else None
 
 
 def _find_qualified(rules: Rules, scope: scopes.Scope, text: str, types_only: bool) -> Resolution:

@@ -8,9 +8,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
-from bearings.facts.expressions import Call, Expr
+from bearings.facts.expressions import Call, Expr, Member, Op
+from bearings.facts.operations import APPLY
 from bearings.languages.cpp import keys, operations
-from bearings.languages.cpp.link import conversions
+from bearings.languages.cpp.link import constraints, conversions, instantiation, traits
 from bearings.languages.cpp.link.values import (
     ANY_COUNT,
     BRACES,
@@ -47,10 +48,42 @@ def best(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> lis
     given = [rules.evaluate(argument) for argument in arguments]
     kinds = [_kind_of(rules, arguments[at], given[at]) for at in range(count)]
     costs = [_cost(rules, functions, entry, given, kinds) for entry in entries]
-    most = least = min(costs)
-    if least < conversions.DOUBTFUL and entries[costs.index(least)].flags & keys.CONSTRAINED:
-        most = conversions.DOUBTFUL - 1
+    is_open = [False] * len(entries)
+    for at, entry in enumerate(entries):
+        if costs[at] < conversions.IMPOSSIBLE and entry.generics and is_constrained(entry):
+            verdict = constraints.verdict(rules, entry, _bindings(rules, functions, entry, given))
+            if verdict == traits.NO:
+                costs[at] = conversions.IMPOSSIBLE
+            is_open[at] = verdict == traits.MAYBE and bool(entry.flags & keys.CONSTRAINED)
+    most = min(costs)
+    if most < conversions.DOUBTFUL:
+        # A template that may refuse leaves each one possible, up to the best that cannot.
+        most = min([conversions.DOUBTFUL - 1] + [cost for at, cost in enumerate(costs) if not is_open[at]])
     return [entry for at, entry in enumerate(entries) if costs[at] <= most]
+
+
+def is_constrained(function: Entry) -> bool:
+    return bool(function.flags & keys.CONSTRAINED or function.bounds or function.defaults)
+
+
+def _bindings(rules: Rules, functions: Functions, entry: Entry, given: list[Value]) -> dict[str, Value]:
+    bindings = constraints.deduced(functions.owner, entry, rules.parameter_types(entry), given)
+    bindings.update(zip(entry.generics, functions.arguments, strict=False))
+    return bindings
+
+
+def for_receiver(rules: Rules, methods: Functions, callee: Expr) -> Functions:
+    """Leave out the methods whose `&` or `&&` does not suit the object."""
+    movers = [entry for entry in methods.entries if entry.flags & keys.RVALUE_ONLY]
+    if not movers:
+        return methods
+    member = rules.written(callee)
+    if type(member) is Op and member.code == APPLY:
+        member = member.operands[0]
+    kind = _kind_of(rules, member.base, rules.evaluate(member.base)) if type(member) is Member else NAMED
+    unsuited = keys.LVALUE_ONLY if kind == TEMPORARY else keys.RVALUE_ONLY
+    suited = tuple([entry for entry in methods.entries if not entry.flags & unsuited])
+    return Functions(suited, methods.receiver, methods.owner, methods.arguments) if suited else methods
 
 
 def takes_any(rules: Rules, arguments: tuple[Expr, ...]) -> bool:
@@ -97,6 +130,7 @@ def _cost(rules: Rules, functions: Functions, entry: Entry, given: list[Value], 
         total += _receiver_cost(flags, functions.receiver)
     wanted_types = rules.parameter_types(entry)
     bindings = bindings_of(functions.owner)
+    deduced: dict[str, Value] = {}
     if functions.arguments:
         if len(functions.arguments) > len(generics) and not _is_variadic(entry):
             return conversions.IMPOSSIBLE
@@ -106,7 +140,14 @@ def _cost(rules: Rules, functions: Functions, entry: Entry, given: list[Value], 
             return total + (conversions.QUALIFICATION if generics else conversions.ELLIPSIS)
         wanted, value = wanted_types[at], given[at]
         if bindings:
-            wanted = substitute(wanted, bindings) or wanted
+            dependent = parameters[at].type if wanted is None else None
+            wanted = (
+                substitute(wanted, bindings)
+                or instantiation.dependent_type(rules, entry, dependent, bindings)
+                or wanted
+            )
+        if type(wanted) is Variable and wanted.name in generics and _conflicts(deduced, wanted.name, value):
+            total += conversions.DOUBTFUL
         total += conversions.cost(rules, wanted, value, True) + _binding_cost(wanted, value, kinds[at])
         if flags & keys.WANTS_CLASS and type(wanted) is Variable:
             name = outside_name(value)
@@ -115,11 +156,18 @@ def _cost(rules: Rules, functions: Functions, entry: Entry, given: list[Value], 
     return total + conversions.TEMPLATE if _is_variadic(entry) else total
 
 
+def _conflicts(deduced: dict[str, Value], parameter: str, value: Value) -> bool:
+    """Whether two arguments give one type parameter different types."""
+    if type(value) is not Instance:
+        return False
+    first = deduced.setdefault(parameter, value)
+    return first is not value and traits.is_same(traits.plain(first), traits.plain(value)) == traits.NO
+
+
 def _receiver_cost(flags: int, receiver: Value) -> int:
-    total = conversions.QUALIFICATION if flags & keys.RVALUE_ONLY else conversions.EXACT
     if marks_of(receiver) & CONST:
-        return total if flags & keys.CONST else total + conversions.DOUBTFUL
-    return total + conversions.QUALIFICATION if flags & keys.CONST else total
+        return conversions.EXACT if flags & keys.CONST else conversions.DOUBTFUL
+    return conversions.QUALIFICATION if flags & keys.CONST else conversions.EXACT
 
 
 def _binding_cost(wanted: Value, value: Value, kind: int) -> int:

@@ -33,7 +33,7 @@ class Rules(Resolver):
         code: int = operation.code
         first = operation.operands[0]
         if code == operations.TYPE:
-            return shaped(self.instance_of(types.type_named(self, first)), text_at(operation, 1))
+            return shaped(types.instance_named(self, first), text_at(operation, 1))
         if code == operations.ARROW:
             return operators.arrow(self, self.evaluate(first))
         if code == operations.BUILTIN:
@@ -70,6 +70,11 @@ class Rules(Resolver):
             return slots.slot_value(self, self.evaluate(first), text_at(operation, 1))
         if code == operations.FRAGMENT_TABLE:
             return slots.fragment_table(self)
+        if code == operations.OPAQUE_TYPE:
+            struct = names.definition_of_opaque(self, self.path, text_at(operation, 0))
+            return Static(struct) if struct is not None else None
+        if code in (operations.NOT, operations.ALL, operations.ANY):
+            return None
         if code == operations.INCLUDE:
             file = includes.included_file(self.table, self.path, text_at(operation, 0))
             return Static(file) if file is not None else None

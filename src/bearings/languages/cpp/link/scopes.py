@@ -28,8 +28,8 @@ class Scope:
         self.used: tuple[str, ...] = ()
         """The namespaces that using-directives may mean."""
         self.aliases: dict[str, str] = {}
-        self.locals: dict[str, str] = {}
-        """The names that are local to this file or to a source file that it includes, each with that file's path."""
+        self.locals: dict[str, tuple[str, ...]] = {}
+        """The names that are local to this file or to source files that it includes, each with their paths."""
 
     def copy(self) -> Scope:
         scope = Scope()
@@ -110,17 +110,20 @@ def _class_named(rules: Rules, scope: Scope, name: str) -> Entry | None:
     return found.entry if type(found) is Static and found.entry.kind in TYPE_KINDS else None
 
 
-def _locals(table: Lookups, path: str) -> dict[str, str]:
+def _locals(table: Lookups, path: str) -> dict[str, tuple[str, ...]]:
     paths = [path]
     if any(keys.is_source(written) for written in includes.written_includes(table, path)):
         paths += [included for included in includes.includes(table, path) if keys.is_source(included)]
     if keys.is_fragment(path):
         includers = [entry.path for entry in table.lookup(keys.FRAGMENT + path.rpartition("/")[2])]
         paths += [includer for includer in includers if path in includes.includes(table, includer)]
-    found: dict[str, str] = {}
-    for source in reversed(paths):
+    found: dict[str, tuple[str, ...]] = {}
+    for source in sorted(set(paths[1:])):
         for entry in table.lookup(keys.LOCALS + source):
-            found.update(dict.fromkeys(entry.names, source))
+            for name in entry.names:
+                found[name] = _joined(found.get(name, ()), (source,))
+    for entry in table.lookup(keys.LOCALS + path):
+        found.update(dict.fromkeys(entry.names, (path,)))
     return found
 
 

@@ -61,3 +61,22 @@ struct functions : anything {
   shared_ptr<Written> make_shared(), static_pointer_cast(), dynamic_pointer_cast();
   shared_ptr<Written> const_pointer_cast(), reinterpret_pointer_cast();
 };
+
+// The functions of the C library and POSIX that projects also define, for platforms that lack them or to spy on them.
+struct c_library {
+  void malloc(), calloc(), realloc(), free(), aligned_alloc(), posix_memalign(), memalign(), alloca(), abort(), exit();
+  void memcpy(), memmove(), memset(), memcmp(), memchr(), memrchr(), memmem(), bzero(), qsort(), bsearch(), atexit();
+  void strlen(), strnlen(), strcpy(), strncpy(), strlcpy(), strcat(), strncat(), strlcat(), strcmp(), strncmp();
+  void strcasecmp(), strncasecmp(), strchr(), strrchr(), strstr(), strcasestr(), strdup(), strndup(), strsep();
+  void strtok(), strtok_r(), strerror(), strerror_r(), strtol(), strtoul(), strtoll(), strtoull(), strtod(), atoi();
+  void printf(), fprintf(), sprintf(), snprintf(), vprintf(), vfprintf(), vsnprintf(), asprintf(), vasprintf();
+  void fopen(), fdopen(), fclose(), fread(), fwrite(), fflush(), fseek(), ftell(), fgets(), fputs(), puts(), getline();
+  void open(), close(), read(), write(), pread(), pwrite(), lseek(), fsync(), ftruncate(), fcntl(), ioctl(), pipe();
+  void dup(), dup2(), stat(), fstat(), lstat(), access(), unlink(), rename(), mkdir(), rmdir(), realpath(), mkstemp();
+  void opendir(), readdir(), closedir(), getcwd(), chdir(), isatty(), fileno(), mmap(), munmap(), fork(), getpid();
+  void getenv(), setenv(), unsetenv(), getopt(), getopt_long(), signal(), sigaction(), kill(), sleep(), usleep();
+  void time(), nanosleep(), gettimeofday(), clock_gettime(), localtime_r(), gmtime_r(), strftime(), strptime();
+  void socket(), bind(), listen(), accept(), connect(), send(), recv(), select(), poll(), setsockopt(), getsockopt();
+  void getaddrinfo(), freeaddrinfo(), inet_ntop(), inet_pton(), rand(), random(), srand(), dlopen(), dlsym();
+  void pthread_create(), pthread_join(), pthread_mutex_lock(), pthread_mutex_unlock(), pthread_once();
+};

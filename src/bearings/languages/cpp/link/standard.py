@@ -141,6 +141,10 @@ def function_result(callee: Outside, arguments: list[Value]) -> Value:
     return Instance(name, written) if name in KNOWN_TYPES else None
 
 
+def is_c_function(name: str) -> bool:
+    return name in _results("c_library")
+
+
 def _family(name: str, is_template: bool) -> str:
     """The struct of the stubs that describes a type."""
     if name in STRINGS:

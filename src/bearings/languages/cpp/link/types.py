@@ -8,8 +8,19 @@ from bearings.facts.entries import Entry
 from bearings.facts.expressions import Expr, Member, Name, Op
 from bearings.facts.kinds import TYPE_KINDS
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import members, names, scopes, standard, usage
-from bearings.languages.cpp.link.values import CONST, FUNCTION, INT, POINTER, ZERO, as_type, marked, marks_of
+from bearings.languages.cpp.link import instantiation, members, names, scopes, standard, usage
+from bearings.languages.cpp.link.values import (
+    CONST,
+    FUNCTION,
+    INT,
+    MARKS,
+    POINTER,
+    ZERO,
+    as_type,
+    marked,
+    marks_of,
+    shaped,
+)
 from bearings.semantics.substitution import substitute, unify
 from bearings.semantics.values import UNKNOWN, Instance, Outside, Resolution, Static, Value, Variable
 
@@ -23,6 +34,22 @@ def type_named(rules: Rules, name: Expr) -> Value:
     if type(name) is Name or type(name) is Member:
         return resolve_type(rules, name).value
     return rules.evaluate(name)
+
+
+def instance_named(rules: Rules, name: Expr) -> Value:
+    """A value of a type. An alias may stand for a const type or a reference."""
+    if type(name) is not Name and type(name) is not Member:
+        return rules.instance_of(rules.evaluate(name))
+    found = resolve_type(rules, name)
+    value = rules.instance_of(found.value)
+    if found.declarations and found.declarations[0].kind == "alias":
+        return shaped(value, _reference_shape(rules, found.declarations[0]))
+    return value
+
+
+def _reference_shape(rules: Rules, alias: Entry) -> str:
+    marks = marks_of(rules.type_of(alias))
+    return "".join([letter for letter, mark in MARKS.items() if marks & mark])
 
 
 def resolve_type(rules: Rules, name: Name | Member) -> Resolution:
@@ -85,7 +112,8 @@ def apply_own(rules: Rules, entry: Entry, arguments: tuple[Value, ...]) -> Value
         arguments += (default,)
         bindings[parameter.name] = default
     if is_alias:
-        return as_type(substitute(rules.type_of(entry), bindings))
+        value = rules.type_of(entry)
+        return as_type(substitute(value, bindings) or instantiation.dependent_type(rules, entry, entry.type, bindings))
     return _specialised(rules, entry, arguments) or Static(entry, arguments)
 
 
@@ -100,8 +128,8 @@ def _specialised(rules: Rules, primary: Entry, arguments: tuple[Value, ...]) -> 
     """The most specialised one that fits."""
     best: Entry | None = None
     best_pattern: tuple[Value, ...] = ()
-    for entry in rules.table.lookup(primary.members[:-2] + keys.SPECIALISATIONS)[:MAX_SPECIALISATIONS]:
-        pattern = rules.table.remember(_pattern, rules, entry)
+    for entry in specialisations(rules, primary)[:MAX_SPECIALISATIONS]:
+        pattern = pattern_of(rules, entry)
         if pattern and _all_match(pattern, arguments) and (best is None or _detail(pattern) > _detail(best_pattern)):
             best, best_pattern = entry, pattern
     if best is None:
@@ -111,6 +139,14 @@ def _specialised(rules: Rules, primary: Entry, arguments: tuple[Value, ...]) -> 
         unify(wanted, given, bindings)
     under_own_key = [entry for entry in rules.table.lookup(best.members[:-2]) if entry.id == best.id]
     return Static(under_own_key[0] if under_own_key else best, tuple([bindings.get(name) for name in best.generics]))
+
+
+def specialisations(rules: Rules, primary: Entry) -> tuple[Entry, ...]:
+    return rules.table.lookup(primary.members[:-2] + keys.SPECIALISATIONS)
+
+
+def pattern_of(rules: Rules, specialisation: Entry) -> tuple[Value, ...]:
+    return rules.table.remember(_pattern, rules, specialisation) or ()
 
 
 def _pattern(rules: Rules, specialisation: Entry) -> tuple[Value, ...]:

@@ -15,7 +15,7 @@ from bearings.languages.cpp.link import definitions, includes, meanings, names, 
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
 
-TYPE_KINDS: Final = kinds.TYPE_KINDS | {"alias"}
+TYPE_KINDS: Final = kinds.TYPE_KINDS | {"alias", "opaque"}
 CONSTANT_KINDS: Final = frozenset({"variable", "field", "enumerator"})
 MAX_RENAMINGS: Final = 8  # Using-declarations that lead to each other.
 

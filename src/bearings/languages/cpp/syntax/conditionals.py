@@ -11,7 +11,7 @@ from typing import Final
 
 CONDITIONAL: Final = re.compile(r"#\s*(if|elif|else|endif)(n?def)?([^/]*)")
 DEFINE: Final = re.compile(r"#\s*define\s+(\w+)(\s+0\b)?")
-FOREIGN: Final = re.compile(r"[^!]*(?:WIN|_MSC|APPLE|BSD)")
+FOREIGN: Final = re.compile(r"[^!]*(?:WIN|_MSC|APPLE|BSD|KQUEUE|EVPORT|__sun|_AIX)")
 ATOM: Final = re.compile(r"[\s(]*(!?)[\s(]*(?:defined[\s(]*)?(\w*)[\s)]*(<|==\s*0\b)?")
 USUALLY_TRUE: Final = re.compile(
     r"[1-9]|CONFIG_|IS_ENABLED|HAVE_|__has_|__cpp_|__cplusplus|__STDC|__GNUC__|__GLIBC__|__KERNEL__|__x86_64__"
@@ -36,7 +36,8 @@ class Branch:
 
 
 class Conditionals:
-    def __init__(self, directives: list[tuple[int, int, str]]) -> None:
+    def __init__(self, directives: list[tuple[int, int, str]], code: list[str]) -> None:
+        self._code = code
         self.dead: list[range] = []
         """The rows that are ruled out."""
         self.unlikely: set[int] = set()
@@ -104,6 +105,13 @@ class Conditionals:
             else:
                 possible.append(rows)
             decided = decided or branch.condition == "1"
+        if (
+            likely
+            and possible
+            and len(possible + foreign) > 1
+            and not any(self._code[likely[0].start : likely[0].stop])
+        ):
+            likely, possible = possible[:1], likely + possible[1:]  # Something must rank the branches that hold code.
         live = likely + possible + foreign
         if len(live) > 1:
             self._groups.append(live)

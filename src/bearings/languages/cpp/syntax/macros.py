@@ -2,7 +2,8 @@
 
 A macro's class is `-` for a decoration, such as an attribute or a calling convention, `-static` for one that also
 makes its declaration local, and `-()` for one with arguments. Else it is the tokens that replace it, after `=` or
-`(parameters)=`. Every other macro stays in the code, where it reads as a name or a call.
+`(parameters)=`. One that declares something is described in `generators.py`. Every other macro stays in the code, where
+it reads as a name or a call.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from bearings.errors import InputError
+from bearings.languages.cpp.syntax.generators import GENERATOR, bound_arguments, declares
 from bearings.languages.cpp.syntax.source import directive_rows
 from bearings.languages.cpp.syntax.words import ACCESS, ATTRIBUTES, CLOSERS, OPENERS, ROLES, SPECIFIERS, is_name
 
@@ -21,6 +23,7 @@ STATIC_DECORATION: Final = "-static"
 DECORATION_WITH_ARGUMENTS: Final = "-()"
 
 MAX_DEFINITION: Final = 400  # Bytes. What opens a namespace or wraps an attribute is far shorter.
+MAX_GENERATOR: Final = 4000  # Bytes, of a macro that declares something.
 MAX_NESTING: Final = 6  # Of macros in macros. Portability headers reach four.
 MAX_REPLACEMENT: Final = 200  # Tokens, so that macros that double each other stay small.
 MAX_ARGUMENT_ROWS: Final = (
@@ -32,6 +35,7 @@ DEFINITION: Final = re.compile(
     rb"#[ \t]*+define[ \t]++([A-Za-z_]\w*+(?:\([^()\n]*\)|(?![\w(]))(?![ \t]*[-\d(\"'~])[^\n\\]*(?:\\[\s\S][^\n\\]*)*)"
 )
 NAMESPACE_NAME: Final = re.compile(rb"namespace[ \t]+([A-Z_][A-Z0-9_]+)\s*[{:]")
+MAY_DECLARE: Final = re.compile(rb"\w+\([^()]+\)[\s\\]*+(?!do\b)[A-Za-z_]\w*+(?![ \t]*+(?:[(.;=\[]|->))")
 COMPUTES: Final = re.compile(rb"[-+*|&<>?;=]")
 MAY_DECORATE: Final = re.compile(rb"attribute|declspec|alignas|\[\[|namespace")
 HEAD: Final = re.compile(r"([^\W\d]\w*)(?:\(([^()]*)\))?(.*)", re.DOTALL)
@@ -44,6 +48,10 @@ Definition = tuple[tuple[str, ...] | None, tuple[str, ...]]
 def survey(text: bytes) -> list[str]:
     found = [f"#{name.decode()}" for name in NAMESPACE_NAME.findall(text)]
     for definition in DEFINITION.findall(text):
+        if len(definition) <= MAX_GENERATOR and MAY_DECLARE.match(definition):
+            name, (parameters, body) = _read(definition.decode("utf-8", "replace"))
+            if parameters and not _braces(body) and declares(parameters, body):
+                found.append(f"{GENERATOR}{name} {GENERATOR}({','.join(parameters)})={' '.join(body)}")
         if len(definition) > MAX_DEFINITION:
             continue
         if definition.count(b"{") == definition.count(b"}"):
@@ -64,11 +72,15 @@ def classify(surveyed: Iterable[str], configured: Sequence[str]) -> dict[str, st
     starting_with: dict[str, list[str]] = defaultdict(list)
     namespaces: set[str] = set()
     active: set[str] = set()
+    generators: dict[str, str] = {}
     for text in sorted(set(surveyed)):
         if text[0] == "#":
             namespaces.add(text[1:])
             continue
         head, _, written = text.partition(" ")
+        if head[0] == GENERATOR:
+            generators[head[1:]] = "" if head[1:] in generators else written  # Of two, neither is known to be meant.
+            continue
         name, bracket, parameters = head.partition("(")
         if name in ROLES or name in KEYWORDS or name in ACCESS:
             continue
@@ -88,12 +100,16 @@ def classify(surveyed: Iterable[str], configured: Sequence[str]) -> dict[str, st
         if learnt == classes:
             break
         classes = learnt
-    return classes
+    return {name: class_ for name, class_ in generators.items() if class_} | classes
+
+
+def replaced(macros: Mapping[str, str]) -> set[str]:
+    return {name for name, class_ in macros.items() if class_[0] != "-" and class_[0] != GENERATOR}
 
 
 def expand(rows: list[list[str]], macros: Mapping[str, str]) -> list[list[str]]:
     """Replace the macros that have a replacement. It goes on the row of the macro's name."""
-    names = {name for name, class_ in macros.items() if class_[0] != "-"}
+    names = replaced(macros)
     if not names:
         return rows
     rows = rows.copy()
@@ -115,8 +131,8 @@ def _expand_row(rows: list[list[str]], number: int, names: set[str], macros: Map
         if not head:
             result += body.split()
         elif pending and pending[-1] == "(":
-            values = dict(zip(head[1:-1].split(","), _take_arguments(pending, rows, number), strict=False))
-            result += [piece for part in body.split() for piece in values.get(part, (part,))]
+            values = bound_arguments(head[1:-1].split(","), _take_arguments(pending, rows, number))
+            result += [piece for part in body.split() for piece in values.get(part, [part])]
         else:
             result.append(token)
     return result
@@ -214,7 +230,8 @@ def _class_of(
     for (parameters, body), rest in zip(expanded, remainders, strict=True):
         if body and not rest:
             return DECORATION_WITH_ARGUMENTS
-        if name.isupper() and len(rest) == 1 and parameters == (rest[0],) and (len(body) > 1 or len(name) < 4):
+        wraps = len(rest) == 1 and parameters == (("...",) if rest[0] == "__VA_ARGS__" else (rest[0],))
+        if name.isupper() and wraps and (len(body) > 1 or len(name) < 4):
             return _replacement(parameters, rest)  # `API(int) f OF((void))`
     return ""
 
