@@ -18,16 +18,17 @@ from bearings.languages.cpp.link import (
     operators,
     overloads,
     scopes,
+    shortlists,
     standard,
 )
 from bearings.languages.cpp.link.values import (
     CONST,
     FUNCTION,
-    POINTER,
     REFERENCE,
     RVALUE_REFERENCE,
     as_type,
     class_of,
+    class_or_pointee,
     marked,
     marks_of,
     same_type,
@@ -104,9 +105,9 @@ def choose(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> V
     best: Sequence[Entry] = entries
     if len(entries) > 1:
         if functions.owner is None:
-            entries = rules.table.remember(_declarations, rules, rules.path, entries) or entries
+            entries = rules.table.remember(_declarations, rules, rules.path, shortlists.Overloads(entries)) or entries
             functions = Functions(entries, functions.receiver, None, functions.arguments, functions.certain)
-        best = overloads.best(rules, functions, arguments)
+        best = overloads.best(rules, shortlists.shortlist(rules, functions, arguments), arguments)
     elif not overloads.accepts_count(entries[0], len(arguments)) and not overloads.takes_any(rules, arguments):
         best = ()
     if not best and entries[0].kind == "constructor":
@@ -155,8 +156,9 @@ def _is_written(rules: Rules, functions: Functions, constructor: Entry, argument
     return bool(constructor.parameters) and same_type(rules.parameter_types(constructor)[0], given)
 
 
-def _declarations(rules: Rules, path: str, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+def _declarations(rules: Rules, path: str, named: shortlists.Overloads) -> tuple[Entry, ...]:
     """Leave out the definitions that have a declaration, and those that only their own source file can see."""
+    entries = named.entries
     seen: Sequence[Entry] = [entry for entry in entries if entry.path == path or not definitions.is_private(entry)]
     seen = seen or entries
     if path.endswith(".c"):
@@ -170,17 +172,19 @@ def _declarations(rules: Rules, path: str, entries: tuple[Entry, ...]) -> tuple[
 
 def by_arguments(rules: Rules, name: str, arguments: tuple[Expr, ...]) -> Functions | None:
     """Argument-dependent look-up."""
-    entries: dict[Entry, None] = {}
+    namespaces: dict[str, None] = {}
     for argument in arguments:
-        value = rules.evaluate(argument)
-        type_ = class_of(value.arguments[0] if type(value) is Instance and value.type == POINTER else value)
-        if type_ is None:
-            continue
-        key = scopes.scope_of(rules, type_).namespaces[0] + name
-        for entry in names.in_namespace(rules.table, scopes.scope_at(rules, ""), key, False):
-            if entry.kind == "function":
-                entries[entry] = None
-    return Functions(tuple(entries)) if entries else None
+        type_ = class_or_pointee(rules.evaluate(argument))
+        if type_ is not None:
+            namespaces[scopes.scope_of(rules, type_).namespaces[0]] = None
+    return rules.table.remember(_functions_in, rules, rules.path, tuple(namespaces), name) if namespaces else None
+
+
+def _functions_in(rules: Rules, path: str, namespaces: tuple[str, ...], name: str) -> Functions | None:
+    scope = scopes.scope_at(rules, "")
+    entries = [entry for each in namespaces for entry in names.in_namespace(rules.table, scope, each + name, False)]
+    functions = tuple([entry for entry in entries if entry.kind == "function"])
+    return Functions(functions) if functions else None
 
 
 def _constructors(rules: Rules, type_: Static) -> Functions | None:

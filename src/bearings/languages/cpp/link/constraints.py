@@ -108,7 +108,7 @@ def _has_member(rules: Rules, owner: Value, name: str) -> int:
 
 
 def _has_specialisations(rules: Rules, type_: Entry) -> bool:
-    return bool(type_.generics) and bool(types.specialisations(rules, type_))
+    return bool(type_.generics) and bool(types.specialisations(rules, type_.path, type_))
 
 
 def _truth(question: instantiation.Instantiation, path: str, written: Expr, bindings: Bindings) -> int:
@@ -172,7 +172,7 @@ def _own_trait(question: instantiation.Instantiation, trait: Entry, arguments: t
     if trait.kind == "alias":
         return _truth(question, trait.path, trait.type, bindings)
     given = tuple(bindings.values())
-    specialisations = types.specialisations(rules, trait)
+    specialisations = types.specialisations(rules, trait.path, trait)
     if len(specialisations) > instantiation.MAX_STEPS:
         return MAYBE
     fitting: list[tuple[Entry, Bindings]] = []

@@ -64,7 +64,7 @@ def cost(rules: Rules, wanted: Value, given: Value, by_user: bool) -> int:
             return PROMOTION if to == "int" else CONVERSION
     elif steps := distance(rules, given, to):
         return CONVERSION + steps
-    if by_user and (_constructs(rules, wanted, given) or _converts(rules, wanted, given)):
+    if by_user and rules.table.remember(_has_user_conversion, rules, wanted, given):
         return USER
     return DOUBTFUL if given is not NULL and (_is_unknown(to) or _is_unknown(source)) else IMPOSSIBLE
 
@@ -102,6 +102,10 @@ def distance(rules: Rules, derived: Instance, base: Entry | str) -> int:
             if ancestor.type == base:
                 return steps
     return 0
+
+
+def _has_user_conversion(rules: Rules, wanted: Instance, given: Instance) -> bool:
+    return _constructs(rules, wanted, given) or _converts(rules, wanted, given)
 
 
 def _constructs(rules: Rules, wanted: Instance, given: Instance) -> bool:

@@ -11,7 +11,7 @@ from bearings.languages.cpp import operations
 from bearings.languages.cpp.link import members, types
 from bearings.languages.cpp.link.values import shaped
 from bearings.semantics.substitution import bindings_of, is_generic, substitute
-from bearings.semantics.values import Instance, Static, Value
+from bearings.semantics.values import Instance, Outside, Static, Value
 
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
@@ -30,9 +30,12 @@ class Instantiation:
         self.steps -= 1
         if written is None or self.steps < 0:
             return None
-        self.rules.depth.enter()
+        rules = self.rules
+        rules.depth.enter()
+        outer, rules.path = rules.path, path
         value = self._type(path, written, bindings)
-        self.rules.depth.leave()
+        rules.path = outer
+        rules.depth.leave()
         return value
 
     def _type(self, path: str, written: Expr, bindings: dict[str, Value]) -> Value:
@@ -40,7 +43,7 @@ class Instantiation:
         if type(written) is Op and written.code == operations.TYPE:
             return shaped(self.type_(path, written.operands[0], bindings), text_at(written, 1))
         if type(written) is Op and written.code == operations.TEMPLATE:
-            generic = self.named(path, written.operands[0])
+            generic = types.type_named(rules, written.operands[0])
             arguments = tuple([self.type_(path, argument, bindings) for argument in written.operands[1:]])
             if type(generic) is Static and generic.entry.kind == "alias":
                 return self.type_(generic.entry.path, generic.entry.type, self.bind(generic.entry, arguments))
@@ -48,11 +51,12 @@ class Instantiation:
         if type(written) is Member:
             return self._member(self.type_(path, written.base, bindings), written.name)
         if type(written) is Name:
-            alias = self.alias_named(path, written)
-            if alias is not None and rules.type_of(alias) is None:
-                return self.type_(alias.path, alias.type, bindings)  # A member of the same template.
-            return substitute(rules.instance_of(self.named(path, written)), bindings)
-        return substitute(rules.instance_of(rules.evaluate_in(path, written)), bindings)
+            found = types.resolve_type(rules, written)
+            if found.value is None and found.declarations and found.declarations[0].kind == "alias":
+                alias = found.declarations[0]  # A member of the same template.
+                return self.type_(alias.path, alias.type, bindings)
+            return substitute(rules.instance_of(found.value), bindings)
+        return substitute(rules.instance_of(rules.evaluate(written)), bindings)
 
     def _member(self, owner: Value, name: str) -> Value:
         if type(owner) is not Instance:
@@ -61,12 +65,9 @@ class Instantiation:
         if found is not None and found.entries and found.entries[0].kind == "alias":
             alias = found.entries[0]
             return self.type_(alias.path, alias.type, bindings_of(members.declaring(found, owner)))
-        value = self.rules.member(owner, name)
-        return (
-            self.rules.instance_of(value)
-            if found is not None or (isinstance(owner.type, str) and name == "type")
-            else None
-        )
+        is_standard_trait = isinstance(owner.type, str) and name == "type"
+        value = self.rules.member(owner, name) if found is not None or is_standard_trait else None
+        return None if type(value) is Outside and value.receiver is not None else self.rules.instance_of(value)
 
     def named(self, path: str, name: Expr) -> Value:
         rules = self.rules
@@ -74,13 +75,6 @@ class Instantiation:
         value = types.type_named(rules, name)
         rules.path = outer
         return value
-
-    def alias_named(self, path: str, name: Name) -> Entry | None:
-        rules = self.rules
-        outer, rules.path = rules.path, path
-        found = types.resolve_type(rules, name).declarations
-        rules.path = outer
-        return found[0] if found and found[0].kind == "alias" else None
 
     def bind(self, template: Entry, arguments: tuple[Value, ...]) -> dict[str, Value]:
         """A template's parameters with their arguments or defaults. A pack is unknown."""

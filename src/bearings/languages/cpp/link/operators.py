@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from bearings.facts.expressions import Expr
-from bearings.languages.cpp.link import calls, overloads, standard
+from bearings.languages.cpp.link import calls, overloads, shortlists, standard
 from bearings.languages.cpp.link.values import (
     BOOL,
     CONST,
@@ -52,6 +52,7 @@ def overloaded(rules: Rules, operator: Outside, arguments: tuple[Expr, ...]) -> 
     free = calls.by_arguments(rules, name, arguments) if symbol != "[]" else None
     if free is None or any(rules.evaluate(argument) is None for argument in arguments):
         return operator
+    free = shortlists.shortlist(rules, free, arguments)
     fitting = tuple([entry for entry in free.entries if overloads.can_take(rules, free, entry, arguments)])
     return (calls.choose(rules, Functions(fitting), arguments) if fitting else None) or operator
 

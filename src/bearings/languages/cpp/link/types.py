@@ -128,7 +128,7 @@ def _specialised(rules: Rules, primary: Entry, arguments: tuple[Value, ...]) -> 
     """The most specialised one that fits."""
     best: Entry | None = None
     best_pattern: tuple[Value, ...] = ()
-    for entry in specialisations(rules, primary)[:MAX_SPECIALISATIONS]:
+    for entry in specialisations(rules, rules.path, primary)[:MAX_SPECIALISATIONS]:
         pattern = pattern_of(rules, entry)
         if pattern and _all_match(pattern, arguments) and (best is None or _detail(pattern) > _detail(best_pattern)):
             best, best_pattern = entry, pattern
@@ -141,8 +141,11 @@ def _specialised(rules: Rules, primary: Entry, arguments: tuple[Value, ...]) -> 
     return Static(under_own_key[0] if under_own_key else best, tuple([bindings.get(name) for name in best.generics]))
 
 
-def specialisations(rules: Rules, primary: Entry) -> tuple[Entry, ...]:
-    return rules.table.lookup(primary.members[:-2] + keys.SPECIALISATIONS)
+def specialisations(rules: Rules, path: str, primary: Entry) -> tuple[Entry, ...]:
+    """Those in headers, and those that a source file has for itself."""
+    key = primary.members[:-2] + keys.SPECIALISATIONS
+    found = rules.table.lookup(key)
+    return found + rules.table.lookup(keys.local_key(path, key)) if keys.is_source(path) else found
 
 
 def pattern_of(rules: Rules, specialisation: Entry) -> tuple[Value, ...]:

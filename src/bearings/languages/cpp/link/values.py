@@ -122,6 +122,10 @@ def class_of(value: Value) -> Entry | None:
     return None
 
 
+def class_or_pointee(value: Value) -> Entry | None:
+    return class_of(value.arguments[0] if type(value) is Instance and value.type == POINTER else value)
+
+
 def outside_name(value: Value) -> str:
     """The name of the outside type that a value has, or nothing."""
     if type(value) is Instance:

@@ -1,0 +1,69 @@
+"""Narrows a large set of overloads by the classes of their parameters, so that a call is not compared with each."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from bearings.facts.entries import Entry
+from bearings.facts.expressions import Expr
+from bearings.languages.cpp.link import overloads
+from bearings.languages.cpp.link.values import class_or_pointee
+from bearings.semantics.values import Functions
+
+if TYPE_CHECKING:
+    from bearings.languages.cpp.link.rules import Rules
+
+FEW: Final = 8  # So many are compared sooner than sorted.
+POSITIONS: Final = 3  # The parameters that tell overloads apart come early.
+
+
+class Overloads:
+    """Entries as the key of a remembered call. Its hash does not take longer when they are many."""
+
+    def __init__(self, entries: tuple[Entry, ...]) -> None:
+        self.entries = entries
+
+    def __hash__(self) -> int:
+        return hash(self.entries[0]) ^ len(self.entries)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Overloads) and (self.entries is other.entries or self.entries == other.entries)
+
+
+class ByClass:
+    """Overloads, sorted by one of their parameters."""
+
+    def __init__(self) -> None:
+        self.taking: dict[Entry, list[Entry]] = {}
+        """Those that take a class of the project, or a pointer to it."""
+        self.others: list[Entry] = []
+
+
+def shortlist(rules: Rules, functions: Functions, arguments: tuple[Expr, ...]) -> Functions:
+    """If one that takes an argument's very class fits, none that takes another class can be the best."""
+    if len(functions.entries) <= FEW:
+        return functions
+    indexes = rules.table.remember(_by_class, rules, Overloads(functions.entries)) or []
+    exact: list[Entry] = []
+    others: list[Entry] = []
+    for index, argument in zip(indexes, arguments, strict=False):
+        type_ = class_or_pointee(rules.evaluate(argument))
+        taking = index.taking.get(type_) if type_ is not None else None
+        if taking and (not exact or len(taking) + len(index.others) < len(exact) + len(others)):
+            exact, others = taking, index.others
+    if not any(overloads.can_take(rules, functions, entry, arguments) for entry in exact):
+        return functions
+    return Functions(tuple(exact + others), functions.receiver, functions.owner, functions.arguments, functions.certain)
+
+
+def _by_class(rules: Rules, found: Overloads) -> list[ByClass]:
+    indexes = [ByClass() for _ in range(POSITIONS)]
+    for entry in found.entries:
+        types = rules.parameter_types(entry)
+        for position, index in enumerate(indexes):
+            type_ = class_or_pointee(types[position]) if position < len(types) else None
+            if type_ is None:
+                index.others.append(entry)
+            else:
+                index.taking.setdefault(type_, []).append(entry)
+    return indexes
