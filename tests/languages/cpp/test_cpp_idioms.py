@@ -100,6 +100,7 @@ void use(Gauge& gauge, Fake& fake) {
   gauge.get_size();                          // @calls Gauge::get_size
   fake.peek(1)->level(2);                    // @calls Fake::peek, Gauge::level
   Holder<char>::get();                       // @calls get#char
+  EXPECT_CALL(fake, poll(HasSize(1)));       // @references Fake::poll @calls HasSize
   HasSize(1);                                // @calls HasSize
 }
 """,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.expressions import Call, Expr, Member, Name, Op
-from bearings.facts.kinds import CALLS, READS
+from bearings.facts.kinds import CALLS, READS, REFERENCES
 from bearings.facts.operations import APPLY, led_by
 from bearings.languages.cpp import operations
 from bearings.languages.cpp.extract import aggregates, names, operators, prefixes, types, uses
@@ -26,6 +26,7 @@ from bearings.languages.cpp.syntax.words import (
 POSTFIX: Final = words('( . -> [ ++ -- " <<<')
 SPECIAL: Final = frozenset(ROLES) | CASTS | PREFIX_WORDS | words(":: this operator")
 FACTORIES: Final = words("make_unique make_shared make_optional")
+EXPECTATIONS: Final = words("EXPECT_CALL ON_CALL")
 SUBSCRIPT: Final = unary(operations.OPERATOR, "[]")
 WIDE_STRING: Final = operations.literal("wide")
 MAX_UNSHARED: Final = (
@@ -103,7 +104,8 @@ def operand(reader: Reader, i: int) -> tuple[int, Expr]:
             if token == "offsetof":
                 return _offset_of(reader, i)
             if token == "assert" or (token.isupper() and "_" in token):
-                arguments(reader, i)
+                if token not in EXPECTATIONS or not _expectation(reader, i):
+                    arguments(reader, i)
                 i, value = reader.closers[i] + 1, reader.macro_call(start)
             return _postfix(reader, i, value, start) if tokens[i] in POSTFIX else (i, value)
         if following != "<<<":
@@ -158,6 +160,20 @@ def _launch_end(reader: Reader, i: int) -> int:
         i = max(operand(reader, i)[0], i + 1) if tokens[i] == "(" or tokens[i] not in ROLES else reader.cursor.skip(i)
     reader.depth.leave()
     return i + 3 if tokens[i] == ">" else i
+
+
+def _expectation(reader: Reader, opener: int) -> bool:
+    """`EXPECT_CALL(mock, Method(matchers))` names a method of the mock, and calls none."""
+    tokens, close = reader.tokens, reader.closers[opener]
+    name = reader.cursor.next_comma(opener + 1, close) + 1
+    if name >= close or not is_name(tokens[name]) or reader.cursor.skip_word(name) != close:
+        return False
+    reader.depth.enter()
+    reader.site(REFERENCES, name, Member(expression(reader, opener + 1)[1], tokens[name]))
+    reader.depth.leave()
+    if tokens[name + 1] == "(":
+        arguments(reader, name + 1)
+    return True
 
 
 def _offset_of(reader: Reader, opener: int) -> tuple[int, Expr]:

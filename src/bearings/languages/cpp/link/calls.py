@@ -61,8 +61,10 @@ def select(rules: Rules, callee: Value, arguments: tuple[Expr, ...]) -> Value:
     if type(callee) is Functions:
         entries = callee.entries
         kind = entries[0].kind
-        if len(entries) == 1 and kind != "function":
+        if len(entries) == 1 and kind != "function" and kind != "method":
             return _macro(rules, callee) if kind == "macro" else callee
+        if len(entries) == 1 and kind == "method" and overloads.accepts_count(entries[0], len(arguments)):
+            return callee
         if callee.owner is None and _is_library_shim(rules, entries):
             return Outside(entries[0].key)
         return choose(rules, callee, arguments)

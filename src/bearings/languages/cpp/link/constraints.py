@@ -32,8 +32,8 @@ def _verdict(rules: Rules, function: Entry, known: tuple[tuple[str, Value], ...]
         if name not in bindings:
             default = function.defaults[position] if function.defaults else None
             bindings[name] = question.type_(function.path, default, bindings)
-    written = list(function.bounds) + [default for default in function.defaults if default is not None]
-    written += [type_ for type_ in (function.type, *[each.type for each in function.parameters]) if type_ is not None]
+    parts = [*function.defaults, function.type] + [parameter.type for parameter in function.parameters]
+    written = list(function.bounds) + [part for part in parts if part is not None]
     return _all_valid(question, function.path, written, bindings)
 
 

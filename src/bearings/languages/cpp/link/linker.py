@@ -70,10 +70,10 @@ class CppLinker(Linker):
         value = rules.evaluate(operation.operands[1])
         functions = [entry for entry in _named_functions(rules, value) if entry.kind != "macro"]
         holders = slots.holders(rules, operation.operands[0], functions[0]) if functions else []
-        if len(holders) != 1:
-            return NO_TARGETS
-        self.source = definitions.declaration_of(rules, holders[0]).id
-        return [(kinds.MAY_CALL, entry.id) for entry in functions]
+        for holder in holders if len(holders) <= calls.MAX_POSSIBLE else []:
+            for function in functions:
+                self.add_edge(definitions.declaration_of(rules, holder).id, kinds.MAY_CALL, function.id)
+        return NO_TARGETS
 
     def used_symbols(self, index: int) -> list[int]:
         entry = usage.used(self.rules, index)

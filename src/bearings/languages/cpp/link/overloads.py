@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Call, Expr, Member, Op
-from bearings.facts.operations import APPLY
+from bearings.facts.operations import APPLY, text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import constraints, conversions, instantiation, traits
 from bearings.languages.cpp.link.values import (
@@ -148,12 +148,18 @@ def _cost(rules: Rules, functions: Functions, entry: Entry, given: list[Value], 
             )
         if type(wanted) is Variable and wanted.name in generics and _conflicts(deduced, wanted.name, value):
             total += conversions.DOUBTFUL
+        if wanted is None and kinds[at] == NAMED and _is_rvalue_reference(parameters[at].type):
+            total += conversions.DOUBTFUL
         total += conversions.cost(rules, wanted, value, True) + _binding_cost(wanted, value, kinds[at])
         if flags & keys.WANTS_CLASS and type(wanted) is Variable:
             name = outside_name(value)
             if name == POINTER or name in NUMBERS:
                 total += conversions.DOUBTFUL
     return total + conversions.TEMPLATE if _is_variadic(entry) else total
+
+
+def _is_rvalue_reference(written: Expr) -> bool:
+    return type(written) is Op and written.code == operations.TYPE and text_at(written, 1).endswith("r")
 
 
 def _conflicts(deduced: dict[str, Value], parameter: str, value: Value) -> bool:

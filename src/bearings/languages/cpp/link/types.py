@@ -49,7 +49,7 @@ def instance_named(rules: Rules, name: Expr) -> Value:
 
 def _reference_shape(rules: Rules, alias: Entry) -> str:
     marks = marks_of(rules.type_of(alias))
-    return "".join([letter for letter, mark in MARKS.items() if marks & mark])
+    return "".join([letter for letter, mark in MARKS.items() if marks & mark]) if marks else ""
 
 
 def resolve_type(rules: Rules, name: Name | Member) -> Resolution:

@@ -57,10 +57,7 @@ def bound_arguments(parameters: list[str], arguments: list[list[str]]) -> dict[s
     last = parameters[-1]
     if last.endswith("..."):
         values.pop(last, None)
-        rest: list[str] = []
-        for argument in arguments[len(parameters) - 1 :]:
-            rest += [",", *argument]
-        values[last.removesuffix("...") or "__VA_ARGS__"] = rest[1:]
+        values[last.removesuffix("...") or "__VA_ARGS__"] = _joined(arguments[len(parameters) - 1 :])
     return values
 
 
@@ -71,13 +68,20 @@ def mocked(macro: str, arguments: list[list[str]]) -> list[str]:
             return []
         qualifiers = ["const"] if len(arguments) > 3 and "const" in arguments[3] else []
         return _unbracketed(arguments[0]) + arguments[1] + _parameters(arguments[2]) + qualifiers
-    signature = [token for argument in arguments[1:] for token in (",", *argument)][1:]
+    signature = _joined(arguments[1:])
     depth = 0
     for at in range(len(signature) - 1, 0, -1):
         depth += int(signature[at] == ")") - int(signature[at] == "(")
         if not depth:
             return signature[:at] + arguments[0] + signature[at:] + (["const"] if "CONST" in macro else [])
     return []
+
+
+def _joined(arguments: list[list[str]]) -> list[str]:
+    tokens: list[str] = []
+    for argument in arguments:
+        tokens += [",", *argument]
+    return tokens[1:]
 
 
 def _unbracketed(tokens: list[str]) -> list[str]:
