@@ -140,6 +140,23 @@ def test_aliases_of_bundlers(tmp_path):
     )
 
 
+def test_an_import_that_the_build_chooses_is_only_possible(tmp_path):
+    check(
+        tmp_path,
+        """
+        --- package.json
+        {"imports": {"#disk": {"browser": "./web.ts", "node": "./node.ts"}}}
+        --- web.ts
+        export function save() {} // #web
+        --- node.ts
+        export function save() {} // #node
+        --- a.ts
+        import { save } from "#disk"; // @imports web.ts, node.ts
+        save(); // @calls none @may_call save#web, save#node
+        """,
+    )
+
+
 def test_accessors_and_using_in_loops(tmp_path):
     check(
         tmp_path,

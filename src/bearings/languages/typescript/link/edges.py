@@ -6,10 +6,11 @@ from typing import Final
 
 from bearings.facts import kinds
 from bearings.facts.entries import Entry
-from bearings.facts.expressions import Call, Expr, Member, Name
+from bearings.facts.expressions import Call, Expr, Member, Name, Op
+from bearings.facts.operations import text_at
 from bearings.languages.typescript import operations
 from bearings.languages.typescript.keys import last_name
-from bearings.languages.typescript.link import members, names, types, uses
+from bearings.languages.typescript.link import members, modules, names, types, uses
 from bearings.languages.typescript.link.algebra import Entries, options_of
 from bearings.languages.typescript.link.library import is_library
 from bearings.languages.typescript.operations import code_of
@@ -32,6 +33,10 @@ class Edges(Linker):
         if kind == kinds.OVERRIDES and type(site) is Member and code_of(site.base) == operations.STATED:
             return [(kind, id_) for id_ in _implemented(self.resolver, site) if id_ != self.source]
         targets = super().site_targets(kind, index)
+        if kind == kinds.IMPORTS and not targets and type(site) is Op:
+            folder = self.resolver.path.rpartition("/")[0]
+            files = modules.conditional_files(self.resolver.table, folder, text_at(site, 0), False)
+            return [(kind, file.id) for file in files]
         if kind == kinds.REFERENCES:
             return _with_uses(targets, kinds.READS, uses.stand_ins(self.resolver, site))
         if kind == kinds.INHERITS:

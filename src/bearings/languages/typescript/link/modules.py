@@ -32,6 +32,18 @@ def module(resolver: Resolver, specifier: str) -> Value:
     return resolver.table.remember(_module, resolver, resolver.path.rpartition("/")[0], specifier, plain)
 
 
+def conditional_files(table: Lookups, folder: str, specifier: str, plain: bool) -> list[Entry]:
+    """The sources that a package's `imports` give a specifier, under whatever conditions, such as `browser`."""
+    package = packages.package_around(table, folder) if specifier.startswith("#") else None
+    if package is None:
+        return []
+    by_stem: dict[str, Entry] = {}
+    for target in packages.expand(package_in(package.manifest).imports, specifier):
+        if found := _built(table, package, [target], plain):
+            by_stem.setdefault(split_extension(found.path)[0], found)
+    return list(by_stem.values())
+
+
 def file_itself(table: Lookups, path: str) -> Entry | None:
     for entry in table.lookup(FILE_KEY + split_extension(path)[0]):
         if entry.path == path:
@@ -69,8 +81,9 @@ def _module(resolver: Resolver, folder: str, specifier: str, plain: bool) -> Val
         return Static(found)
     match = packages.SPECIFIER.fullmatch(specifier)
     name, subpath = (match[1], match[2] or "") if match else ("", "")
-    if specifier.startswith("#") and (importer := packages.package_around(table, folder)):
-        found = _built(table, importer, packages.expand(package_in(importer.manifest).imports, specifier), plain)
+    if specifier.startswith("#") and packages.package_around(table, folder):
+        options = conditional_files(table, folder, specifier, plain)
+        found = options[0] if len(options) == 1 else None  # Calls into one of several are only possible.
     elif name and not packages.NODE_MODULE.fullmatch(name) and (package := packages.package_named(table, folder, name)):
         found = _in_package(table, package, "." + subpath, plain)
     elif declared := names.followed(resolver, table.lookup(AMBIENT_MODULE_KEY + specifier)):
