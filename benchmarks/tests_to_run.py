@@ -22,6 +22,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 from corpus import CACHE, corpus
 
@@ -40,6 +41,15 @@ def run(folder: Path, *command: str | Path, check: bool = True) -> subprocess.Co
     return subprocess.run(
         command, cwd=folder, env=variables, check=check, capture_output=True, text=True, timeout=SUITE_SECONDS
     )
+
+
+class Break(NamedTuple):
+    name: str
+    path: str
+    after: int
+    """The line that the statement follows."""
+    statement: str
+    number: int
 
 
 class Suite:
@@ -66,9 +76,15 @@ class Suite:
     def prepare(self) -> None:
         raise NotImplementedError
 
-    def failing(self) -> list[str] | None:
-        """None if the project does not build."""
+    def failing(self) -> list[str]:
         raise NotImplementedError
+
+    def arm(self, breaks: list[Break]) -> None:
+        """Is told all the breaks that may follow."""
+
+    def failing_with(self, break_: Break) -> list[str]:
+        with broken(self.root / break_.path, break_.after, break_.statement):
+            return self.failing()
 
     def place_for(self, text: str, first: int, last: int) -> tuple[int, str] | None:
         """After which line a function's first statement goes, and its indentation."""
@@ -87,7 +103,7 @@ class Django(Suite):
     def prepare(self) -> None:
         run(self.root, sys.executable, "-m", "pip", "install", "-q", "--target", self.tools / "lib", "django==4.0.10")
 
-    def failing(self) -> list[str] | None:
+    def failing(self) -> list[str]:
         start = (  # The project's own script stops at the first failure, and spends its time on hashing passwords.
             f"import sys; sys.path[:0] = [{str(self.tools / 'lib')!r}, 'tests']; import django, runtests; "
             "runtests.settings.PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']; "
@@ -123,7 +139,7 @@ class Zod(Suite):
         (self.tools / "package.json").write_text("{}")
         run(self.tools, "npm", "install", "-s", "vitest@2.1.9")
 
-    def failing(self) -> list[str] | None:
+    def failing(self) -> list[str]:
         report = self.tools / "report.json"
         report.unlink(missing_ok=True)
         options = ["--no-isolate", "--pool=threads", "--no-file-parallelism", "--testTimeout=60000", "--reporter=json"]
@@ -140,14 +156,34 @@ class Ninja(Suite):
     def prepare(self) -> None:
         run(self.root, "cmake", "-B", self.tools / "build", "-DCMAKE_BUILD_TYPE=None")
 
-    def failing(self) -> list[str] | None:
-        build = self.tools / "build"
-        if run(build, "cmake", "--build", ".", "--target", "ninja_test", check=False).returncode:
-            return None
+    def arm(self, breaks: list[Break]) -> None:
+        """One build holds every break, each behind a switch, which saves compiling for each."""
+        originals = {path: (self.root / path).read_text() for path in {each.path for each in breaks}}
+        for path, text in originals.items():
+            lines = text.split("\n")
+            for each in breaks:
+                if each.path == path:
+                    switch = f'static const bool on = getenv("BREAK_{each.number}");'
+                    lines[each.after - 1] += f" {{ {switch} if (on) {self.statement} }}"
+            (self.root / path).write_text("\n".join(["#include <stdlib.h>", *lines]))
+        try:
+            run(self.tools / "build", "cmake", "--build", ".", "--target", "ninja_test")
+        finally:
+            for path, text in originals.items():
+                (self.root / path).write_text(text)
+
+    def failing_with(self, break_: Break) -> list[str]:
+        return self.failing(f"BREAK_{break_.number}=1")
+
+    def failing(self, *switch: str) -> list[str]:
+        def fails(suite: str) -> bool:
+            command = ["env", *switch, "./ninja_test", f"--gtest_filter={suite}.*"]
+            return run(self.tools / "build", *command, check=False).returncode != 0
+
         failed = []
-        for path in self.test_files:  # A break ends the process, so each suite gets one of its own.
+        for path in self.test_files if fails("*") else ():  # A break ends the process, so each suite gets its own.
             suites = set(re.findall(r"^TEST(?:_F)?\((\w+),", (self.root / path).read_text(), re.MULTILINE))
-            if any(run(build, "./ninja_test", f"--gtest_filter={name}.*", check=False).returncode for name in suites):
+            if any(fails(suite) for suite in suites):
                 failed.append(path)
         return failed
 
@@ -180,24 +216,23 @@ def outcomes_of(suite: Suite) -> list[dict]:
     kept = suite.tools / "outcomes.json"
     if kept.exists():
         return json.loads(kept.read_text())
-    failing_anyway = suite.failing()
-    assert failing_anyway is not None and len(failing_anyway) < len(suite.test_files) / 2, failing_anyway
-    print(f"Left out, as they fail with no break: {failing_anyway}", file=sys.stderr)
     functions = functions_of(suite)
     random.Random(SEED).shuffle(functions)
+    breaks = []
+    for number, function in enumerate(functions):
+        text = (suite.root / function["path"]).read_text()
+        if place := suite.place_for(text, function["line"], function["end_line"]):
+            breaks.append(Break(function["name"], function["path"], place[0], place[1] + suite.statement, number))
+    suite.arm(breaks)
+    assert not suite.failing(), "the suite must pass with no break"
     outcomes = []
-    for function in functions:
-        file = suite.root / function["path"]
-        if len(outcomes) < BREAKS and (
-            place := suite.place_for(file.read_text(), function["line"], function["end_line"])
-        ):
-            after, statement = place[0], place[1] + suite.statement
-            with broken(file, after, statement):
-                failing = [path for path in suite.failing() or () if path not in failing_anyway]
-            print(f"{function['name']}: {len(failing)} fail", file=sys.stderr)
-            if failing:
-                where = {"name": function["name"], "path": function["path"], "after": after}
-                outcomes.append({**where, "statement": statement, "failing": failing})
+    for break_ in breaks:
+        failing = suite.failing_with(break_)
+        print(f"{break_.name}: {len(failing)} fail", file=sys.stderr)
+        if failing:
+            outcomes.append({**break_._asdict(), "failing": failing})
+        if len(outcomes) == BREAKS:
+            break
     kept.write_text(json.dumps(outcomes))
     return outcomes
 

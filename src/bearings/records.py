@@ -105,12 +105,12 @@ class Part(Struct, frozen=True, kw_only=True):
     path: str
     source_files: int
     other_files: int
-    lines: int
-    doc: str
-    most_used: list[Symbol]
-    depends_on: list[str]
+    lines: int = 0
+    doc: str = ""
+    most_used: list[Symbol] = []
+    depends_on: list[str] = []
     """The parts that it uses, in the mapped folder or outside, the most used first."""
-    total_depends_on: int
+    total_depends_on: int = 0
 
 
 class TestFile(Struct, frozen=True, kw_only=True):

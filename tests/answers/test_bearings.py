@@ -99,6 +99,8 @@ def test_a_map_gives_parts_their_use_and_entry_points(shop):
     assert ".env" not in whole
     assert "out/" not in whole
     assert members(shop, "store/").startswith("Map of shop/store/")
+    assert members(shop, "**/lamp.*") == "2 files for **/lamp.*\nnative/lamp.cc\nnative/lamp.h"
+    assert members(shop, "*.txt") == "1 file for *.txt\nnotes.txt"
 
 
 def test_a_line_is_shown_even_in_a_long_symbol(project):

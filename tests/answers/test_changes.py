@@ -279,6 +279,24 @@ def test_new_parameters_change_a_function_and_do_not_remove_it(project):
     assert summary(code.record("changes")) == [("changed", "Area")]
 
 
+def test_a_definition_apart_from_its_declaration(project):
+    code = project("""
+        --- lamp.h
+        namespace home { class Lamp { public: Lamp(); void Light(int); void Light(bool); void Dim(); }; }
+        --- lamp.cc
+        #include "lamp.h"
+        using namespace home;
+        Lamp::Lamp() {}
+        void Lamp::Light(int watts) {}
+        void Lamp::Light(bool on) { Dim(); }
+        void Lamp::Dim() {}
+    """)
+    committed(code).replace("lamp.cc", "watts) {}", "watts) { ++watts; }")
+    assert summary(code.record("changes")) == [("changed", "home::Lamp::Light")]
+    code.replace("lamp.cc", "void Lamp::Dim() {}", "")
+    assert "lamp.cc:5: void Lamp::Light(bool on) { Dim(); }" in code.text("changes")
+
+
 def test_outside_git_it_says_so(project):
     with pytest.raises(InputError, match="not in a git repository"):
         project(BILLING).text("changes")

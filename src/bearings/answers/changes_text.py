@@ -7,8 +7,8 @@ from bearings.answers.plurals import counted
 from bearings.records import ChangedSymbol, Changes, Link
 from bearings.store.graph import Graph
 
-MAX_USERS_SHOWN = 6
-MAX_DEPENDENTS_SHOWN = 25
+MAX_USERS_SHOWN = 12
+MAX_DEPENDENTS_SHOWN = 15
 _CUT_LINE = 70  # Characters kept for the line that counts what a part leaves out.
 
 

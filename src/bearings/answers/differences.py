@@ -146,7 +146,7 @@ def _versions(graph: Graph, path: str, text: bytes) -> dict[int, _Version]:
             held = own[at]
             if entry.kind not in kinds.CONTAINER_KINDS:
                 held = list(enumerate(lines[entry.line - 1 : entry.end_line], entry.line))
-            versions.setdefault(entry.id, _Version(entry, [])).lines.extend(held)
+            versions.setdefault(entry.written_id, _Version(entry, [])).lines.extend(held)
     return versions
 
 
@@ -191,4 +191,5 @@ def _without_moves(found: list[Difference]) -> list[Difference]:
 
 
 def _keys(symbol: Symbol) -> list[object]:
-    return [symbol.id, (symbol.path, symbol.name, symbol.kind)] if symbol.id else []
+    keys: list[object] = [symbol.id, (symbol.path, symbol.name, symbol.kind)] if symbol.id else []
+    return [*keys, (symbol.name, symbol.signature)] if symbol.language == "cpp" else keys

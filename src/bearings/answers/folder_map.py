@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,8 +24,10 @@ from bearings.store.graph import Graph
 
 MAX_FILES_SAMPLED = 4000  # Their edges are counted in well under a second.
 MAX_NAMED = 6  # Symbols, or other parts, in one part's row.
+MAX_FILES_LISTED = 100  # Of a folder with no source, each by its whole path.
 MAX_DOC_SHOWN = 100
-DOMINANT_SHARE = 0.6  # A folder with this much of the source is shown by its own parts.
+DOMINANT_SHARE = 0.6  # A folder with this much of the source is shown by its own parts,
+ENOUGH_PARTS = 8  # unless there are this many already.
 _OWN_FILES = ("__init__.py", "mod.rs", "lib.rs", "index.ts", "index.js")
 _MINOR_KINDS = ("file", "namespace", "module", "field", "enumerator", "constructor")
 _UNCOUNTED = [*kinds.GUESSES, kinds.DEFINES]
@@ -40,8 +43,32 @@ def folders_named(view: View, written: str) -> list[str]:
     return sorted({each[: each.index(inner) + len(inner)] for each in paths if inner in each})
 
 
+def matching_files(view: View, found: Trace, pattern: str, budget: int) -> Trace:
+    """`*` also spans folders, and a pattern may leave out the leading ones."""
+    wanted = files.shown_path(view, pattern).replace("**/", "*").replace("[", "[[]")
+    paths = [path for path in files.all_paths(view) if fnmatchcase(path, wanted) or fnmatchcase(path, f"*/{wanted}")]
+    if found.offset and found.offset >= len(paths):
+        raise InputError(f"There are {len(paths)} files; offset {found.offset} is past them.")
+    room, page = budget - len(pattern) - 150, list[Part]()
+    for path in sorted(paths)[found.offset :]:
+        room -= len(path) + 1
+        if room < 0 and page:
+            break
+        is_source = path in view.account.indexed
+        page.append(Part(path=path, source_files=int(is_source), other_files=int(not is_source)))
+    end = found.offset + len(page)
+    following = end if end < len(paths) else None
+    return replace(found, symbol=_stand_in(pattern, "pattern"), total=len(paths), parts=page, next_offset=following)
+
+
+def _stand_in(path: str, kind: str) -> Symbol:
+    return Symbol(
+        id=0, name=path, kind=kind, language="", path=path, line=0, end_line=0, signature="", doc="", is_test=False
+    )
+
+
 def folder_map(view: View, found: Trace, folder: str, budget: int) -> Trace:
-    inside = [path for path in files.all_paths(view) if path.startswith(folder) and (folder or path[0] != "/")]
+    inside = [path for path in files.all_paths(view) if _is_in(path, folder)]
     indexed = view.account.indexed
     groups = _grouped(folder, inside, indexed.keys())
     sources = {part: [path for path in paths if path in indexed] for part, paths in groups.items()}
@@ -54,10 +81,7 @@ def folder_map(view: View, found: Trace, folder: str, budget: int) -> Trace:
         notes.append(f"Uses are counted in one file of every {usage.step}.")
     if not folder and view.workspace.dirs:
         notes.append(f"Other roots have maps of their own: {', '.join(root.path for root in view.workspace.dirs)}.")
-    symbol = Symbol(
-        id=0, name=folder or "./", kind="folder", language="", path=folder or "./", line=0, end_line=0,
-        signature="", doc="", is_test=is_test_file(folder),
-    )  # fmt: skip
+    symbol = _stand_in(folder or "./", "folder")
     entries = [] if found.offset else entry_points(view, folder, inside, budget // 8)
     found = replace(found, symbol=symbol, depth=1, total=len(order), entry_points=entries, notes=notes)
     room = budget - len(map_text(found)) - 100
@@ -71,19 +95,37 @@ def folder_map(view: View, found: Trace, folder: str, budget: int) -> Trace:
 
 def map_text(found: Trace) -> str:
     assert found.symbol is not None
-    folder = found.symbol.path.removeprefix("./")
-    lines = [f"Map of {found.symbol.path}: {counted(found.total, 'part')}, the most used first"]
-    if found.entry_points:
-        lines.append(f"Entry points: {'; '.join(found.entry_points)}")
-    lines += [_part_text(folder, part) for part in found.parts if part.source_files]
-    if rest := [_part_text(folder, part) for part in found.parts if not part.source_files]:
-        lines.append(f"With no indexed source: {', '.join(rest)}")
+    if found.symbol.kind == "pattern":
+        lines = [f"{counted(found.total, 'file')} for {found.symbol.path}", *[part.path for part in found.parts]]
+    else:
+        lines = _map_lines(found, found.symbol.path.removeprefix("./"))
     if found.next_offset is not None:
         lines.append(f"… {found.total - found.next_offset:,} more; continue with offset={found.next_offset}")
     return "\n".join(lines + wording.note_lines(found.notes))
 
 
-def _part_text(folder: str, part: Part) -> str:
+def _map_lines(found: Trace, folder: str) -> list[str]:
+    lines = [f"Map of {folder or './'}: {counted(found.total, 'part')}, the most used first"]
+    if found.entry_points:
+        lines.append(f"Entry points: {'; '.join(found.entry_points)}")
+    base = _base_of(folder, found.parts)
+    lines += [_part_text(folder, base, part) for part in found.parts if part.source_files]
+    if rest := [_part_text(folder, base, part) for part in found.parts if not part.source_files]:
+        lines.append(f"With no indexed source: {', '.join(rest)}")
+    return lines
+
+
+def _base_of(folder: str, parts: list[Part]) -> str:
+    """The folder that holds all the parts that are depended on, and need not be repeated."""
+    used = [os.path.dirname(path.rstrip("/")) for part in parts for path in part.depends_on if _is_in(path, folder)]
+    return os.path.join(os.path.commonpath(used), "") if used else folder
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return path.startswith(folder) and bool(folder or path[0] != "/")
+
+
+def _part_text(folder: str, base: str, part: Part) -> str:
     name = part.path.removeprefix(folder)
     if not part.source_files:
         return f"{name} ({part.other_files:,})" if name.endswith("/") else name
@@ -93,7 +135,7 @@ def _part_text(folder: str, part: Part) -> str:
     if part.most_used:
         lines.append(f"  most used: {', '.join(wording.name_of(symbol) for symbol in part.most_used)}")
     if part.depends_on:
-        named = [path.removeprefix(folder) if path.startswith(folder) else f"[{path}]" for path in part.depends_on]
+        named = [path.removeprefix(base) if _is_in(path, folder) else f"[{path}]" for path in part.depends_on]
         more = part.total_depends_on - len(named)
         lines.append(f"  depends on: {', '.join(named)}{f' and {more} more' * (more > 0)}")
     return "\n".join(lines)
@@ -107,7 +149,7 @@ def _fitted(folder: str, parts: list[Part], room: int) -> list[Part]:
         for whole in parts:
             part = replace(whole, most_used=whole.most_used[:most], depends_on=whole.depends_on[:most])
             part = part if most > 3 else replace(part, doc="")
-            left -= len(_part_text(folder, part)) + 2
+            left -= len(_part_text(folder, folder, part)) + 2
             if left < 0 and page:
                 break
             page.append(part)
@@ -117,12 +159,16 @@ def _fitted(folder: str, parts: list[Part], room: int) -> list[Part]:
 
 
 def _grouped(folder: str, paths: list[str], indexed: Iterable[str]) -> dict[str, list[str]]:
+    sources = set(indexed) & set(paths)
+    if not sources and len(paths) <= MAX_FILES_LISTED:
+        return {path: [path] for path in paths}
     groups = _children(folder, paths)
-    product = {path for path in set(indexed) & set(paths) if not is_test_file(path)}
+    product = {path for path in sources if not is_test_file(path)} or sources or set(paths)
     for _ in range(10):
         folders = [part for part in groups if part.endswith("/")]
         dominant = [part for part in folders if len(product & set(groups[part])) > DOMINANT_SHARE * len(product)]
-        if not dominant:
+        with_source = sum(not product.isdisjoint(held) for held in groups.values())
+        if not dominant or with_source >= ENOUGH_PARTS:
             break
         groups |= _children(dominant[0], groups.pop(dominant[0]))
     return groups
@@ -195,8 +241,13 @@ class _Usage:
             rows = segment.id_order.take(at, mode="clip")
             chosen = segment.sorted_ids.take(at, mode="clip") == ids
             chosen &= segment.classes[rows, 0] != kinds.SYMBOL_KIND_CODES["namespace"]
+            is_file = segment.classes[rows, 0] == kinds.SYMBOL_KIND_CODES["file"]
             totals = np.bincount(segment.files[rows[chosen]], counts[chosen])
-            found.update({segment.paths[file]: int(totals[file]) for file in totals.nonzero()[0].tolist()})
+            with_symbols = set(segment.files[rows[chosen & ~is_file]].tolist())
+            for file in totals.nonzero()[0].tolist():
+                # Python loads each package on the way to a module, which is no use of it.
+                if file in with_symbols or not segment.paths[file].endswith("__init__.py"):
+                    found[segment.paths[file]] += int(totals[file])
             ids, counts = ids[~chosen], counts[~chosen]
         return found
 

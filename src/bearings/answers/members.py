@@ -67,21 +67,25 @@ def outline_text(found: Trace) -> str:
     lines = [f"Members of {wording.mention(found.symbol)}: {size if found.total else 'none'}"]
     if found.symbol.kind != "file" and found.symbol.signature:
         lines.append(found.symbol.signature[:MAX_SIGNATURE_SHOWN])
-    path = found.symbol.path
+    path, defined_in = found.symbol.path, ""
     for link in found.links:
         if link.path != path:
             path = link.path
             lines.append(f"In {path}:")
-        lines.append(member_line(link))
+        lines.append(member_line(link, defined_in))
+        defined_in = link.symbol.path if link.symbol.path != link.path else defined_in
     if found.next_offset is not None:
         lines.append(f"… {found.total - found.next_offset:,} more; continue with offset={found.next_offset}")
     return "\n".join(lines + wording.note_lines(found.notes))
 
 
-def member_line(link: Link) -> str:
+def member_line(link: Link, defined_in: str = "") -> str:
+    """`defined_in` is the file that the last definition apart was in, and is not named again."""
     symbol, (first, last) = link.symbol, (link.lines[0], link.lines[-1])
     shown = link.texts[0][:MAX_SIGNATURE_SHOWN] + "…" * (len(link.texts[0]) > MAX_SIGNATURE_SHOWN)
-    apart = f"  [defined at {symbol.path}:{symbol.line}]" if symbol.path != link.path else ""
+    apart = ""
+    if symbol.path != link.path:
+        apart = f"  [:{symbol.line}]" if symbol.path == defined_in else f"  [defined at {symbol.path}:{symbol.line}]"
     return f"{first}{f'-{last}' if last > first else ''}\t{'  ' * (link.depth - 1)}{shown}{apart}"
 
 

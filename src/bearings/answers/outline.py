@@ -19,6 +19,8 @@ class Entry(NamedTuple):
     flags: int
     parent: int
     """The position of the entry around it, or -1 for the file's own."""
+    written_id: int
+    """The id that this file alone gives it. A definition's `id` is its declaration's."""
 
 
 def outline_of(graph: Graph, path: str) -> list[Entry]:
@@ -37,7 +39,8 @@ def outline_of(graph: Graph, path: str) -> list[Entry]:
         while len(around) > 1 and not _holds(entries[around[-1][0]], around[-1][1], qualifier, line, end_line):
             around.pop()
         id_, parent = graph.aliases.canonical(segment.id_of(row)), around[-1][0] if around else -1
-        entries.append(Entry(id_, segment.kind_of(row), name, line, end_line, segment.flags_of(row), parent))
+        kind, flags = segment.kind_of(row), segment.flags_of(row)
+        entries.append(Entry(id_, kind, name, line, end_line, flags, parent, segment.id_of(row)))
         around.append((len(entries) - 1, qualifier))
     return entries
 

@@ -129,14 +129,13 @@ def _range(view: View, file: Symbol, first: int, last: int, offset: int, budget:
     reading = replace(_NOTHING, symbol=symbol, range=Place(path=file.path, line=first, end_line=last))
     room = budget - min(budget // 4, 1000) - len(file.path) - 100
     excerpt = wording.excerpt_of(replace(symbol, path=file.path, end_line=last), source, start, room, room)
-    # A field or constant that is on the page whole needs no heading.
-    cut = [
+    held = [
         entry
         for entry in entries[1:]
         if entry.kind != "namespace" and entry.line <= excerpt.end_line and start <= entry.end_line
-        if entry.line < start or excerpt.end_line < entry.end_line or entry.kind in kinds.CALLED_KINDS
+        if entry.kind not in ("field", "enumerator")
     ]
-    holders = [_recorded(view, entry.id, file.path, entry.line) for entry in cut]
+    holders = [_recorded(view, entry.id, file.path, entry.line) for entry in held]
     return _with(replace(reading, holders=holders), excerpt, first, source, room)
 
 

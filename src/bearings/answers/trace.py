@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bearings.answers import files, gaps, lookup, trace_notes, use_links, wording
 from bearings.answers.affected.selection import tests_for_symbols
-from bearings.answers.folder_map import folder_map, folders_named
+from bearings.answers.folder_map import folder_map, folders_named, matching_files
 from bearings.answers.members import outline
 from bearings.answers.trace_text import link_line, trace_text
 from bearings.answers.uses import MENTION, Use, unresolved_kind, uses_of
@@ -70,6 +70,8 @@ def trace(
         total_candidates=0,
         notes=[],
     )
+    if relation == "members" and "*" in str(symbol) and not names.find(view.graph, str(symbol)):
+        return matching_files(view, empty, wording.checked_text(str(symbol), "pattern"), budget)
     if relation == "members" and (folder := _folder_meant(view, symbol)) is not None:
         return folder_map(view, empty, folder, budget)
     ends: list[Symbol] = []

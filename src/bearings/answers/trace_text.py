@@ -37,7 +37,7 @@ def trace_text(graph: Graph, found: Trace) -> str:
         lines = wording.candidates_text(found.candidates, found.total_candidates, found.offset)
         return "\n".join(lines + wording.note_lines(found.notes))
     if found.relation == "members":
-        return map_text(found) if found.symbol.kind == "folder" else outline_text(found)
+        return map_text(found) if found.symbol.kind in ("folder", "pattern") else outline_text(found)
     if found.to is not None:
         outcome = f"{found.total} step(s)" if found.total else "none found"
         lines = [f"Call path from {wording.mention(found.symbol)} to {wording.mention(found.to)}: {outcome}"]

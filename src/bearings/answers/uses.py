@@ -72,9 +72,11 @@ def uses_of(view: View, symbol: Symbol, *, by_file_name: bool = False) -> Uses:
 def remaining_uses(view: View, gone: Symbol) -> list[Use]:
     """The lines that still name a symbol that has been removed, and do not certainly mean another."""
     graph = view.graph
-    if graph.symbol(gone.id):  # Its declaration is left.
-        return uses_of(view, gone).found
     name = short_name_of(gone)
+    for place in _named(graph, name):
+        left = graph.symbol(place.id)
+        if left and left.name.endswith(gone.name) and all(row.is_declaration for row in graph.rows(left.id)):
+            return uses_of(view, left).found
     if gone.kind in ("test", "constructor") or not name or name.startswith(("__", "operator", "~")):
         return []
     namesakes = [place for suffix in ("", *graph.suffixes) for place in _named(graph, name + suffix)]

@@ -13,6 +13,7 @@ from bearings.index.view import View
 from bearings.records import Symbol, TestFile
 
 MAX_UNFOLLOWED_NAMED = 5
+MAX_TEST_NAME = 50
 
 
 class Selection(NamedTuple):
@@ -71,7 +72,9 @@ def _reason(view: View, hit: Hit) -> str:
     if not way.steps and not way.link:
         return "is changed"
     symbol = view.graph.symbol(hit.symbol) if hit.symbol else None
-    who = f"{view.graph.short_name(symbol.id):.60} " if symbol and symbol.kind != "file" else ""
+    name = view.graph.short_name(symbol.id) if symbol and symbol.kind != "file" else ""
+    name = name[:MAX_TEST_NAME] + "…" * (len(name) > MAX_TEST_NAME)
+    who = f'"{name}" ' if " " in name else name and f"{name} "
     if way.link:
         return f"{who}reaches {way.start} through {way.link}"
     if way.last in (way.start, symbol.name if symbol else ""):

@@ -17,7 +17,7 @@ from bearings.answers.affected.places import Places
 from bearings.answers.affected.routes import Route
 from bearings.answers.affected.trail import LIKELY, POSSIBLE, Trail, Way
 from bearings.answers.use_links import is_test_file
-from bearings.answers.uses import MENTION, enclosing, unresolved_kind, uses_of
+from bearings.answers.uses import MENTION, Use, enclosing, unresolved_kind, uses_of
 from bearings.facts import kinds
 from bearings.index.view import View
 from bearings.records import Symbol
@@ -332,18 +332,23 @@ class Walk:
             text = self._places.line(use.path, use.line)
             if use.is_prose:
                 found |= self._example(use.path, use.line, text, way)
-            elif doubt := self._doubt_of(use.path, text, name, symbol, is_distinctive):
+            elif doubt := self._doubt_of(use, text, name, symbol, is_distinctive):
                 self._site(use.source, use.path, use.line, MENTION, way.then(doubt, f"a mention of `{name}`"))
                 found = True
         return found
 
-    def _doubt_of(self, path: str, text: str, name: str, symbol: Symbol, is_distinctive: bool) -> int:
+    def _doubt_of(self, use: Use, text: str, name: str, symbol: Symbol, is_distinctive: bool) -> int:
         """Zero for a mention that is taken for chance."""
+        path, source = use.path, self._graph.symbol(use.source)
+        is_in_macro = source is not None and source.kind in ("macro", "file", "module", "namespace")
         if _IMPORT.match(text) or re.match(rf"\s*{re.escape(name)},?$", text):
             return 0
+        word = re.escape(name)
+        is_call = self._places.language(path) and re.search(rf"(\.|->){word}\(", text)
+        if is_call and not is_in_macro and not _is_in_string(text, name) and "!" not in text:
+            return 0  # The graph has each call that may be the project's.
         if is_distinctive:
             return LIKELY
-        word = re.escape(name)
         if not self._places.language(path):
             return POSSIBLE if is_test_file(path) or re.search(rf"[.|:]{word}\b|%\s*{word}\b", text) else 0
         if symbol.kind in ("property", "field"):
