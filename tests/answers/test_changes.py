@@ -81,6 +81,21 @@ PROJECTS = {
         import { build } from "./app";
         test("other", () => request(build()).get("/other"));
     """,
+    "closures": """
+        --- pay.ts
+        export function charge() {}
+        export function plugin() { return { start() { charge(); } }; }
+        export class Cart {
+          constructor() { this.pay = this.pay.bind(this); }
+          pay() { charge(); }
+        }
+        --- hit.test.ts
+        import { plugin } from "./pay";
+        test("starts", () => host(plugin()));
+        --- other.test.ts
+        import { Cart } from "./pay";
+        test("is made", () => new Cart());
+    """,
     "fixtures": """
         --- pay.py
         def charge(): ...

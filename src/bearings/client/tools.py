@@ -8,9 +8,9 @@ GRAPH_METHODS = ("explore", "read", "trace", "changes")
 
 # Some hosts show a model only the first 250 characters, so those must stand alone.
 INSTRUCTIONS = (
-    "Bearings holds an always-current code graph of this workspace. To find or understand code, call "
-    "explore_codebase before grep or reading files: it returns ranked source. Use trace_symbol for callers and "
-    "impact, lsp_workspace_errors after edits. Source in replies is current, with line numbers, so there is no need "
+    "Bearings holds a current code graph of this workspace. To find code or text, call explore_codebase before grep "
+    "or reading files. Use trace_symbol for callers, uses and outlines; after edits, lsp_workspace_errors and "
+    "trace_changes. Source in replies is current, with line numbers, so there is no need "
     "to read it again. Replies say what was cut, guessed or not checked."
 )
 
@@ -72,19 +72,21 @@ TOOLS = {
         Tool(
             "read_node",
             "read",
-            "Read current source with line numbers: a whole symbol, the function around a line, a range of lines, or "
-            "any text file.",
+            "Read what you can already name, in place of cat or sed: a whole function or class, the function around "
+            "PATH:LINE, the lines PATH:FIRST-LAST, or any text file. Returns current source with line numbers.",
             {"node_id": _symbol("A name, an id, PATH:Name, PATH:LINE, PATH:FIRST-LAST or PATH.")},
             {"offset": _OFFSET},
         ),
         Tool(
             "trace_symbol",
             "trace",
-            "Follow the code graph from a symbol, with call sites and totals. Unlike grep it resolves types, overloads "
-            "and virtual calls. Use it before changing a function.",
+            "Ask about a symbol, file or folder that you can name. Before changing or renaming something: `uses` gives "
+            "every line in any file, as grep -w does, but tells namesakes apart. To look around, in place of ls or "
+            "find: `members` of a class, a file, a folder (`.` for the project) or a pattern such as *.html.",
             {
-                "symbol": _symbol("An id from another reply, or a name."),
+                "symbol": _symbol("A name, an id or PATH:Name; for members also a file, folder or pattern."),
                 "relation": _text(
+                    "callers, callees: calls, with their lines. "
                     "uses: every line of any file that reads, writes, calls, imports or mentions it. "
                     "members: the outline of a class or file, or the map of a folder. "
                     "hierarchy: bases and subclasses. impact: all that depends on it, with the tests to run. "
@@ -101,8 +103,9 @@ TOOLS = {
         Tool(
             "trace_changes",
             "changes",
-            "After edits, learn which tests to run. Returns the symbols that differ from a git revision, what depends "
-            "on them, the lines that still use a removed name, and the test files with reasons and their command.",
+            "After edits, learn what they touch and which tests to run. Returns the symbols that differ from a git "
+            "revision, their dependents, the lines that still use a removed name, and the test files to run, with "
+            "reasons and the command. It runs nothing.",
             {},
             {
                 "base": _text("The revision to compare with. The default is HEAD."),

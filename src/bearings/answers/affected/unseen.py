@@ -60,10 +60,10 @@ def has_foreign_base(graph: Graph, type_: Symbol) -> bool:
     """Whether it, or a type above it, is written with more bases than the project holds."""
     for id_ in [type_.id, *_relatives(graph, type_, inward=False)]:
         symbol = graph.symbol(id_)
-        written = _PLAIN_BASES.sub("", symbol.signature if symbol else "")
+        written = _PLAIN_BASES.sub("", symbol.signature.replace("=>", "") if symbol else "")
         while (bare := _ARGUMENTS.sub("", written)) != written:
             written = bare
-        bases = _BASES.search(written)
+        bases = _BASES.search(written.partition("<")[0])  # A signature may be cut among its type parameters.
         listed = re.split(r",|\bimplements\b", next(filter(None, bases.groups()), "")) if bases else []
         edges = graph.edges.at(SOURCE, id_)
         if sum(bool(base.strip(" {:")) for base in listed) > len(

@@ -39,6 +39,14 @@ _MEMBER_KINDS = ("method", "constructor", "property", "field", "enumerator")
 _QUOTED_WORD = re.compile(r"""["']([A-Za-z][\w:.-]{2,60})["']""")
 _DISTINCTIVE = re.compile(r"[a-zA-Z0-9]_[a-zA-Z0-9]|[a-z0-9][A-Z]|\w{12}")
 _IMPORT = re.compile(r"\s*(from\s|import\s|(pub\s+)?use\s|export\s*(type\s*)?[{*]|#\s*include|using\s|__all__)")
+_MACRO_CALL = re.compile(r"(\w!|\b[A-Z_]{3,})\s*[({\[]")
+_BINDING = re.compile(r"(\S+) = \1\.bind\(")
+# On an unknown receiver these are nearly always the methods of a string or a collection.
+_BUILT_IN = re.compile(
+    "add|append|clear|clone|concat|contains|copy|count|delete|endsWith|entries|extend|filter|find|format|get|has|"
+    "includes|index|insert|is_empty|items|iter|join|keys|len|map|next|pop|push|remove|replace|set|size|slice|sort|split|"
+    "startsWith|strip|toLowerCase|toUpperCase|trim|update|values"
+)
 _SETTINGS = re.compile(r"(^|[/_])(settings|conf|config)(_\w+)?(\.py$|/)")
 
 
@@ -93,6 +101,8 @@ class Walk:
             self.trail.hit(symbol.path, way, symbol.line, symbol.id)
         if symbol.kind in ("test", "file", "namespace", "module"):
             return
+        if way.steps and symbol.kind in ("alias", "interface") and symbol.language == "typescript":
+            return  # It runs nothing.
         name = graph.short_name(symbol.id)
         edges = graph.edges.at_any(TARGET, graph.aliases.spellings(np.array([symbol.id])))
         edges = edges[~np.isin(kinds_of(edges), _NOT_FOLLOWED) & (edges[:, SOURCE] != symbol.id)]
@@ -104,6 +114,8 @@ class Walk:
         is_followed = self._decorators(symbol, name, way, is_used=bool(len(edges) + indirect))
         if owner:
             is_followed |= self._through_class(symbol, name, owner, edges, indirect, way)
+        elif symbol.kind in _MEMBER_KINDS or not len(edges):
+            is_followed |= self._through_maker(symbol, way)
         is_lost = not is_followed and not len(edges) + indirect
         is_followed |= self._mentions(symbol, name, way, is_lost)
         if name == "main" and not symbol.is_test:
@@ -127,10 +139,15 @@ class Walk:
     def _indirect_calls(self, symbol: Symbol, name: str, owner: Symbol | None, way: Way) -> int:
         """Those that name a base's method, and those that could not be resolved. Gives their number."""
         graph = self._graph
-        through_base = dispatched_calls(graph, np.array([symbol.id]))[0] if owner else graph.edges.at(TARGET, 0)
+        through_base = dispatched_calls(graph, np.array([symbol.id]))[0]
         stand_in = graph.stand_in(symbol)
         by_name = graph.edges.at(TARGET, stand_in)
         by_name = by_name[kinds_of(by_name) == unresolved_kind(symbol)]
+        if owner and _BUILT_IN.fullmatch(name) and len(by_name):
+            in_tests = graph.are_tests(by_name[:, SOURCE])
+            if way.doubt <= LIKELY and not in_tests.all():
+                self.unfollowed[f"calls of `{name}` on unknown receivers, which may mean {symbol.name}"] = None
+            by_name = by_name[in_tests]
         count = len(through_base) + len(by_name)
         self.met_dispatch |= bool(count and owner)
         if count and owner and self._by_class:
@@ -158,13 +175,23 @@ class Walk:
         if symbol.is_test and symbol.kind == "method":  # As `setUp`, or a test in a mixin.
             is_unseen = not len(edges)
         elif symbol.kind in ("field", "enumerator"):
-            is_unseen = not way.steps or not callers or unseen.has_foreign_base(self._graph, owner)
+            is_unread = not callers and symbol.language == "python"
+            is_unseen = not way.steps or is_unread or unseen.has_foreign_base(self._graph, owner)
         else:
             callers += bool(indirect and unseen.overridden_by(self._graph, symbol.id))
             is_unseen = unseen.is_called_unseen(self._graph, self._places, symbol, name, owner, callers)
         if is_unseen:
             self.start_at_symbol(owner, way.then(LIKELY, f"its class {owner.name}"))
         return is_unseen
+
+    def _through_maker(self, symbol: Symbol, way: Way) -> bool:
+        """A closure, or a method of an object literal, runs for whoever has the function or variable around it."""
+        entries = self._places.outline(symbol.path)
+        around = next((entries[entry.parent] for entry in entries[1:] if entry.id == symbol.id), None)
+        maker = self._graph.symbol(around.id) if around and around.kind not in kinds.CONTAINER_KINDS else None
+        if maker:
+            self.start_at_symbol(maker, way.then(LIKELY))
+        return maker is not None
 
     def _site(self, source_id: int, path: str, line: int, kind: int, way: Way) -> None:
         """Goes on from a line that uses what was reached."""
@@ -180,10 +207,10 @@ class Walk:
             if self._route(path, holding[-1], way) or source.kind in ("file", "variable"):
                 return
             way = way.then(POSSIBLE)
+        if source.kind == "constructor" and kind not in _RUNNING and _BINDING.search(places.line(path, line)):
+            return
         if kind in (kinds.REFERENCES, MENTION) and not source.is_test:
             text = places.line(path, line)
-            if re.search(r"\.(\w+) = this\.\1\.bind\(", text):
-                return
             if (word := _QUOTED_WORD.search(text)) and kind == kinds.REFERENCES and way.doubt <= LIKELY:
                 self._known_as(word[1], way)
             if kind == MENTION and source.kind in ("file", "variable", "field") and _SETTINGS.search(path):
@@ -327,17 +354,17 @@ class Walk:
                 return False
         found = False
         for use in uses_of(self._view, symbol).found:
-            if use.kind != MENTION:
+            if use.kind != MENTION or (symbol.is_test and not (is_test_file(use.path) or use.path == symbol.path)):
                 continue
             text = self._places.line(use.path, use.line)
             if use.is_prose:
                 found |= self._example(use.path, use.line, text, way)
-            elif doubt := self._doubt_of(use, text, name, symbol, is_distinctive):
+            elif doubt := self._doubt_of(use, text, name, symbol, is_lost):
                 self._site(use.source, use.path, use.line, MENTION, way.then(doubt, f"a mention of `{name}`"))
                 found = True
         return found
 
-    def _doubt_of(self, use: Use, text: str, name: str, symbol: Symbol, is_distinctive: bool) -> int:
+    def _doubt_of(self, use: Use, text: str, name: str, symbol: Symbol, is_lost: bool) -> int:
         """Zero for a mention that is taken for chance."""
         path, source = use.path, self._graph.symbol(use.source)
         is_in_macro = source is not None and source.kind in ("macro", "file", "module", "namespace")
@@ -345,16 +372,23 @@ class Walk:
             return 0
         word = re.escape(name)
         is_call = self._places.language(path) and re.search(rf"(\.|->){word}\(", text)
-        if is_call and not is_in_macro and not _is_in_string(text, name) and "!" not in text:
+        is_in_macro |= bool(_MACRO_CALL.search(text)) and symbol.language in ("rust", "cpp") and not is_call
+        if is_call and not is_in_macro and not _is_in_string(text, name):
             return 0  # The graph has each call that may be the project's.
-        if is_distinctive:
+        is_dotted = re.search(rf"""\w[.:]{word}["']""", text)
+        is_called = symbol.kind in ("function", "method") and not is_lost
+        if is_called and source and not (source.is_test or is_in_macro or is_dotted):
+            return 0  # It has callers, and the graph has read this code.
+        if source and symbol.kind == "property" and not (f".{name}" in text or _is_in_string(text, name)):
+            return 0
+        if _DISTINCTIVE.search(name):
             return LIKELY
         if not self._places.language(path):
             return POSSIBLE if is_test_file(path) or re.search(rf"[.|:]{word}\b|%\s*{word}\b", text) else 0
         if symbol.kind in ("property", "field"):
             return POSSIBLE if re.search(rf"\.{word}\b", text) else 0
-        is_argument = re.search(rf"(\w!|\b[A-Z_]{{3,}})\s*[({{].*\b{word}\b", text)
-        is_free = symbol.kind != "method" and re.search(rf"""(?<![.\w]){word}\(|[\w"'][.:]{word}["']""", text)
+        is_argument = _MACRO_CALL.search(text)
+        is_free = symbol.kind != "method" and (is_dotted or re.search(rf"(?<![.\w]){word}\(", text))
         return POSSIBLE if is_argument or is_free else 0
 
     def _example(self, path: str, line: int, text: str, way: Way) -> bool:
