@@ -247,7 +247,7 @@ def grade(name: str, show: bool) -> None:
                 named = {test.path for test in codebase.changes().tests}
             missed = sorted(set(outcome["failing"]) - named)
             caught += len(outcome["failing"]) - len(missed)
-            shares.append(len(named) / len(suite.test_files))
+            shares.append(len(named.intersection(suite.test_files)) / len(suite.test_files))
             if show:
                 print(f"  {outcome['name']}: {len(outcome['failing'])} fail, {len(named)} named", *missed[:4])
     failing = sum(len(outcome["failing"]) for outcome in outcomes)

@@ -149,6 +149,38 @@ PROJECTS = {
         import fees
         def test_nothing(): ...
     """,
+    "runner": """
+        --- print.cc
+        void charge() {}
+        --- tests/hit_main.cc
+        void charge();
+        int main() { charge(); }
+        --- tests/hit_test.cc
+        TEST(Lamp, Lights) {}
+        --- more/other_test.cc
+        TEST(Door, Opens) {}
+    """,
+    "signals and admin": """
+        --- shop.py
+        from django.contrib import admin
+        from django.dispatch import Signal
+        paid = Signal()
+        def charge(): ...
+        def ready(): paid.connect(charge)
+        def pay(): paid.send()
+        class Order: ...
+        class OrderAdmin(admin.ModelAdmin):
+            def save_model(self): charge()
+        admin.site.register(Order, OrderAdmin)
+        --- test_hit_signal.py
+        from shop import pay
+        def test_pay(): pay()
+        --- test_hit_admin.py
+        def test_add(client): client.post("/admin/shop/order/add/")
+        --- test_other.py
+        from shop import Order
+        def test_order(): Order()
+    """,
     "macros": """
         --- Cargo.toml
         [package]

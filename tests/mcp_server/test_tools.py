@@ -46,6 +46,17 @@ async def call(client, tool, *, fails=False, **arguments):
     return content.text
 
 
+async def test_a_standing_note_is_told_once_for_a_connection(tmp_path):
+    (tmp_path / "shapes.py").write_text("def area_of_circle(): ...\n")
+    (tmp_path / "shapes.go").write_text("package shapes\n")
+    for _ in range(2):
+        async with connect(tmp_path) as client:
+            assert "1 .go" in await call(client, "explore_codebase", query="circle area")
+            assert "1 .go" not in await call(client, "explore_codebase", query="circle area")
+            assert "1 .go" in await call(client, "explore_codebase", query="zebra stripes")
+            assert "not in a git repository" in await call(client, "trace_changes", fails=True)
+
+
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 async def test_an_agent_explores_reads_and_traces(game, mode):
     async with connect(game, mode=mode) as client:

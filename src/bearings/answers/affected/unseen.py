@@ -17,6 +17,10 @@ MAX_STATEMENT_LINES = 300
 MAX_RELATIVES = 50
 
 _SPECIAL = re.compile(r"__\w+__|operator\b.*|~.*|\[.*|toString|toJSON|valueOf|then|drop|begin|end")
+_HOOK = re.compile(
+    r"_*(get|set|has|on|do|to|from|pre|post|before|after|clean|validate|save|delete|create|update|perform|process|"
+    r"handle|dispatch|render|run|visit|form|filter|check|close|read|write|forward|emit|send|start|stop)(?![a-z])"
+)
 _PLAIN_BASES = re.compile(r"\b(object|ABC|Generic|Protocol|metaclass=[\w.]+)\b,?")
 _ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _BASES = re.compile(r"\((.*)\)|\b(?:extends|implements)\b(.*)|[^:]:(?!:)(.*)")
@@ -39,7 +43,7 @@ def owner_of(graph: Graph, member: Symbol, name: str) -> Symbol | None:
 
 
 def is_called_unseen(graph: Graph, places: Places, method: Symbol, name: str, owner: Symbol, callers: int) -> bool:
-    """`callers` counts the certain calls from product code."""
+    """`callers` counts the calls that explain why it exists."""
     if _SPECIAL.fullmatch(name):
         return True
     if method.language == "rust":  # What implements a trait is never `pub`.
@@ -48,6 +52,11 @@ def is_called_unseen(graph: Graph, places: Places, method: Symbol, name: str, ow
         body = " ".join(places.lines(method.path, method.line, method.end_line))
         return f").{name}(" in body and "super(" in body and not overridden_by(graph, method.id)
     return has_foreign_base(graph, owner) or (method.language == "python" and _may_be_mixed_in(graph, places, owner))
+
+
+def may_be_hook(name: str) -> bool:
+    """Whether a library may call it even though tests, or calls that were not resolved, do too."""
+    return bool(_HOOK.match(name))
 
 
 def overridden_by(graph: Graph, method: int) -> list[int]:

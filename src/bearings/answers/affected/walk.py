@@ -40,6 +40,8 @@ _QUOTED_WORD = re.compile(r"""["']([A-Za-z][\w:.-]{2,60})["']""")
 _DISTINCTIVE = re.compile(r"[a-zA-Z0-9]_[a-zA-Z0-9]|[a-z0-9][A-Z]|\w{12}")
 _IMPORT = re.compile(r"\s*(from\s|import\s|(pub\s+)?use\s|export\s*(type\s*)?[{*]|#\s*include|using\s|__all__)")
 _MACRO_CALL = re.compile(r"(\w!|\b[A-Z_]{3,})\s*[({\[]")
+_ADMIN = re.compile(r"(admin|site)\.register\(")  # Django runs such a class for the URLs of its admin site.
+_LISTENING = re.compile(r"\.(connect|subscribe|on|listen|add_?[lL]istener)\(")
 _BINDING = re.compile(r"(\S+) = \1\.bind\(")
 # On an unknown receiver these are nearly always the methods of a string or a collection.
 _BUILT_IN = re.compile(
@@ -135,6 +137,8 @@ class Walk:
                     continue
                 doubt = POSSIBLE if symbol.language == "cpp" else 0
             self._site(source, path, line, kind, way.then(doubt))
+            if symbol.language == "cpp" and kind in _RUNNING and not symbol.is_test and not way.doubt:
+                self._runner(source, way.then())
 
     def _indirect_calls(self, symbol: Symbol, name: str, owner: Symbol | None, way: Way) -> int:
         """Those that name a base's method, and those that could not be resolved. Gives their number."""
@@ -163,8 +167,9 @@ class Walk:
         return count
 
     def _is_made(self, type_: Symbol) -> bool:
+        """A class of tests is made by the runner."""
         edges = self._graph.edges.at(TARGET, type_.id)
-        return bool(np.isin(kinds_of(edges), (*_RUNNING, kinds.REFERENCES, kinds.INHERITS)).any())
+        return type_.is_test or bool(np.isin(kinds_of(edges), (*_RUNNING, kinds.REFERENCES, kinds.INHERITS)).any())
 
     def _through_class(self, symbol: Symbol, name: str, owner: Symbol, edges: Array, indirect: int, way: Way) -> bool:
         if symbol.kind == "constructor":
@@ -179,6 +184,8 @@ class Walk:
             is_unseen = not way.steps or is_unread or unseen.has_foreign_base(self._graph, owner)
         else:
             callers += bool(indirect and unseen.overridden_by(self._graph, symbol.id))
+            if not unseen.may_be_hook(name):
+                callers += len(edges) + indirect
             is_unseen = unseen.is_called_unseen(self._graph, self._places, symbol, name, owner, callers)
         if is_unseen:
             self.start_at_symbol(owner, way.then(LIKELY, f"its class {owner.name}"))
@@ -209,8 +216,13 @@ class Walk:
             way = way.then(POSSIBLE)
         if source.kind == "constructor" and kind not in _RUNNING and _BINDING.search(places.line(path, line)):
             return
+        if kind == kinds.REFERENCES and _ADMIN.search(places.line(path, line)):
+            self._known_as("admin", way)
+            return
         if kind in (kinds.REFERENCES, MENTION) and not source.is_test:
             text = places.line(path, line)
+            if _LISTENING.search(text) and source.kind in kinds.FUNCTION_KINDS:
+                self._named_on(path, line, line, way)
             if (word := _QUOTED_WORD.search(text)) and kind == kinds.REFERENCES and way.doubt <= LIKELY:
                 self._known_as(word[1], way)
             if kind == MENTION and source.kind in ("file", "variable", "field") and _SETTINGS.search(path):
@@ -265,6 +277,8 @@ class Walk:
         )
         for route in routes:
             self._route(symbol.path, route, way)
+        if _ADMIN.search(written):
+            return self._known_as("admin", way)
         if routes or is_used or not head:
             return bool(routes)
         words = [*_QUOTED_WORD.findall(written)[:1], *([name.replace("_", "-")] if "command" in written else [])]
@@ -400,6 +414,18 @@ class Walk:
             self.unfollowed[f"an example in {path} uses it, which `cargo test --doc` runs"] = None
         return bool(fences % 2)
 
+    def _runner(self, caller: int, way: Way) -> None:
+        """A `main` among tests that has none in its own file runs those that are linked with it."""
+        main = self._graph.symbol(caller)
+        if main is None or main.name != "main" or not main.is_test:
+            return
+        is_suite = self._places.is_runnable(main.path)
+        if is_suite and not any(entry.kind == "test" for entry in self._places.outline(main.path)):
+            for path in self._places.test_files:
+                has_no_main = all(entry.name != "main" for entry in self._places.outline(path))
+                if _is_beside(path, main.path) and self._places.language(path) == "cpp" and has_no_main:
+                    self.trail.hit(path, way.then(LIKELY, f"the runner in {main.path}"))
+
     def _program(self, main: Symbol, way: Way) -> None:
         self.unfollowed[f"it is part of the program in {main.path}, which a test may start as a process"] = None
         self.trail.add((_NAMED_FILE, 0, main.path), way.then(LIKELY))
@@ -450,6 +476,11 @@ class Walk:
         """Lists of files, such as a build's or a package's, name everything."""
         is_template = "template" in path or path.endswith((".html", ".j2", ".jinja", ".jinja2", ".vue", ".svelte"))
         return bool(self._places.language(path)) or is_template or is_test_file(path)
+
+
+def _is_beside(path: str, other: str) -> bool:
+    """In its folder, or below."""
+    return path.startswith(os.path.join(os.path.dirname(other), ""))
 
 
 def _is_in_string(text: str, word: str) -> bool:
