@@ -58,6 +58,7 @@ class Lookups:
         """The keys of the running task: a file, or a remembered call. With repeats, which cost less than a set."""
         self._task = 0
         self._tasks = 0
+        self._file_task = 0
 
     def lookup(self, key: str) -> tuple[Entry, ...]:
         """The entries under a key, in the order of their paths, then as they were published."""
@@ -111,6 +112,10 @@ class Lookups:
                 # Where a cycle was cut depends on where it was entered, so this must not reach another file.
                 self._for_this_file.append((memory, arguments))
 
+    def is_file_task(self) -> bool:
+        """Whether no remembered call is running. What is learnt then may be kept, unrecorded, until the next file."""
+        return self._task == self._file_task
+
     def roots(self) -> list[str]:
         """The prefix of the paths in each root: empty for the main one, else ending in a slash."""
         self._used.append(ROOTS_DEPENDENCY)
@@ -141,5 +146,5 @@ class Lookups:
             memory, arguments = self._for_this_file.pop()
             del memory[arguments]
         self._used = []
-        self._task = self._tasks = self._tasks + 1
+        self._file_task = self._task = self._tasks = self._tasks + 1
         return self._used

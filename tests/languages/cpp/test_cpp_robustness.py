@@ -130,10 +130,22 @@ def test_deep_nesting_costs_one_function(opening, closing):
         "template <class T> " * 300 + "void t();",
         "int " + "(*" * 3000 + "p" + ")" * 3000 + ";",
         "A<" * 120 + "int" + ">::b::c" * 120 + " v;",
+        "int v = " + "make_unique<decltype(" * 24 + "1" + ")>()" * 24 + ";",
+        "A<f(" * 30 + "1" + ")>" * 30 + " v;",
         "#define M " + "f(" * 3000 + ")" * 3000,
         "void l() { using T0 = int; " + "".join(f"using T{n + 1} = P<T{n}, T{n}>; " for n in range(99)) + "T99 v; }",
     ],
-    ids=["namespaces", "classes", "templates", "declarators", "arguments", "macro", "aliases"],
+    ids=[
+        "namespaces",
+        "classes",
+        "templates",
+        "declarators",
+        "arguments",
+        "factories",
+        "constants",
+        "macro",
+        "aliases",
+    ],
 )
 def test_a_deep_declaration_costs_nothing_else(tmp_path, declaration):
     check(tmp_path, f"--- a.cc\nint f();\n{declaration}\nint after() {{ return f(); }} // @calls f\n")

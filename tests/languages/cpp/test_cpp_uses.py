@@ -130,6 +130,9 @@ struct command table[] = {
 };
 void late(struct command* command) { command->run = echo; } // @may_call echo
 void dispatch(struct command* command) { command->run(); }  // @calls command::run
+--- b.cc
+struct Lock { ~Lock(); }; struct Row { void (*run)(); };
+Row rows[] = {{WRAP([] { Lock lock; })}};    // @may_call none
 --- more.def
 {"ping", 0, ping},                           // @may_call ping @references ping
 """,

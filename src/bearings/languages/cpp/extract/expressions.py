@@ -227,8 +227,9 @@ def qualified(reader: Reader, start: int) -> tuple[int, Expr]:
         made = start + 2 if tokens[start + 1] == "::" else start
         if in_std or tokens[made] in FACTORIES:
             given = arguments(reader, i)
-            if tokens[made] in FACTORIES and tokens[made + 1] == "<":
-                reader.construct(made, types.type_at(reader, made + 2)[1], given)
+            factory = reader.shared.items[value]
+            if tokens[made] in FACTORIES and type(factory) is Op and factory.code == APPLY and factory.operands[1:]:
+                reader.construct(made, factory.operands[1], given)
             call = Call(value, given)
             return reader.closers[i] + 1, call if in_std else reader.site(CALLS, made, call)
     elif not in_std and following != "<<<" and (i > start + 1 or tokens[start] not in reader.types):

@@ -197,7 +197,7 @@ class Reader:
     def site(self, kind: int, at: int, expression: Expr) -> int:
         """A site of the symbol being read, at a token."""
         cursor = self.cursor
-        line = cursor.line(at)
+        line = cursor.last_line if cursor.line_start <= at < cursor.line_end else cursor.line(at)
         return self.sites.add(kind, self.source, line, at - cursor.line_start, expression)
 
     def site_of(self, source: int, kind: int, at: int, expression: Expr) -> int:

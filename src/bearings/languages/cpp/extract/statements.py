@@ -59,7 +59,8 @@ def parameters(reader: Reader, opener: int, bind: bool) -> tuple[tuple[Parameter
         specifiers = types.specifiers(reader, i)
         declarator = types.declarator(reader, specifiers.end)
         shape = types.whole_shape(specifiers, declarator)
-        types.parameter_types(reader, declarator.parameters)
+        if declarator.parameters:
+            types.parameter_types(reader, declarator.parameters)
         type_ = None if specifiers.base is types.AUTO else typed(specifiers.base, shape)
         if bind and declarator.name_end > declarator.name:
             _bind_typed(reader, tokens[declarator.name], specifiers, type_)

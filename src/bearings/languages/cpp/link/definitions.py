@@ -9,25 +9,24 @@ from bearings.facts.expressions import Op
 from bearings.facts.kinds import FUNCTION_KINDS
 from bearings.facts.operations import text_at
 from bearings.languages.cpp import keys
-from bearings.languages.cpp.link import includes, members, names, scopes
+from bearings.languages.cpp.link import includes, members, names, scopes, shortlists
 from bearings.languages.cpp.link.values import CONST, POINTER, marks_of, same_types
 from bearings.semantics.values import Functions, Instance, Value
 
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
 
+ANY_SPELLING: Final = "*"
 ENCLOSING_STEPS: Final = ("", keys.IN_NAMESPACE, keys.USING_NAMESPACE, keys.IN_CLASS, keys.IN_LOCAL_CLASS)
 
 
 def defined_function(rules: Rules, definition: Op) -> Value:
     scope, key, spelling = text_at(definition, 0), text_at(definition, 1), text_at(definition, 2)
-    declared = _declared(rules, scope, key)
-    candidates = [entry for entry in declared if entry.kind in FUNCTION_KINDS and not entry.flags & keys.DEFINITION]
+    candidates = _candidates(rules, _declared(rules, scope, key), spelling)
     if not candidates:
         return None
-    found = [entry for entry in candidates if entry.spelling == spelling]
-    if len(found) == 1:
-        return Functions((found[0],))
+    if len(candidates) == 1 and candidates[0].spelling == spelling:
+        return Functions((candidates[0],))
     const = keys.CONST if text_at(definition, 3) else 0
     types = tuple([rules.evaluate(parameter) for parameter in definition.operands[4:]])
     match = _matching(rules, rules.path, candidates, spelling, const, types)
@@ -71,13 +70,33 @@ def overrides(rules: Rules, method: Entry, inherited: Entry) -> bool:
 
 
 def _declaration_of(rules: Rules, definition: Entry) -> Entry | None:
-    kind = "variable" if definition.kind == "variable" else "function"
-    candidates = [entry for entry in rules.table.lookup(definition.key) if _declares(entry, kind)]
+    entries = rules.table.lookup(definition.key)
+    if definition.kind == "variable":
+        declarations = [entry for entry in entries if _declares(entry, "variable")]
+        return declarations[0] if declarations else None
+    candidates = [entry for entry in _candidates(rules, entries, definition.spelling) if entry.kind == "function"]
     if not candidates:
         return None
-    if kind == "variable":
-        return candidates[0]
     return _matching(rules, definition.path, candidates, definition.spelling, 0, rules.parameter_types(definition))
+
+
+def _candidates(rules: Rules, entries: tuple[Entry, ...], spelling: str) -> list[Entry]:
+    """The declarations of functions that are spelt like a definition, or else all of them."""
+    if len(entries) > shortlists.FEW:
+        by_spelling = rules.table.remember(_by_spelling, shortlists.Overloads(entries)) or {}
+    else:
+        by_spelling = _by_spelling(shortlists.Overloads(entries))
+    return by_spelling.get(spelling) or by_spelling[ANY_SPELLING]
+
+
+def _by_spelling(found: shortlists.Overloads) -> dict[str, list[Entry]]:
+    declarations = [
+        entry for entry in found.entries if entry.kind in FUNCTION_KINDS and not entry.flags & keys.DEFINITION
+    ]
+    by_spelling = {ANY_SPELLING: declarations}
+    for entry in declarations:
+        by_spelling.setdefault(entry.spelling, []).append(entry)
+    return by_spelling
 
 
 def _declared(rules: Rules, text: str, key: str) -> tuple[Entry, ...]:

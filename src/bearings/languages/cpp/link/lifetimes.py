@@ -62,10 +62,14 @@ def overridden(rules: Rules, type_: Entry) -> Targets:
     """The nearest destructors among a class's ancestors, if any is virtual."""
     found: dict[int, None] = {}
     for base in rules.bases(type_):
-        declared = [destructor_of(rules, each.type) for each in rules.lineage(base) if not isinstance(each.type, str)]
-        destructors = [entry for entry in declared if entry is not None]
-        if any(entry.flags & keys.VIRTUAL for entry in destructors):
-            found[destructors[0].id] = None
+        nearest = 0
+        for ancestor in rules.lineage(base):
+            destructor = destructor_of(rules, ancestor.type) if not isinstance(ancestor.type, str) else None
+            if destructor is not None:
+                nearest = nearest or destructor.id
+                if destructor.flags & keys.VIRTUAL:
+                    found[nearest] = None
+                    break
     return [(kinds.OVERRIDES, id_) for id_ in found]
 
 

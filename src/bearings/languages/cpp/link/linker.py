@@ -11,7 +11,7 @@ from bearings.facts.operations import text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import calls, definitions, includes, lifetimes, slots, types, usage
 from bearings.languages.cpp.link.rules import Rules
-from bearings.languages.cpp.link.values import FUNCTION, marked, outside_name
+from bearings.languages.cpp.link.values import marked, outside_name
 from bearings.semantics.linker import NO_IDS, NO_TARGETS, Linker, Targets, ids_of
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value
@@ -88,20 +88,9 @@ class CppLinker(Linker):
         return [entry.id]
 
     def call_targets(self, index: int) -> Targets:
-        """What is called may also be an alias of a class, or an object with a call operator."""
         targets = super().call_targets(index)
-        call = self.rules.shared[index]
-        assert type(call) is Call
-        callee = self.rules.shared_callee(index, call)
-        is_plain = type(callee) is Functions and callee.entries[0].kind != "constructor"
-        if type(callee) is Functions and is_plain and not callee.entries[0].key.endswith("operator()"):
-            return targets
-        if type(call.callee) is Op or (
-            type(callee) is Outside and type(call.callee) is Member and callee.name != FUNCTION
-        ):
-            return targets
-        entry = usage.used(self.rules, call.callee)
-        if entry is None or entry.kind not in ("alias", "field", "variable"):
+        entry = usage.called_data(self.rules, index)
+        if entry is None:
             return targets
         return [*targets, (kinds.USES_TYPE if entry.kind == "alias" else kinds.READS, entry.id)]
 

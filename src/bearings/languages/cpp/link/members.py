@@ -9,6 +9,7 @@ from bearings.languages.cpp import keys
 from bearings.languages.cpp.link import instantiation, meanings, names
 from bearings.languages.cpp.link.values import marked
 from bearings.semantics.lookups import Lookups
+from bearings.semantics.resolver import MAX_ANCESTORS
 from bearings.semantics.substitution import bindings_of, substitute
 from bearings.semantics.values import Instance, Resolution, Static, Variable
 
@@ -51,21 +52,43 @@ def _declared_in(rules: Rules, type_: Entry, name: str, types_only: bool) -> Fou
     found = _declared_by(rules.table, type_, name, types_only)
     if found is not None:
         return found
-    for base in rules.bases(type_):
-        found = declared_in(rules, base.type, name, types_only)
-        if found is not None:
-            return Found(found.entries, declaring(found, base))
+    for ancestor in ancestors(rules, type_):
+        if not isinstance(ancestor.type, str):
+            found = _declared_by(rules.table, ancestor.type, name, types_only)
+            if found is not None:
+                return Found(found.entries, ancestor)
     return None
+
+
+def ancestors(rules: Rules, type_: Entry) -> list[Instance]:
+    """In the order of look-up. Each class's list is made afresh, so that it rests on no more keys than it is long."""
+    return (rules.table.remember(_ancestors, rules, type_) or []) if type_.bases else []
+
+
+def _ancestors(rules: Rules, type_: Entry) -> list[Instance]:
+    found: list[Instance] = []
+    seen: set[Entry | str] = {type_}
+    pending = list(reversed(rules.bases(type_)))
+    while pending and len(found) < MAX_ANCESTORS:
+        base = pending.pop()
+        if base.type in seen:
+            continue
+        seen.add(base.type)
+        found.append(base)
+        if not isinstance(base.type, str):
+            pending += [_seen_from(further, base) for further in reversed(rules.bases(base.type))]
+    return found
 
 
 def declaring(found: Found, start: Instance) -> Instance:
     """The class that declares a member, with the arguments that it has as seen from `start`."""
-    base = found.base
-    if base is None:
-        return start
-    if not start.arguments or not base.arguments:
+    return start if found.base is None else _seen_from(found.base, start)
+
+
+def _seen_from(base: Instance, derived: Instance) -> Instance:
+    if not derived.arguments or not base.arguments:
         return base
-    bound = substitute(base, bindings_of(start))
+    bound = substitute(base, bindings_of(derived))
     assert type(bound) is Instance
     return bound
 

@@ -20,6 +20,16 @@ TYPE_NAMES: Final = TYPE_KINDS | {"alias", "using", "forward", "opaque"}
 
 def find(rules: Rules, scope: scopes.Scope, text: str, types_only: bool) -> Resolution:
     """What a name means. One that nothing declares is outside the project if it names a type or a macro."""
+    known = scope.types
+    if known is None or not types_only:
+        return _find(rules, scope, text, types_only)
+    found = known.get(text)
+    if found is None:
+        found = known[text] = _find(rules, scope, text, True)
+    return found
+
+
+def _find(rules: Rules, scope: scopes.Scope, text: str, types_only: bool) -> Resolution:
     if "::" in text:
         return _find_qualified(rules, scope, text, types_only)
     for own in scope.classes:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from bearings.facts.entries import Entry
 from bearings.facts.expressions import Call, Expr, Op
-from bearings.facts.operations import text_at
+from bearings.facts.operations import FIRST_OF_LANGUAGE, text_at
 from bearings.languages.cpp import operations
 from bearings.languages.cpp.link import (
     calls,
@@ -21,11 +21,22 @@ from bearings.languages.cpp.link import (
     types,
 )
 from bearings.languages.cpp.link.values import FUNCTION, LITERALS, POINTER, as_type, shaped
+from bearings.semantics.lookups import Lookups
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Functions, Instance, Outside, Resolution, Static, Value
 
 
 class Rules(Resolver):
+    def __init__(self, table: Lookups) -> None:
+        super().__init__(table)
+        self.linked_path = ""
+        self.own_scopes: dict[str, scopes.Scope] = {}
+        """The scopes of the file being linked, with the types that were found in each."""
+
+    def begin_file(self, path: str, shared: list[Expr]) -> None:
+        super().begin_file(path, shared)
+        self.linked_path, self.own_scopes = path, {}
+
     def resolve_name(self, scope: str, text: str) -> Resolution:
         return names.find(self, scopes.scope_at(self, scope), text, False)
 
@@ -73,8 +84,6 @@ class Rules(Resolver):
         if code == operations.OPAQUE_TYPE:
             struct = names.definition_of_opaque(self, self.path, text_at(operation, 0))
             return Static(struct) if struct is not None else None
-        if code in (operations.NOT, operations.ALL, operations.ANY):
-            return None
         if code == operations.INCLUDE:
             file = includes.included_file(self.table, self.path, text_at(operation, 0))
             return Static(file) if file is not None else None
@@ -82,7 +91,7 @@ class Rules(Resolver):
             return definitions.defined_function(self, operation)
         if code == operations.DEFINED_VARIABLE:
             return definitions.defined_variable(self, text_at(operation, 0), text_at(operation, 1))
-        return super().operate(operation)
+        return super().operate(operation) if code < FIRST_OF_LANGUAGE else None  # The rest have no value.
 
     def apply(self, generic: Value, arguments: tuple[Value, ...]) -> Value:
         if type(generic) is Outside:
@@ -93,6 +102,9 @@ class Rules(Resolver):
 
     def own_members(self, container: Entry, name: str) -> Sequence[Entry]:
         return members.own_members(self.table, container, name)
+
+    def order_ancestors(self, type_: Entry) -> tuple[Instance, ...]:
+        return tuple(members.ancestors(self, type_))
 
     def project_member(self, base: Instance | Static, name: str) -> Resolution:
         return members.member(self, base, name)

@@ -10,7 +10,7 @@ from bearings.languages.cpp import keys
 from bearings.languages.cpp.link import includes, names
 from bearings.languages.cpp.link.values import CONST
 from bearings.semantics.lookups import Lookups
-from bearings.semantics.values import Instance, Static, Variable
+from bearings.semantics.values import Instance, Resolution, Static, Variable
 
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
@@ -19,8 +19,6 @@ MAX_DIRECTIVES: Final = 16  # Namespaces reached through the using-directives of
 
 
 class Scope:
-    """It is not changed once it is made."""
-
     def __init__(self) -> None:
         self.classes: list[Instance] = []
         """From the inside out, like the namespaces. The first is the type of `*this`."""
@@ -30,6 +28,8 @@ class Scope:
         self.aliases: dict[str, str] = {}
         self.locals: dict[str, tuple[str, ...]] = {}
         """The names that are local to this file or to source files that it includes, each with their paths."""
+        self.types: dict[str, Resolution] | None = None
+        """The types that have been found. Only the file being linked keeps them, in its own copy."""
 
     def copy(self) -> Scope:
         scope = Scope()
@@ -40,7 +40,13 @@ class Scope:
 
 def scope_at(rules: Rules, text: str) -> Scope:
     """A scope of the file whose expression is being evaluated."""
-    return rules.table.remember(_scope, rules, rules.path, text) or Scope()
+    if not rules.table.is_file_task() or rules.path != rules.linked_path:
+        return rules.table.remember(_scope, rules, rules.path, text) or Scope()
+    scope = rules.own_scopes.get(text)
+    if scope is None:
+        scope = rules.own_scopes[text] = (rules.table.remember(_scope, rules, rules.path, text) or Scope()).copy()
+        scope.types = {}
+    return scope
 
 
 def scope_of(rules: Rules, type_: Entry) -> Scope:

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Final
 
 from bearings.facts import kinds
 from bearings.facts.entries import Entry
-from bearings.facts.expressions import Expr, Member, Name, Op
+from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.facts.operations import APPLY, text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import definitions, includes, meanings, names, scopes, types
+from bearings.languages.cpp.link.values import FUNCTION
+from bearings.semantics.values import Functions, Outside
 
 if TYPE_CHECKING:
     from bearings.languages.cpp.link.rules import Rules
 
 TYPE_KINDS: Final = kinds.TYPE_KINDS | {"alias", "opaque"}
 CONSTANT_KINDS: Final = frozenset({"variable", "field", "enumerator"})
+CALLED_DATA: Final = frozenset({"alias", "variable", "field"})
 MAX_RENAMINGS: Final = 8  # Using-declarations that lead to each other.
 
 
@@ -35,6 +38,27 @@ def used(rules: Rules, expression: Expr) -> Entry | None:
     if not found and type(written) is Name:
         return constant_macro(rules, written.text)
     return _only_symbol(rules, found)
+
+
+def called_data(rules: Rules, index: int) -> Entry | None:
+    """The alias of a class, or the object with a call operator, that a call names."""
+    call = rules.shared[index]
+    assert type(call) is Call
+    named = call.callee
+    if type(named) is Op:
+        return None
+    callee = rules.shared_callee(index, call)
+    if type(callee) is Functions:
+        chosen = callee.entries[0]
+        if chosen.kind != "constructor" and not chosen.key.endswith("operator()"):
+            return None
+    elif type(callee) is Outside and type(named) is Member and callee.name != FUNCTION:
+        return None
+    written = rules.written(named)
+    if type(written) is Op and written.code == APPLY:
+        named = written.operands[0]
+    found = rules.resolve(named).declarations
+    return _only_symbol(rules, found) if found and found[0].kind in CALLED_DATA else None
 
 
 def kind_of_use(entry: Entry) -> int:

@@ -24,18 +24,18 @@ class Cursor:
         self.first_row = tokens.first_row
         self._is_c = is_c
         self._template_ends: dict[int, int] = {}
+        self.last_line = 0
+        """What `line` gave last. Its tokens are those from `line_start` up to `line_end`."""
         self.line_start = 0
-        """The first token of the line that `line` gave last."""
-        self._line_end = 0
-        self._line = 0
+        self.line_end = 0
 
     def line(self, i: int) -> int:
-        if i >= self._line_end or i < self.line_start:
+        if i >= self.line_end or i < self.line_start:
             following = bisect_right(self.starts, i)
             self.line_start = self.starts[following - 1]
-            self._line_end = self.starts[following] if i < self.count else i + 1
-            self._line = following + self.first_row
-        return self._line
+            self.line_end = self.starts[following] if i < self.count else i + 1
+            self.last_line = following + self.first_row
+        return self.last_line
 
     def starts_line(self, i: int) -> bool:
         self.line(i)
