@@ -239,6 +239,7 @@ def prepare_redis(root: Path) -> None:
 
 
 def prepare_lua(root: Path) -> None:
+    (root / "lua_cjson.c").unlink()  # It includes a header from outside the folder.
     _write_database(root, ["clang-19", "-DLUA_ANSI"], list(root.glob("*.c")))
 
 
