@@ -28,9 +28,9 @@ MAX_STOPS = 100
 HARMLESS_EVERY = 5
 
 _ROW = re.compile(r"^(\S+):(\d+):\d+  error  ", re.MULTILINE)
-_ALSO_BROKEN = re.compile(r"^Also newly broken: (.*)\.$", re.MULTILINE)
+_ALSO_BROKEN = re.compile(r"^Also newly broken[^:]*: (.*)\.$", re.MULTILINE)
 _MACRO = re.compile(r"^#\s*define (\w+)((?:.*\\\n)*.*)", re.MULTILINE)
-_ADMISSION = re.compile(r"Could not check|Not checked|not checked|^Also newly broken: .* more\.$", re.MULTILINE)
+_ADMISSION = re.compile(r"Could not check|Not checked|not checked|more, whose names will follow")
 
 
 class Edit(NamedTuple):
@@ -60,6 +60,8 @@ class Agent:
             told.append(self._hook(conversation, "Stop", stop_hook_active=False))
             if not was_busy and "Still checking" not in told[-1]:
                 break
+        if any("whose names will follow" in text for text in told):
+            told.append(self._hook(conversation, "UserPromptSubmit", prompt="Go on."))
         return "\n".join(filter(None, told))
 
     def _is_busy(self) -> bool:
