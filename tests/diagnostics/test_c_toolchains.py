@@ -150,3 +150,11 @@ int a;
 #endif
 """
     assert [(each.first, each.last, each.code_lines) for each in conditionals.branches(text)] == [(8, 9, [9])]
+
+
+def test_a_header_that_is_opened_under_a_kept_preamble_spoils_no_later_check(checked):
+    user = '#include "a.h"\nint x = ONE;\n'
+    project = checked(f"--- compile_flags.txt\n--- a.h\nenum {{ ONE }};\n--- a.c\n{user}", "clangd")
+    assert project.check("a.c").status == "clean"
+    assert project.check("a.h").status == "clean"
+    assert [each.code for each in project.edit({"a.c": user + "int y = TWO;\n"}).new] == ["undeclared_var_use"]

@@ -179,7 +179,7 @@ def test_rust_in_a_workspace_with_no_lock_file(checked):
     report = project.check("app/src/main.rs")
     assert report.status == "could_not_check" and "because of an error in shapes/src/lib.rs" in project.text
     project.write({"app/src/main.rs": "fn main() { let _n: i32 = true; }\n"})
-    assert [each.source for each in project.check("app/src/main.rs").diagnostics] == ["rust-analyzer"]
+    assert project.check("app/src/main.rs").status == "could_not_check"
     assert [each.project for each in project.servers()] == ["."]
     assert not (project.root / "Cargo.lock").exists() and not (project.root / "target").exists()
 

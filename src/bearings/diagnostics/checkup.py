@@ -127,8 +127,8 @@ def _rust_libraries(launcher: Launcher) -> Iterator[Trouble]:
     libraries = rust_toolchain.library_folder(launcher)
     if not rust_toolchain.has_standard_source(libraries):
         yield Trouble(
-            "rust: the standard library's source is missing, so only `cargo check` gives errors, and hovers are "
-            "incomplete. Run: rustup component add rust-src"
+            "rust: the standard library's source is missing, so hovers are incomplete. "
+            "Run: rustup component add rust-src"
         )
     target = rust_toolchain.build_settings(launcher.project.folder).get("target")
     if isinstance(target, str) and not target.endswith(".json") and not os.path.isdir(os.path.join(libraries, target)):

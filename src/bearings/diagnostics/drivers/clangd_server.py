@@ -103,6 +103,12 @@ class ClangdServer(Driver):
     def items(self, path: str) -> list[Item]:
         """The diagnostics of a submitted text, placed in the file's own lines."""
         self.connection.wait_until(lambda: self.is_final(path))
+        if any(str(item.get("code")).endswith("file_modified") for item in self.published[path][1]):
+            # A header under its preamble was opened, closed or touched, and clang stopped there.
+            text = self.documents[path].text
+            self.hide(path)
+            self.submit(path, text)
+            self.connection.wait_until(lambda: self.is_final(path))
         items = self.published[path][1]
         if all(map(clang_flags.is_about_flags, items)) and not self._has_compiled(path):
             return [*items, clang_flags.NOTHING_COMPILED]

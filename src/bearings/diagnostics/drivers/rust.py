@@ -1,7 +1,6 @@
-"""Rust. The compiler's word is final where it got through a file; rust-analyzer's stands in where it did not."""
+"""Rust. Errors come from the compiler alone, since rust-analyzer finds type errors in right code. It gives hovers."""
 
 import contextlib
-import functools
 import os
 import re
 import time
@@ -10,7 +9,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bearings.diagnostics.drivers import rust_toolchain
 from bearings.diagnostics.drivers.base import MAX_SHOWN_CHANGES, Driver, Findings
 from bearings.diagnostics.drivers.cargo import Cargo, Selection, Verdict, cargo_variables
 from bearings.diagnostics.drivers.cfg import Gate
@@ -34,10 +32,6 @@ class RustDriver(Driver):
     def cargo(self) -> Cargo:
         assert self._cargo
         return self._cargo
-
-    @functools.cached_property
-    def _libraries(self) -> str:
-        return rust_toolchain.library_folder(self.launcher)
 
     def configure(self) -> None:
         manifest = os.path.join(self.project.folder, "Cargo.toml")
@@ -74,11 +68,6 @@ class RustDriver(Driver):
         if method == "experimental/serverStatus":
             self._quiescent = params["quiescent"]
         return super().on_message(method, params)
-
-    def notes(self, path: str, found: list[Diagnostic]) -> list[str]:
-        if self._verdict and self._verdict.obstacle and any(each.source == "rust-analyzer" for each in found):
-            return [f"Some results are rust-analyzer's alone, and may be incomplete: {self._verdict.obstacle}."]
-        return []
 
     def must_restart(self, changes: dict[str, Text]) -> bool:
         return len(changes | self._held_back) > MAX_SHOWN_CHANGES  # It reads closed files in the background.
@@ -124,8 +113,6 @@ class RustDriver(Driver):
         checked = verdict.checked.union(*(other.checked for other in self._usable().values()))
         unreached = [path for path in texts if path not in checked and not _has_errors(findings[path])]
         findings |= {path: self._why_unreached(path, texts[path], verdict) for path in unreached}
-        if unreached and verdict.code_is_at_fault and not self._pretended:
-            findings |= self._guess({path: texts[path] for path in unreached[: self.max_open]})
         return findings
 
     def gaps(self, path: str, text: str, lines: Collection[int]) -> list[Gap]:
@@ -206,13 +193,6 @@ class RustDriver(Driver):
         package = self._features.package_of(path)
         untested = verdict.untested.get("") or verdict.untested.get(package)
         return untested if untested and not is_within(path, os.path.join(package, "src")) else _UNUSED
-
-    def _guess(self, texts: dict[str, str]) -> Findings:
-        """rust-analyzer's errors, unless it lacks the standard library's source and so invents some."""
-        if not rust_toolchain.has_standard_source(self._libraries):
-            return {}
-        self._wait_until_loaded()
-        return {path: found for path, found in super().diagnose(texts).items() if _has_errors(found)}
 
     def _wait_until_loaded(self) -> None:
         """Until then it answers with empty lists."""
