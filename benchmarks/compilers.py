@@ -5,6 +5,7 @@ Usage: compilers.py [SUBJECT...] [--edits N] [--seed N] [--only N...]     (after
 
 Each edit starts from the untouched tree, in a new conversation. The agent then tries to stop, and again for as long as
 something is still being checked. `compilers_subjects.py` describes the languages and trees.
+The subject `redis` takes far longer than the others, and is run only when named.
 """
 
 import argparse
@@ -79,7 +80,9 @@ class Agent:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("subjects", nargs="*", default=list(SUBJECTS), help=", ".join(SUBJECTS))
+    parser.add_argument(
+        "subjects", nargs="*", default=[name for name in SUBJECTS if name != "redis"], help=", ".join(SUBJECTS)
+    )
     parser.add_argument("--edits", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", type=int, nargs="+", help="the numbers of the edits to make, to look into a fault")
