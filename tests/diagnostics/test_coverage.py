@@ -6,8 +6,8 @@ from support.language_servers import places
 MIXED = """
 --- tool.py
 x = 1
---- cmd/main.go
-package main
+--- cmd/main.zig
+const a = 1;
 --- App.vue
 --- build.sh
 --- schema.sql
@@ -19,25 +19,25 @@ def test_source_with_no_server_is_counted_by_language_and_scripts_and_prose_are_
     project = checked(MIXED, "ty")
     report = project.ask("workspace_errors", scope="all")
     assert (report.status, report.files_checked) == ("could_not_check", 1)
-    assert (report.total_unchecked, report.unchecked_languages) == (2, {"go": 1, "vue": 1})
-    assert "Could not check cmd/main.go: no language server is set up for go" in project.text
-    for named in ("cmd", "cmd/main.go"):
+    assert (report.total_unchecked, report.unchecked_languages) == (2, {"zig": 1, "vue": 1})
+    assert "Could not check cmd/main.zig: no language server is set up for zig" in project.text
+    for named in ("cmd", "cmd/main.zig"):
         assert project.check(named).status == "could_not_check"
     project.ask("coverage")
     assert project.text == (
-        "Of the workspace's 3 source files, Bearings indexes 66% and checks 33%. Not checked: 1 vue, 1 go."
+        "Of the workspace's 3 source files, Bearings indexes 66% and checks 33%. Not checked: 1 vue, 1 zig."
     )
-    assert project.index.status().unsupported == {"go": 1}
+    assert project.index.status().unsupported == {"zig": 1}
 
     for edit, is_told in ((project.edit, True), (project.shell, False), (project.edit, False)):
-        edit({"cmd/main.go": f"package main // {edit} {is_told}\n", "build.sh": f"echo {edit}\n"})
-        assert project.text.startswith("Could not check cmd/main.go: ") if is_told else project.text == ""
+        edit({"cmd/main.zig": f"const a = 1; // {edit} {is_told}\n", "build.sh": f"echo {edit}\n"})
+        assert project.text.startswith("Could not check cmd/main.zig: ") if is_told else project.text == ""
     assert [each.path for each in project.shell({"App.vue": "<template>"}).unchecked] == ["App.vue"]
     assert project.ask("workspace_errors").status == "could_not_check"
 
     project.write({".bearings.toml": "[diagnostics]\nlanguages = ['python']\n"})
     assert project.ask("workspace_errors", scope="all").status == "clean"
-    project.edit({"other.go": "package main\n"})
+    project.edit({"other.zig": "const a = 1;\n"})
     assert project.text == ""
 
 

@@ -82,8 +82,8 @@ def test_an_empty_index_names_the_rule_that_hid_everything(project):
 
 
 def test_an_empty_index_names_unsupported_languages(project):
-    with pytest.raises(InputError, match=r"No supported language has the extension \.go"):
-        project("--- main.go\npackage main\n").text("explore", query="main")
+    with pytest.raises(InputError, match=r"No supported language has the extension \.zig"):
+        project("--- main.zig\npub fn main() void {}\n").text("explore", query="main")
 
 
 def test_source_of_other_languages_is_counted_in_answers(project):

@@ -71,8 +71,8 @@ def has_unresolved_calls(found: Trace) -> bool:
 
 def on_hierarchy(graph: Graph, symbol: Symbol) -> list[str]:
     type_ = symbol if symbol.kind in kinds.TYPE_KINDS else owner_of(graph, symbol, graph.short_name(symbol.id))
-    # A Rust type's traits are not in its signature.
-    if type_ and (type_.language == "rust" or has_foreign_base(graph, type_)):
+    # A Rust type's traits and a Go type's interfaces are not in its signature.
+    if type_ and (type_.language in ("rust", "go") or has_foreign_base(graph, type_)):
         return ["Bases outside the project, and those that could not be resolved, are not shown."]
     return []
 

@@ -4,12 +4,13 @@ import os
 from collections.abc import Mapping
 
 from bearings.languages.cpp import Cpp
+from bearings.languages.go import Go
 from bearings.languages.language import MANIFEST, Language
 from bearings.languages.python import Python
 from bearings.languages.rust import Rust
 from bearings.languages.typescript import TypeScript
 
-LANGUAGES: dict[str, Language] = {language.name: language for language in (Cpp(), Python(), Rust(), TypeScript())}
+LANGUAGES: dict[str, Language] = {language.name: language for language in (Cpp(), Go(), Python(), Rust(), TypeScript())}
 DIALECTS = {dialect: language for language in LANGUAGES.values() for dialect in language.dialects.values()}
 
 

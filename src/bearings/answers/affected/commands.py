@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bearings.index.view import View
+from bearings.languages.go.syntax import constraints
 
 _PYTHON_SETTINGS = ("pytest.ini", "conftest.py", "pyproject.toml", "setup.cfg", "tox.ini")
 _SUITE = re.compile(rb"^\s*(TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\(\s*(\w+)\s*,", re.MULTILINE)
@@ -102,6 +103,18 @@ def _rust(view: View, path: str) -> _Run | None:
     return _Run(folder, f"cargo test {' '.join(targets)} --", [module and f"{module}::"])
 
 
+def _go(view: View, path: str) -> _Run | None:
+    """Without its build tags a file is left out, and the run passes."""
+    manifest = next(_above(view, path, "go.mod"), None)
+    tags = constraints.tags_for(constraints.constraint_of(os.path.basename(path), view.text(path)), constraints.USUAL)
+    if manifest is None or tags is None:
+        return None
+    folder = os.path.dirname(manifest)
+    package = os.path.dirname(path).removeprefix(folder).lstrip("/")
+    program = f"go test -tags {shlex.quote(','.join(tags))}" if tags else "go test"
+    return _Run(folder, program, [f"./{package}" if package else "."])
+
+
 def _googletest(view: View, path: str) -> _Run | None:
     suites = _SUITE.findall(view.text(path))
     if not suites or not any(view.files_that_may_hold({word}) for word in (b"gtest", b"gmock")):
@@ -130,4 +143,4 @@ def _as_path(path: str) -> str:
     return f"./{path}" if path.startswith(("-", "@")) else path
 
 
-_RUNNERS = {"python": _python, "typescript": _javascript, "rust": _rust, "cpp": _googletest}
+_RUNNERS = {"python": _python, "typescript": _javascript, "rust": _rust, "go": _go, "cpp": _googletest}

@@ -48,6 +48,8 @@ def is_called_unseen(graph: Graph, places: Places, method: Symbol, name: str, ow
         return True
     if method.language == "rust":  # What implements a trait is never `pub`.
         return not callers and not places.line(method.path, method.line).lstrip().startswith("pub")
+    if method.language == "go":  # Any exported method may satisfy an interface of a dependency.
+        return not callers and name[:1].isupper()
     if callers:
         body = " ".join(places.lines(method.path, method.line, method.end_line))
         return f").{name}(" in body and "super(" in body and not overridden_by(graph, method.id)

@@ -120,7 +120,9 @@ class Walk:
             is_followed |= self._through_maker(symbol, way)
         is_lost = not is_followed and not len(edges) + indirect
         is_followed |= self._mentions(symbol, name, way, is_lost)
-        if name == "main" and not symbol.is_test:
+        if symbol.language == "go" and name in ("init", "TestMain") and not owner:
+            self.start_at_file(symbol.path, way)
+        elif name == "main" and not symbol.is_test:
             self._program(symbol, way)
         elif is_lost and not is_followed and not symbol.is_test and way.doubt <= LIKELY:
             self._lost(symbol, way)
@@ -130,7 +132,7 @@ class Walk:
         for source, file, line, kind in zip(*[column.tolist() for column in columns], strict=True):
             path = self._graph.edges.path(file)
             doubt = LIKELY if kind == kinds.MAY_CALL else 0
-            if kind == kinds.USES_TYPE and way.steps and symbol.language != "rust":
+            if kind == kinds.USES_TYPE and way.steps and symbol.language not in ("rust", "go"):
                 # To name a type makes no object of it, unless the name leads to a member, as in `View.as_view()`.
                 short = symbol.name.rpartition(".")[2].rpartition("::")[2]
                 if symbol.language != "cpp" and f"{short}." not in self._places.line(path, line):
@@ -444,12 +446,23 @@ class Walk:
             self.trail.hit(path, way)
         if os.path.basename(path) == "conftest.py":
             self._all_under(path, way)
+        if path.endswith(".go"):
+            self._loading_package(path, way)
         for importer, _ in self._importers(path):
             self.trail.add((_LOADING, 0, importer), way.then(0, way.link or f"its import of {path}"))
         if os.path.basename(path) == "__init__.py":  # Loading any module loads the packages around it.
             for other in self._view.account.indexed:
                 if other.startswith(os.path.join(os.path.dirname(path), "")) and other.endswith(".py"):
                     self.trail.add((_LOADING, 0, other), way.then(0, way.link or f"its import of {path}"))
+
+    def _loading_package(self, path: str, way: Way) -> None:
+        """The files of a Go package load together, and import nothing from each other."""
+        folder = os.path.dirname(path)
+        if ("package", folder) not in self._followed:
+            self._followed.add(("package", folder))
+            for other in self._view.account.indexed:
+                if other.endswith("_test.go") and os.path.dirname(other) == folder:
+                    self.trail.add((_LOADING, 0, other), way.then(0, way.link or f"its package, with {path}"))
 
     def _importers(self, path: str) -> Iterable[tuple[str, int]]:
         entries = self._places.outline(path)

@@ -1,0 +1,1 @@
+"""Turns one Go file into facts."""

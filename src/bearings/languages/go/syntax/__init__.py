@@ -1,0 +1,1 @@
+"""Go source as trees, and the build constraints of a file."""
