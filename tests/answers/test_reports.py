@@ -172,5 +172,10 @@ def test_a_path_gets_that_file(project, query):
     assert path.endswith(query.removeprefix("./")) and line == 1
 
 
+def test_a_name_that_several_files_have_gets_one_and_names_the_others(project):
+    text = project(TEXTS + "    --- old/site.conf\n    listen 80;\n").text("explore", query="site.conf")
+    assert "proxy_pass" in text and "Other files of that name: old/site.conf." in text
+
+
 def test_a_secret_file_is_not_shown(project):
     assert "TOKEN" not in project(TEXTS).text("explore", query=".env")

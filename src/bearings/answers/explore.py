@@ -23,8 +23,8 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
     budget = wording.checked_budget(budget)
     if (text := quoted.quoted_in(query)) is not None:
         return quoted.find_text(view, query, text, scope_of(view, path), budget)
-    if (file := _other_file(view, query)) is not None:
-        return _opening_of(view, query, file, budget)
+    if files := list(filter(scope_of(view, path), _other_files(view, query))):
+        return _opening_of(view, query, files, budget)
     graph = view.graph
     matching = match(view, query, path)
     best = lookup.symbols_of(graph, matching.ids[: min(matching.named or MAX_SEEDS, MAX_SEEDS)])
@@ -77,31 +77,40 @@ def _listed(view: View, ids: list[int], shown: excerpts.Shown, room: int, furthe
     return listed
 
 
-def _other_file(view: View, query: str) -> Symbol | None:
-    """The searched file outside the graph whose path the query is, or ends with. A bare word is not a path."""
+def _other_files(view: View, query: str) -> list[str]:
+    """The searched files outside the graph whose path is the query, or ends with it. A bare word is not a path."""
     if "\n" in query or len(query) > wording.MAX_QUERY:
-        return None
+        return []
     path = view.workspace.shown(query.strip("`")).removeprefix("./")
     if path.isidentifier() and (path.islower() or path not in view.others or names.find(view.graph, path)):
-        return None
+        return []
     if path not in view.others:
         endings = [] if " " in path else [other for other in view.others if other.endswith("/" + path)]
-        if len(endings) != 1 or names.find(view.graph, path):
-            return None
-        path = endings[0]
-    return use_links.text_file(view, path) if view.other_texts.is_searched(path) else None
+        if not endings or names.find(view.graph, path):
+            return []
+    else:
+        endings = [path]
+    return sorted(each for each in endings if view.other_texts.is_searched(each))
 
 
-def _opening_of(view: View, query: str, file: Symbol, budget: int) -> Exploration:
-    room = budget - explore_text.FRAME - explore_text.MAX_QUERY - explore_text.heading_cost(file)
+def _opening_of(view: View, query: str, paths: list[str], budget: int) -> Exploration:
+    file, others = use_links.text_file(view, paths[0]), paths[1 : 1 + budget // 1000]
+    notes = [f"Other files of that name: {', '.join(others)}."] if others else []
+    room = (
+        budget
+        - wording.notes_size(notes)
+        - explore_text.FRAME
+        - explore_text.MAX_QUERY
+        - explore_text.heading_cost(file)
+    )
     excerpt = wording.excerpt_of(file, view.source(file.path), 1, room, excerpts.MAX_LINE)
     return Exploration(
         query=query,
         matches=[file],
-        total_matches=1,
+        total_matches=len(paths),
         excerpts=[excerpt],
         related=[],
         total_related=0,
         call_paths=[],
-        notes=[],
+        notes=notes,
     )

@@ -45,7 +45,8 @@ def match(view: View, query: str, path: str | None = None, limit: int = MAX_MATC
     graph, under = view.graph, _prefix(view, path)
     if under is not None and not any(_is_under(header.path, under) for header in view.headers):
         why = next((problem.reason for problem in view.skipped if problem.path == under), None)
-        raise InputError(f"Nothing in {path:.200} is indexed: {why or 'it is ignored, or in no supported language'}.")
+        why = why or "it is ignored, or in no supported language. A query in double quotes searches any text"
+        raise InputError(f"Nothing in {path:.200} is indexed: {why}.")
     if is_report(query):
         return _match_report(view, query, None if under is None else scope_of(view, path), limit)
     hits = search(graph, query, max(limit, MAX_MATCHES), under)

@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -26,6 +27,7 @@ from bearings.workspace import scripts, secrets, state
 from bearings.workspace.model import is_within
 
 GENERATED_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+MAX_NAMES_REMEMBERED = 4096
 MAX_DEPTH = 100  # Real trees stay below 30 folders.
 ENTRIES_PER_FILE = 20  # Bounds the walk of a huge tree that holds few source files.
 MAX_COMPARED_BYTES = MEGABYTE  # Of a file that is not source. A larger one is a log or data, and its stamp must do.
@@ -77,7 +79,7 @@ class Tree:
         self._watcher = watcher
         self._roots = roots
         self._not_entered = {*roots, state.home()}
-        self._recognise = Recogniser(settings.extensions)
+        self._recognise = lru_cache(MAX_NAMES_REMEMBERED)(Recogniser(settings.extensions))
         self._entries_seen = 0
         self._above = Polled()
         self._repositories: dict[str, Repository] = {}

@@ -20,6 +20,7 @@ from bearings.platform.memory import hand_back
 _FOOTER = struct.Struct("<QQ")
 _ALIGNMENT = 64
 _CHUNK = 1 << 20
+_PARTS_PER_WRITE = 64
 
 
 class CorruptError(Exception):
@@ -66,8 +67,13 @@ class Writer:
     def add_parts(self, name: str, parts: Iterable[Any]) -> None:
         self._write(bytes(-self._size % _ALIGNMENT))
         start = self._size
+        pending: list[Any] = []
         for part in parts:
-            self._write(part)
+            pending.append(part)
+            if len(pending) == _PARTS_PER_WRITE or len(part) > _CHUNK // _PARTS_PER_WRITE:
+                self._write(pending[0] if len(pending) == 1 else b"".join(pending))
+                pending.clear()
+        self._write(b"".join(pending))
         self._places[name] = start, self._size
 
     def finish(self) -> None:

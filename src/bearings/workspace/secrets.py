@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 
 from bearings.platform.files import open_unfollowed
 
@@ -55,11 +56,16 @@ def is_secret(path: str) -> bool:
 
 def has_secret_name(path: str) -> bool:
     spelt = path.lower().replace(os.sep, "/")
-    name = spelt.rpartition("/")[2]
-    if _is_secret_name(name):
-        # `example.com.key` is no sample: a key's name says nothing of the kind.
-        return name.endswith((".key", ".pem", ".p12", ".pfx")) or not _is_sample(name)
-    return "/." in spelt and _is_secret_path(spelt) is not None
+    by_name = _judged_by_name(spelt.rpartition("/")[2])
+    return "/." in spelt and _is_secret_path(spelt) is not None if by_name is None else by_name
+
+
+@lru_cache(4096)  # The names in a tree repeat, and the pattern is slow.
+def _judged_by_name(name: str) -> bool | None:
+    if not _is_secret_name(name):
+        return None
+    # `example.com.key` is no sample: a key's name says nothing of the kind.
+    return name.endswith((".key", ".pem", ".p12", ".pfx")) or not _is_sample(name)
 
 
 def is_key_file(content: bytes) -> bool:
