@@ -1,25 +1,30 @@
 #!/usr/bin/env python3
-"""Write clang's answer for every named call in a C++ tree (needs `pip install libclang`).
+"""Write clang's answer for every named call in a C or C++ tree (needs `pip install libclang`).
 
 Usage: oracle_cpp.py ROOT 'SOURCE_GLOB,...' [COMPILER_FLAG...] | gzip > truth/NAME.jsonl.gz
+SAMPLE=N grades one source in N.
 """
 
 import ctypes
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from clang import cindex
 from clang.cindex import CursorKind
 
 FUNCTIONS = {CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD, CursorKind.FUNCTION_TEMPLATE}
 NAMES = {CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR}
+WORD = re.compile(rb"\w+")
 ROOT = Path(sys.argv[1]).resolve()
+SAMPLE = int(os.environ.get("SAMPLE", 1))
 os.chdir(ROOT)
 
 
@@ -66,17 +71,24 @@ def lineage(function: cindex.Cursor | None) -> tuple[str, ...]:
 
 def main() -> None:
     builtin = subprocess.check_output(["gcc", "-print-file-name=include"], text=True).strip()
-    flags = ["-xc++", "-std=c++17", "-ferror-limit=0", "-isystem", builtin, *sys.argv[3:]]
+    flags = ["-ferror-limit=0", "-isystem", builtin, *sys.argv[3:]]
     places, calls, bodies = defaultdict(set), defaultdict(set), defaultdict(set)
+    walked = set()  # a header is walked once, not once for each source that includes it
     for source in sorted(p for glob in sys.argv[2].split(",") for p in Path().glob(glob)):
-        unit = cindex.Index.create().parse(str(source), flags)
+        if crc32(bytes(source)) % SAMPLE:
+            continue
+        dialect = ["-xc", "-std=gnu11"] if source.suffix == ".c" else ["-xc++", "-std=c++17"]
+        unit = cindex.Index.create().parse(str(source), dialect + flags)
         errors = [d for d in unit.diagnostics if d.severity >= d.Error and "intrin" not in str(d)]
         if errors:
             print(f"skipped {source}: {errors[0].spelling}", file=sys.stderr)
             continue
         for top in unit.cursor.get_children():
-            if not (top.location.file and relative(top.location.file.name)):
+            if not (top.location.file and (file := relative(top.location.file.name))):
                 continue
+            if (key := (file, top.location.offset, top.get_usr())) in walked:
+                continue
+            walked.add(key)
             for cursor, kind in descendants(top):
                 if kind in FUNCTIONS:
                     path, line, _ = written_at(cursor.location)
@@ -90,7 +102,7 @@ def main() -> None:
                         continue
                     name = target.spelling
                     path, line, offset = written_at(callee.location)
-                    if path and name.isidentifier() and text(path).startswith(name.encode(), offset):
+                    if path and (word := WORD.match(text(path), offset)) and word[0] == name.encode():
                         start = written_at(cursor.extent.start)[1]
                         inside = written_at(target.location)[0] is not None
                         calls[path, line, name, min(start, line)].add((inside, lineage(target)))

@@ -41,12 +41,15 @@ def main() -> int:
         for line in range(site["from"], site["line"] + 1):
             sites_at[site["path"], line, site["name"]].append(number)
 
-    right, ungraded, wrong, found, seen = 0, 0, [], set(), set()
+    right, ungraded, wrong, found, seen, hinted = 0, 0, [], set(), set(), set()
     for edge in map(json.loads, sys.stdin):
-        if edge.get("kind") != "calls":
+        if edge.get("kind") not in ("calls", "may_call"):
             continue
         target = edge["target"]
         key = edge["path"], edge["line"], re.split(r"::|\.", target["name"])[-1]
+        if edge["kind"] == "may_call":
+            hinted.update(number for number in sites_at.get(key, ()) if is_right(edge, sites[number]))
+            continue
         ungraded += key not in sites_at
         if key not in sites_at or (identity := (key, target["path"], target["line"])) in seen:
             continue
@@ -64,6 +67,8 @@ def main() -> int:
         print(f"wrong  {site['path']}:{site['line']} {site['name']} -> {said}, not {site['targets'] or 'outside'}")
     for site in sample(missed, min(args.show, len(missed))):
         print(f"missed {site['path']}:{site['line']} {site['name']} -> {site['targets']}")
+    if args.show:
+        print(f"{len(wrong)} wrong; {len(missed)} missed, of which {len(hinted - found)} have a right may_call edge")
     precision = right / max(right + len(wrong), 1)
     recall = len(found) / (len(found) + len(missed))
     print(
