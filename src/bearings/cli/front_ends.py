@@ -8,6 +8,7 @@ from __future__ import annotations
 import click
 
 from bearings.cli import context
+from bearings.cli.main import DIRECTORY, is_unexpanded
 
 UNPARSED = {"ignore_unknown_options": True, "allow_interspersed_args": False}
 
@@ -17,9 +18,13 @@ UNPARSED = {"ignore_unknown_options": True, "allow_interspersed_args": False}
 def mcp(path: str | None) -> None:
     """Serve the tools over MCP on standard input and output."""
     from bearings.mcp.process import serve
+    from bearings.mcp.start import Start
 
+    directory = click.get_current_context().meta.get(DIRECTORY)
+    given = [each for each in (path, directory) if each is not None]
+    lost = any(map(is_unexpanded, given))
     # A host hides a server that fails to start, so a bad root is reported by each tool call instead.
-    serve(context.unchecked_root(path))
+    serve(Start(context.unchecked_root(None if lost else path), bool(given) and not lost, lost))
 
 
 @click.command(context_settings=UNPARSED, add_help_option=False)

@@ -24,13 +24,22 @@ SECTIONS = {
 MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 EXIT_CODES = ((InputError, 2), (NotReadyError, 3), (BearingsError, 1))
 INTERRUPTED = 130  # What a shell reports for Ctrl-C.
+DIRECTORY = "bearings.directory"  # Under this key, click's `meta` has what -C was given.
+
+
+def is_unexpanded(argument: str) -> bool:
+    """With no folder open, a host leaves a variable such as `${workspaceFolder}` as it is, or makes it empty."""
+    return not argument or ("${" in argument and not os.path.isdir(argument))
 
 
 def _change_directory(context: click.Context, option: click.Parameter, directory: str | None) -> None:
     if directory is not None and not context.resilient_parsing:
+        context.meta[DIRECTORY] = directory
         try:
             os.chdir(os.path.expanduser(directory))
         except OSError as error:
+            if is_unexpanded(directory) and sys.argv[1:] in (["-C", directory, "mcp"], ["mcp", "-C", directory]):
+                return  # The server asks the host for its roots.
             raise click.BadParameter(f"{directory}: {error.strerror}") from error
 
 

@@ -41,10 +41,9 @@ class Wish(NamedTuple):
 
 
 def register(server: MCPServer[Any], connection: Connection) -> None:
-    main_root = connection.main_root
-
     # The SDK runs these again in each round of questions, and discards an answer if its question has changed.
     def check(path: str, reason: str | None, read_only: bool | None) -> Wish:
+        main_root = connection.main_root
         with _errors_for_the_model():
             real = checked_root(spelled_out(path, checked_root(main_root)))
             if read_only and store.load_workspace(main_root).root_of(real):
@@ -58,7 +57,9 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
             return wish
 
     def ask(wish: Annotated[Wish, Resolve(check)], ctx: Context[Any, Any]) -> Elicit[Approval] | None:
-        return Elicit(_question(main_root, wish), Approval) if wish.settled is None and _can_ask(ctx) else None
+        if wish.settled is not None or not _can_ask(ctx):
+            return None
+        return Elicit(_question(connection.main_root, wish), Approval)
 
     def ask_again(
         wish: Annotated[Wish, Resolve(check)], first: Annotated[ElicitationResult[Approval], Resolve(ask)]
@@ -78,7 +79,7 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
     ) -> str:
         agreed = _agreed(first)
         with _errors_for_the_model():
-            return _conclude(main_root, wish, _agreed(second) if agreed and wish.warning else agreed)
+            return _conclude(connection.main_root, wish, _agreed(second) if agreed and wish.warning else agreed)
 
     @server.prompt()
     async def adddir(path: str = "") -> str:
@@ -86,7 +87,7 @@ def register(server: MCPServer[Any], connection: Connection) -> None:
         # A host may let the model fetch a prompt, so a path given here is no approval. A choice in the dialog is.
         if path.strip():
             return _instruction(path.strip())
-        return await anyio.to_thread.run_sync(_add_chosen_folder, main_root, abandon_on_cancel=True)
+        return await anyio.to_thread.run_sync(_add_chosen_folder, connection.main_root, abandon_on_cancel=True)
 
 
 def _instruction(path: str) -> str:

@@ -24,7 +24,7 @@ TIMEOUT_SECONDS = 55.0  # Hosts give up after 60, and then the model learns noth
 class Connection:
     def __init__(self, main_root: str) -> None:
         self.main_root = main_root
-        self._gateways = {main_root: Gateway(main_root)}
+        self._gateways: dict[str, Gateway] = {}
         self._name = uuid.uuid4().hex
 
     async def ask(self, method: str, params: dict[str, Any], ctx: Context[Any, Any] | None = None) -> str:

@@ -6,19 +6,21 @@ import gc
 import os
 
 from bearings.client.connection import Client
+from bearings.mcp.start import Start
 from bearings.platform import processes
 
 
-def serve(main_root: str) -> None:
+def serve(start: Start) -> None:
     processes.end_with_parent()  # A dead host's input pipe stays open if another of its children has inherited it.
-    client = Client(main_root)
-    client.start()  # It indexes while the SDK loads.
-    client.close()
+    if start.is_project:
+        client = Client(start.main_root)
+        client.start()  # It indexes while the SDK loads.
+        client.close()
 
     gc.disable()  # The SDK's import makes many objects and no garbage.
     from bearings.mcp.server import BearingsServer
 
-    server = BearingsServer(main_root)
+    server = BearingsServer(start)
     gc.freeze()
     gc.enable()
     server.run()
