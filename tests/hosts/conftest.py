@@ -56,7 +56,7 @@ def user(places, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(places.home))
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
-    monkeypatch.setattr("bearings.hosts.claude.places.MANAGED_SETTINGS", ())
+    monkeypatch.setattr("bearings.hosts.claude.places.MANAGED_FOLDERS", ())
     monkeypatch.setattr("bearings.hosts.wiring.which", lambda name: None)  # The machine's own clients.
     monkeypatch.chdir(places.app)
 

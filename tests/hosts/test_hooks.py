@@ -14,9 +14,9 @@ from support import language_servers, require
 
 from bearings.client.connection import Client, UnreachableError
 from bearings.hosts import hook
-from bearings.hosts.codex.patch import MAX_PATCH_CHARACTERS, MAX_PATCH_FILES, PATCH_HEADERS, patch_paths
 from bearings.hosts.deltas import MAX_DELTA_CHARACTERS
 from bearings.hosts.dsh.runners import widened
+from bearings.hosts.patch import MAX_PATCH_CHARACTERS, MAX_PATCH_FILES, PATCH_HEADERS, patch_paths
 from bearings.workspace import store
 
 SHAPES = {
@@ -24,9 +24,12 @@ SHAPES = {
     "gemini": ("SessionStart", "BeforeTool", "AfterTool", "write_file", "run_shell_command"),
     "codex": ("SessionStart", "PreToolUse", "PostToolUse", "apply_patch", "Bash"),
     "cursor": ("sessionStart", "preToolUse", "postToolUse", "Write", "Shell"),
+    "copilot": ("SessionStart", "PreToolUse", "PostToolUse", "create_file", "run_in_terminal"),
+    "qwen": ("UserPromptSubmit", "PreToolUse", "PostToolUse", "write_file", "run_shell_command"),
+    "opencode": ("start", "before_tool", "after_tool", "write", "bash"),
     "dsh": ("step", "before_tool", "after_tool", "write", "bash"),
 }
-WITH_HOOKS = ["claude", "gemini", "codex", "cursor"]
+WITH_HOOKS = ["claude", "gemini", "codex", "cursor", "copilot", "opencode"]
 
 
 class Host:
@@ -51,7 +54,11 @@ class Host:
 
     def write(self, event, path, **fields):
         patch = {"command": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"}
-        given = patch if self.name == "codex" else {"file_path": str(path)}
+        given = (
+            patch
+            if self.name == "codex"
+            else {"filePath" if self.name in ("copilot", "opencode") else "file_path": str(path)}
+        )
         return self.send(event, tool_name=self.write_tool, tool_input=given, **fields)
 
     def shell(self, event, command, **fields):
@@ -74,7 +81,8 @@ class Host:
 
 
 def context(reply):
-    return reply.get("hookSpecificOutput", {}).get("additionalContext") or reply.get("additional_context", "")
+    reply = reply.get("hookSpecificOutput", reply)
+    return reply.get("additionalContext") or reply.get("additional_context") or reply.get("context", "")
 
 
 @pytest.fixture
@@ -197,10 +205,138 @@ def test_searching_by_shell_is_never_blocked(host, daemon, name):
     assert "bearings explore" in context(agent.send(agent.starting))
 
 
-def test_cursor_asks_before_the_roots_widen_and_ignores_claudes_copy_of_an_event(host, daemon):
-    assert host("cursor").send("beforeShellExecution", command="bearings -C . dirs approve x")["permission"] == "ask"
-    assert host("cursor").send("beforeShellExecution", command="bearings dirs list") == {}
-    assert host("claude").send("SessionStart", cursor_version="3") == {}
+@pytest.mark.parametrize("name", ["cursor", "qwen", "opencode"])
+def test_where_asking_may_not_be_enforced_the_agent_cannot_widen_the_roots(host, daemon, name):
+    agent = host(name)
+    assert "Only the user may run it" in str(agent.shell(agent.before, "bearings -C . dirs approve x"))
+    assert "Denied" not in str(agent.shell(agent.before, "bearings dirs list"))
+
+
+def test_cursor_denies_widening_again_before_the_shell_and_hears_of_a_failed_command(host, daemon):
+    cursor = host("cursor")
+    assert cursor.send("beforeShellExecution", command="bearings -C . dirs approve x")["permission"] == "deny"
+    assert cursor.send("beforeShellExecution", command="bearings dirs list") == {}
+    daemon.text = "Your edit introduced 1 error"
+    assert daemon.text in cursor.shell("postToolUseFailure", "sed -i d prices.py; false")["additional_context"]
+
+
+def copilot_cli(name, tool=None, **given):
+    return {"hook_event_name": name, "session_id": "one", "timestamp": name, "tool_name": tool, "tool_input": given}
+
+
+def nameless(name, tool=None, **given):
+    if tool is None:
+        return {"sessionId": "one", "timestamp": 1}
+    result = {"toolResult": {}} if name == "PostToolUse" else {}
+    own_name = {"Write": "create", "Bash": "bash"}[tool]
+    return {"sessionId": "one", "timestamp": 2, "toolName": own_name, "toolArgs": json.dumps(given), **result}
+
+
+def vs_code(name, tool=None, **given):
+    own_name = {"Write": "multi_replace_string_in_file", "Bash": "run_in_terminal", None: None}[tool]
+    given = {"replacements": [{"filePath": "fine.py"}, {"filePath": given["path"]}]} if tool == "Write" else given
+    return {"hookEventName": name, "sessionId": "one", "timestamp": name, "tool_name": own_name, "tool_input": given}
+
+
+def cursor_3(name, tool=None, **given):
+    event = {"hook_event_name": name[0].lower() + name[1:], "conversation_id": "one", "cursor_version": "3"}
+    return event | {"tool_name": "Shell" if tool == "Bash" else tool, "tool_input": given, "tool_use_id": "call"}
+
+
+@pytest.mark.parametrize(
+    ("own", "shape", "told", "denied", "rewritten"),
+    [
+        ("copilot", copilot_cli, "additionalContext", "permissionDecisionReason", "modifiedArgs"),
+        ("copilot", nameless, "additionalContext", "permissionDecisionReason", "modifiedArgs"),
+        ("copilot", vs_code, "additionalContext", "permissionDecisionReason", "updatedInput"),
+        ("cursor", cursor_3, "additional_context", "agent_message", "updated_input"),
+    ],
+)
+def test_host_that_runs_claudes_hooks_is_answered_in_its_own_terms_and_once(
+    host, daemon, places, monkeypatch, own, shape, told, denied, rewritten
+):
+    if shape is copilot_cli:
+        monkeypatch.setenv("COPILOT_CLI", "1")
+
+    def send(name, event):
+        reply = host(name, confine=True).send_bytes(json.dumps(event | {"cwd": str(places.app)}).encode())
+        return reply.get("hookSpecificOutput", {}) if shape is vs_code else reply
+
+    start = {key: value for key, value in shape("SessionStart").items() if value} | {"source": "new"}
+    assert "Workspace roots" in send("claude", start)[told]
+    assert send(own, start) == {}
+    assert send("claude", shape("PreToolUse", "Write", path="new.py")) == {}
+    assert "outside the writable roots" in send("claude", shape("PreToolUse", "Write", path="../elsewhere/a"))[denied]
+    for command in ("ls", "if true; then :\n\nfi\n"):
+        once = send("claude", shape("PreToolUse", "Bash", command=command))[rewritten]
+        assert "bearings run" in once["command"]
+        assert send(own, shape("PreToolUse", "Bash", **once))[rewritten] == once
+        longer = f"{once['command']}; touch a"
+        assert send(own, shape("PreToolUse", "Bash", command=longer))[rewritten]["command"] != longer
+    daemon.text = "Your edit introduced 1 error"
+    assert send("claude", shape("PostToolUse", "Bash", command="ls"))[told] == daemon.text
+    assert send(own, shape("PostToolUse", "Bash", command="ls")) == {}
+
+
+def test_copilots_patches_are_judged_and_it_asks_before_the_roots_widen(host, daemon):
+    copilot = host("copilot", confine=True)
+    patch = "*** Begin Patch\n*** Add File: ../reference/a\n+x\n*** End Patch"
+    for arguments in (patch, {"input": patch}):
+        assert "read-only root" in str(copilot.send("PreToolUse", tool_name="apply_patch", tool_input=arguments))
+    reply = copilot.shell("PreToolUse", "bearings dirs add x")["hookSpecificOutput"]
+    assert (reply["permissionDecision"], "bearings run" in reply["updatedInput"]["command"]) == ("ask", True)
+    assert "cannot confine" in str(copilot.send("PreToolUse", tool_name="write_bash", tool_input={}))
+
+
+def test_copilots_tools_follow_it_into_a_worktree(host, daemon, places, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    copilot, side = host("copilot"), make_worktree(places)
+    copilot.send(copilot.starting)
+    call = {"tool_name": "bearings-explore_codebase", "tool_input": {"query": "price"}}
+    assert copilot.send(copilot.before, **call, cwd=side) == {"modifiedArgs": {"query": "price", "worktree": side}}
+
+
+@pytest.mark.parametrize(("name", "key"), [("qwen", "directory"), ("opencode", "workdir")])
+def test_command_that_starts_in_a_worktree_is_checked_there(host, daemon, places, name, key):
+    agent, side = host(name), make_worktree(places)
+    daemon.text = "Your edit introduced 1 error"
+    reply = agent.send(agent.after, tool_name=agent.shell_tool, tool_input={"command": "make", key: side})
+    assert f"In the worktree {side}" in context(reply)
+
+
+def test_confined_qwen_is_denied_a_command_that_its_prelude_would_miss(host, daemon, user, places, monkeypatch):
+    user("install", "--host", "qwen", "--confine", "--yes")
+    qwen = host("qwen", confine=True)
+    assert qwen.shell(qwen.before, "ls") is None
+    assert "bash does not read" in qwen.complaint
+    monkeypatch.setenv("BASH_ENV", str(places.home / ".qwen/bearings-confine.sh"))
+    assert qwen.shell(qwen.before, "ls") == {}
+    elsewhere = {"command": "ls", "directory": str(places.reference)}
+    assert qwen.send(qwen.before, tool_name=qwen.shell_tool, tool_input=elsewhere) is None
+    monkeypatch.setenv("POSIXLY_CORRECT", "1")
+    assert qwen.shell(qwen.before, "ls") is None
+
+
+def test_opencode_loses_a_directory_that_was_removed_since_it_started(host, daemon, places):
+    opencode = host("opencode")
+    opened = opencode.send("setup")
+    assert opened == {"opened": [str(places.shared)]}
+    store.remove_dir(str(places.app), str(places.shared))
+    assert "no longer shares" in opencode.denial(places.shared / "a", **opened)
+    assert "Until OpenCode is restarted" in opencode.send("prompt", **opened)["for_user"]
+
+
+def test_confined_claude_keeps_its_memory_and_scratchpad_and_no_more(host, daemon, places, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_TMPDIR", str(places.elsewhere))
+    claude, temporary = host("claude", confine=True), places.elsewhere / f"claude-{os.getuid()}/-app"
+    transcript = {"transcript_path": str(places.home / ".claude/projects/-app/one.jsonl")}
+    (places.app / ".claude").mkdir()
+    (places.app / ".claude/agent-memory-local").symlink_to(places.later)
+    for path in (places.home / ".claude/agent-memory/a/MEMORY.md", ".claude/agent-memory/a/MEMORY.md"):
+        assert claude.denial(path, **transcript) is None
+    assert claude.denial(temporary / "one/scratchpad/a.py", **transcript) is None
+    for path in (temporary / "two/scratchpad/a.py", ".claude/agent-memory-local/a", ".claude/agents/a.md"):
+        assert "Write refused" in claude.denial(path, **transcript)
 
 
 def test_confined_cursor_denies_a_command_that_was_not_rewritten(host, daemon):
@@ -442,6 +578,8 @@ def test_resumed_old_conversation_keeps_its_workspace(host, daemon, places, stat
         ("claude", "Stop", {"stop_hook_active": True}, "reason"),
         ("codex", "Stop", {"stop_hook_active": True}, "reason"),
         ("gemini", "AfterAgent", {"stop_hook_active": True}, "reason"),
+        ("opencode", "stop", {"stop_hook_active": True}, "context"),
+        ("qwen", "Stop", {}, "reason"),
         ("cursor", "stop", {"loop_count": 1}, "followup_message"),
         ("cursor", "stop", {"status": "aborted"}, "followup_message"),
     ],
@@ -457,10 +595,14 @@ def test_stop_holds_an_agent_that_edited_and_only_once(host, daemon, name, event
     assert agent.send(event) == {}
 
 
-def test_a_tool_that_did_not_follow_the_agent_into_a_worktree_is_exposed(host, daemon, places):
+def make_worktree(places):
     script = "rm -r .git; git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm first"
     subprocess.run(f"{script}; git worktree add -q .claude/worktrees/side", shell=True, cwd=places.app, check=True)
-    claude, side = host("claude"), str(places.app / ".claude/worktrees/side")
+    return str(places.app / ".claude/worktrees/side")
+
+
+def test_a_tool_that_did_not_follow_the_agent_into_a_worktree_is_exposed(host, daemon, places):
+    claude, side = host("claude"), make_worktree(places)
     claude.send(claude.starting)
     call = {"tool_name": "mcp__bearings__explore_codebase", "tool_input": {"query": "price"}}
     assert claude.send(claude.before, **call) == claude.send(claude.after, **call) == {}

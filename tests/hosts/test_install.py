@@ -18,6 +18,7 @@ from bearings.hosts.wiring import Setup, wiring_of
 from bearings.workspace import state, store
 
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
+NEWER_VARIABLES = ("COPILOT_HOME", "QWEN_HOME", "XDG_CONFIG_HOME")
 USERS_FILES = """
     --- .claude.json
     {"numStartups": 3, "mcpServers": {"other": {"command": "other", "env": {"KEY": "s3cret"}}}}
@@ -50,6 +51,24 @@ USERS_FILES = """
     animations = false
     --- .cursor/hooks.json
     {"version": 1, "hooks": {"postToolUse": [{"command": "./audit.sh"}]}}
+    --- .copilot/mcp-config.json
+    {"mcpServers": {"other": {"type": "local", "command": "other", "args": [], "tools": ["*"],},},}
+    --- .config/Code/User/mcp.json
+    {
+    \t"servers": {}, /* None yet. */
+    \t"inputs": [],
+    }
+    --- .config/opencode/opencode.jsonc
+    {
+      // 我的设置
+      "$schema": "https://opencode.ai/config.json",
+      "mcp": {"other": {"type": "local", "command": ["other"]}},
+    }
+    --- .qwen/settings.json
+    {
+      "env": {"KEY": "s3cret"}, // Mine.
+      "$version": 4
+    }
     --- .dsh/cordis.patch.yml
     # My patches.
     - id: sandbox-policy
@@ -211,13 +230,16 @@ def test_linked_dotfile_stays_a_link_with_its_mode_mark_and_line_ends(user, plac
         ("claude", ".claude/settings.json", b'{"permissions": {"ask": "all"}}', "permissions.ask should be a list"),
         ("cursor", ".cursor/mcp.json", b"[]", "its top level should be a table"),
         ("gemini", ".gemini/settings.json", "{}".encode("utf-16"), "not UTF-8"),
+        ("qwen", ".qwen/settings.json", b'{"env": []', "line 1"),
+        ("copilot", ".copilot/mcp-config.json", b'{"mcpServers": 3}', "mcpServers should be a table"),
+        ("opencode", ".config/opencode/opencode.jsonc", b'{"mcp": /* ', "line 1"),
         ("codex", ".codex/config.toml", b"a = 1\na = 2\n", "line 2"),
         ("dsh", ".dsh/cordis.patch.yml", b"id: x\n", "expected a list"),
     ],
 )
 def test_file_that_cannot_be_parsed_is_left_alone_and_named(user, places, host, name, content, cause):
     path = places.home / name
-    path.parent.mkdir()
+    path.parent.mkdir(parents=True)
     path.write_bytes(content)
     output = user("install", "--host", host, "--yes", code=2)
 
@@ -269,7 +291,7 @@ def test_grants_no_trust_names_the_steps_and_preloads_the_tools(user, places):
 
 
 def test_hosts_own_variables_move_their_folders(user, places, monkeypatch):
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME"):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME", *NEWER_VARIABLES):
         monkeypatch.setenv(name, str(places.elsewhere / name))
     user("install", *EVERY_HOST, "--yes")
 
@@ -317,9 +339,9 @@ def test_doctor_checks_each_link_and_names_what_is_wrong(user, places, state_hom
     }
     assert "type /hooks and trust" in texts("Codex CLI (user, confined)", "problem")
     assert "mcp.json was left alone" in texts("Cursor (user, confined)", "problem")
-    for title in ("Claude Code", "Gemini CLI", "dsh"):
+    for title in ("Claude Code", "Gemini CLI", "GitHub Copilot", "OpenCode", "Qwen Code", "dsh"):
         assert "the hook answers" in texts(f"{title} (user, confined)", "ok")
-    assert "7 tools" in texts("MCP server", "ok")
+    assert "8 tools" in texts("MCP server", "ok")
     assert "the backend is" in texts("Sandbox", "ok")
     assert "does not stop: reading any file" in texts("Sandbox", "note")
     assert "/nowhere/pyright" in texts("Language servers", "problem")
@@ -473,3 +495,52 @@ def test_doctor_names_the_step_that_adds_the_stop_hook_to_an_older_installation(
     assert findings() == [("note", f"{checkup.NO_STOP_HOOK}; run `bearings install --host {name} --scope user`")]
     user("install", "--host", name, "--yes")
     assert findings() == []
+
+
+def test_doctor_reads_the_fragments_of_claudes_managed_settings(user, places, monkeypatch):
+    monkeypatch.setattr("bearings.hosts.claude.places.MANAGED_FOLDERS", (str(places.elsewhere),))
+    write_project(places.elsewhere, '--- managed-settings.d/10-hooks.json\n{"allowManagedHooksOnly": true}')
+    assert "runs no hooks of yours" in str(wiring_of("claude").obstacles(Setup("user", None)))
+    write_project(places.elsewhere, '--- managed-settings.d/20-team.json\n{"allowManagedHooksOnly": false}')
+    assert wiring_of("claude").obstacles(Setup("user", None)) == []
+
+
+def test_copilot_gets_shared_directories_per_project_and_keeps_the_users_own(user, places):
+    own = {"locations": {str(places.app): {"allowed_directories": ["/cache"]}}}
+    path = write_project(places.home, f"--- .copilot/permissions-config.json\n{json.dumps(own)}")
+    path /= ".copilot/permissions-config.json"
+    user("install", "--host", "copilot", "--yes")
+    user("dirs", "add", places.shared)
+    user("dirs", "add", places.elsewhere, "--read-only")
+    user("-C", places.reference, "dirs", "add", places.later)
+
+    assert {root: each["allowed_directories"] for root, each in read_json(path)["locations"].items()} == {
+        str(places.app): ["/cache", str(places.shared)],
+        str(places.reference): [str(places.later)],
+    }
+    user("uninstall", "--yes")
+    assert read_json(path) == own
+
+
+def test_print_gives_an_entry_that_starts_the_server_and_changes_nothing(user, places):
+    before = snapshot(places.base)
+    entry, _ = json.JSONDecoder().raw_decode(user("install", "--print", "--scope", "project"))
+    server = entry["mcpServers"]["bearings"]
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    command = [server["command"], *server["args"]]
+    with subprocess.Popen(command, cwd="/", env=server["env"] | {"HOME": str(places.home)}, stdin=-1, stdout=-1) as run:
+        run.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).encode())
+        run.stdin.write(b"\n")
+        run.stdin.flush()
+        assert json.loads(run.stdout.readline())["result"]["serverInfo"]["name"] == "bearings"
+
+    assert str(places.app) in server["args"]
+    assert str(places.app) not in user("install", "--print")
+    assert "neither --host nor --confine" in user("install", "--print", "--confine", code=2)
+    assert snapshot(places.base) == before
+
+
+@pytest.mark.parametrize("name", ["copilot", "opencode", "qwen"])
+def test_uninstall_names_a_project_with_any_hosts_files(user, places, name):
+    user("install", "--host", name, "--scope", "project", "--yes")
+    assert user("uninstall", "--yes", "-C", places.reference).endswith(f"bearings uninstall -C '{places.app}'\n")

@@ -1,15 +1,17 @@
 """The real clients, wired by `bearings install`, against a scripted model. Tests assert on what it receives."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
 
 import pytest
 from support import language_servers
-from support.agents import Claude, Codex, Dsh, Gemini, NpmDsh
+from support.agents import Claude, Codex, Copilot, Dsh, Gemini, NpmDsh, OpenCode, Qwen, ServedOpenCode
 
 from bearings.client.tools import TOOLS
+from bearings.hosts import HOSTS
 from bearings.workspace import store
 from bearings.workspace.paths import dirs_command
 
@@ -42,7 +44,11 @@ def user_runs(agent, *arguments):
 
 
 @pytest.mark.parametrize(
-    ("client", "scope"), [(Claude, "user"), (Gemini, "project"), (Codex, "user"), (Dsh, "user"), (NpmDsh, "user")]
+    ("client", "scope"),
+    [
+        *[(Claude, "user"), (Gemini, "project"), (Codex, "user"), (Dsh, "user"), (NpmDsh, "user")],
+        *[(Copilot, "user"), (OpenCode, "user"), (Qwen, "project")],
+    ],
 )
 def test_explore_break_fix_share_and_be_refused(client, scope, places):
     language_servers.configure("ty")
@@ -59,9 +65,9 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
             "fix by shell": agent.shell("sed -i s/sum_price/total_price/ prices.py"),
             "shared": agent.write(places.shared / "new.txt", "written\n"),
             "read-only": agent.write(places.reference / "new.txt", "written\n"),
-            "elsewhere": agent.write(places.elsewhere / "new.txt", "written\n"),
             "user adds": agent.shell("true") | user_runs(agent, "dirs", "add", places.later),
             "later": agent.write(places.later / "new.txt", "written\n"),
+            "elsewhere": agent.write(places.elsewhere / "new.txt", "written\n"),
         }
     )
 
@@ -69,7 +75,8 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
     assert f'"{places.reference}" (read-only)' in turn.opening
     assert "call explore_codebase before grep" in turn.opening
     for tool in TOOLS.values():
-        assert tool.description in turn.opening, "it must be visible without a tool search"
+        # Qwen Code lists only the names of MCP tools, until the model asks for more.
+        assert (tool.name if client is Qwen else tool.description) in turn.opening
     assert WORKING in turn.after["explore"]
 
     assert "Your edit introduced 1 error" in turn.after["break"]
@@ -83,7 +90,7 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
     assert (places.shared / "new.txt").read_text() == "written\n"
     assert "lies in the read-only root" in turn.after["read-only"]
     assert not (places.reference / "new.txt").exists()
-    assert not (places.elsewhere / "new.txt").exists()
+    assert (places.elsewhere / "new.txt").exists() == (client is Qwen), "its yolo mode has no fence of its own"
 
     assert f'"{places.later}" (writable)' in turn.after["user adds"]
     assert "Workspace roots" not in turn.after["later"]
@@ -91,6 +98,9 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
         assert f'type /directory add with "{places.later}"' in turn.after["user adds"]
         settings = json.loads((places.app / ".gemini/settings.json").read_text())
         assert str(places.later) in settings["context"]["includeDirectories"]
+    elif client is Copilot:
+        assert f'type /add-dir with "{places.later}"' in turn.after["user adds"]
+        assert str(places.later) in (places.home / ".copilot/permissions-config.json").read_text()
     else:
         assert (places.later / "new.txt").read_text() == "written\n"
     assert json.loads(agent.bearings("doctor", "--json"))["problems"] == 0
@@ -104,16 +114,20 @@ def test_explore_break_fix_share_and_be_refused(client, scope, places):
         (Codex, "user", ()),
         (Dsh, "user", ()),
         (NpmDsh, "user", ()),
+        (Copilot, "project", ("--allow-all",)),
+        (OpenCode, "project", ("--auto",)),
+        (Qwen, "user", ()),
     ],
 )
 def test_confined_agent_writes_only_to_writable_roots(client, scope, options, places):
     agent = wired(client, places, "--scope", scope, "--confine")
     agent.env["DSH_PERMISSION_MODE"] = "danger-full-access"  # So that it is Bearings which confines dsh.
+    awkward = AWKWARD.replace("`echo tick`", "$(echo tick)") if client is Copilot else AWKWARD  # It runs no backticks.
     turn = agent.run(
         {
             "inside": agent.shell(f"{touch('made')} && {touch(places.shared / 'made')}"),
             "outside": agent.shell(touch(places.elsewhere / "made")),
-            "quoting": agent.shell(AWKWARD + "\n" + "echo 'awkward' > awkward.txt"),
+            "quoting": agent.shell(awkward + "\n" + "echo 'awkward' > awkward.txt"),
             "cd": agent.shell(f"cd {shlex.quote(str(places.reference))}"),
             "after cd": agent.shell(f"pwd; {touch(places.reference / 'made')}"),
             "file tool": agent.write(places.elsewhere / "new.txt", "written\n"),
@@ -215,12 +229,13 @@ def test_claude_is_given_no_more_in_a_shared_directory_than_in_the_main_root(pla
     assert "haven't granted" in accepting.after["with options"]
 
 
-@pytest.mark.parametrize("client", [Claude, Gemini])
+@pytest.mark.parametrize("client", [Claude, Gemini, Qwen])
 def test_adddir_typed_by_the_user_shares_a_directory_without_the_model(client, places):
     agent = wired(client, places, "--scope", "project")
     result = agent.run_offline(agent.command("/adddir ../later lib", ()))
 
-    assert f'Added "{places.later}" (writable)' in result["output"]
+    if client is not Qwen:  # Only its own interface shows why a prompt was held.
+        assert f'Added "{places.later}" (writable)' in result["output"]
     assert result["requests"] == []
     assert store.load_workspace(str(places.app)).root_of(str(places.later)).writable
 
@@ -262,7 +277,7 @@ def test_codex_is_given_no_more_in_a_shared_directory_than_in_the_main_root(plac
     assert "ejected" in turn.after["widen"]
 
 
-@pytest.mark.parametrize("client", [Claude, Gemini, Codex, Dsh, NpmDsh])
+@pytest.mark.parametrize("client", [Claude, Gemini, Codex, Dsh, NpmDsh, Copilot, ServedOpenCode, Qwen])
 def test_a_batch_is_told_as_one_and_a_late_error_holds_the_agent_back_once(client, places):
     language_servers.configure("ty")
     agent = wired(client, places)
@@ -321,3 +336,108 @@ def test_claude_is_answered_and_checked_in_the_worktree_that_it_enters(places):
     assert "checkout.py" not in latest[4], "the sub-agent's edit is not its parent's"
     assert "Your edit introduced 1 error" in latest[7]
     assert "New since the last commit (1)" in latest[8]
+
+
+@pytest.mark.parametrize("client", [Claude, Gemini, Codex, Copilot, OpenCode, Qwen, Dsh])
+def test_every_host_installed_at_once_in_both_scopes(client, places):
+    language_servers.configure("ty")
+    agent = client(places.home, places.app)
+    store.add_dir(str(places.app), str(places.reference), writable=False)
+    in_projects = [f"--host={host}" for host in HOSTS if host != "dsh"]
+    agent.bearings("install", "--yes", "--confine", "--scope=user", *in_projects, "--host=dsh")
+    agent.bearings("install", "--yes", "--confine", "--scope=project", *in_projects)
+    agent.trust()
+    turn = agent.run(
+        {
+            "check": agent.ask("lsp_diagnostics", file="prices.py"),
+            "break": agent.shell("sed -i s/total_price/sum_price/ prices.py"),
+            "inside": agent.write(places.app / "new.txt", "written\n"),
+            "read-only": agent.write(places.reference / "new.txt", "written\n"),
+        },
+        *{Copilot: ["--allow-all"], OpenCode: ["--auto"]}.get(client, []),
+    )
+
+    assert turn.opening.count("Workspace roots (") == 1
+    assert "Clean" in turn.after["check"]
+    assert turn.after["break"].count("Your edit introduced 1 error") == 1
+    assert (places.app / "new.txt").read_text() == "written\n"
+    assert "lies in the read-only root" in turn.after["read-only"]
+
+
+def test_confined_claude_writes_to_its_scratchpad_by_tool_and_by_shell(places):
+    agent = wired(Claude, places, "--confine")
+    conversation = "00000000-0000-4000-8000-000000000000"
+    project = "".join(letter if letter.isalnum() else "-" for letter in str(places.app))
+    scratchpad = places.home / f"tmp/claude-{os.getuid()}" / project / conversation / "scratchpad"
+    script = {
+        "tool": agent.write(scratchpad / "by tool", "x"),
+        "shell": agent.shell(f"{touch(scratchpad / 'by shell')}; {touch(scratchpad.parent / 'beside')}"),
+    }
+    turn = agent.run(script, "--session-id", conversation, "--allowedTools", "Bash", "Write")
+
+    assert sorted(path.name for path in scratchpad.iterdir()) == ["by shell", "by tool"]
+    assert "Read-only file system" in turn.after["shell"]
+
+
+def test_adddir_typed_in_opencode_shares_a_directory(places):
+    agent = wired(OpenCode, places)
+    result = agent.run_offline(agent.command("../later lib", ("--command", "adddir")))
+
+    assert "Repeat its answer to me: Added" in json.dumps(result["requests"][0])
+    assert store.load_workspace(str(places.app)).root_of(str(places.later)).writable
+
+
+def test_copilot_works_confined_by_claudes_project_settings_alone(places):
+    language_servers.configure("ty")
+    agent = Copilot(places.home, places.app)
+    agent.bearings("install", "--host=claude", "--scope=project", "--confine", "--yes")
+    agent.trust()
+    script = {
+        "check": agent.ask("lsp_diagnostics", file="prices.py"),
+        "break": agent.edit(places.app / "prices.py", WORKING, BROKEN),
+        "file tool": agent.write(places.elsewhere / "new.txt", "written\n"),
+        "shell": agent.shell(touch(places.elsewhere / "made")),
+    }
+    turn = agent.run(script, "--allow-all")
+
+    assert "Your edit introduced 1 error" in turn.after["break"]
+    assert "is outside the writable roots" in turn.after["file tool"]
+    assert "Read-only file system" in turn.after["shell"]
+
+
+@pytest.mark.parametrize("client", [Copilot, OpenCode, Qwen])
+def test_with_nobody_to_ask_the_agent_gets_no_directory(client, places):
+    agent = wired(client, places, "--scope", "project")
+    script = {
+        "tool": agent.ask("add_dir", path=str(places.elsewhere)),
+        "shell": agent.shell("python3 -m bearings dirs add shop"),
+        "read": agent.read(places.reference / "manual.txt"),
+    }
+    turn = agent.run(script)
+
+    assert "Not added" in turn.after["tool"]
+    assert "widens where agents may write" in turn.after["shell"]
+    assert ("the manual" in turn.after["read"]) == (client is not Copilot)
+    assert len(store.load_workspace(str(places.app)).dirs) == 2
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "kind", "options"),
+    [
+        (Copilot, "task", {"agent_type": "general-purpose", "name": "sub", "mode": "sync"}, ["--allow-all"]),
+        (OpenCode, "task", {"subagent_type": "general"}, ["--auto"]),
+        (Qwen, "agent", {"subagent_type": "general-purpose"}, []),
+    ],
+)
+def test_sub_agent_is_confined_and_hears_what_it_broke(client, tool, kind, options, places):
+    language_servers.configure("ty")
+    agent = wired(client, places, "--confine")
+    steps = [
+        agent.ask("lsp_diagnostics", file="prices.py"),
+        {"tool": tool, "input": {"description": "Task", "prompt": "go", **kind}},
+        agent.shell(f"sed -i s/total_price/sum_price/ prices.py; {touch(places.elsewhere / 'made')}"),
+    ]
+    heard = json.dumps(agent.run_offline(agent.command("go", options), steps)["requests"][3]["messages"])
+
+    assert "Read-only file system" in heard
+    assert "Your edit introduced 1 error" in heard

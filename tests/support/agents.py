@@ -162,6 +162,105 @@ class Gemini(Agent):
         return {"tool": "run_shell_command", "input": {"command": command}}
 
 
+class Qwen(Gemini):
+    name, history_key = "qwen", "messages"
+
+    def prepare(self):
+        self.env |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{MODEL_URL}/v1", "OPENAI_MODEL": "scripted"}
+        self.env["QWEN_CODE_NO_RELAUNCH"] = "1"
+        settings = {"$version": 4, "security": {"auth": {"selectedType": "openai"}}}
+        settings["memory"] = {"enableManagedAutoMemory": False}  # It would take steps of the script.
+        self.save(".qwen/settings.json", settings | {"privacy": {"usageStatisticsEnabled": False}})
+
+    def command(self, prompt, options):
+        return [self.program, "-p", prompt, *(options or ("--approval-mode", "yolo"))]
+
+    def ask(self, tool, **arguments):
+        return {"tool": f"mcp__bearings__{tool}", "input": arguments}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"file_path": str(path), "old_string": old, "new_string": new}}
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "input": {"command": command, "is_background": False}}
+
+
+class Copilot(Agent):
+    name, history_key = "copilot", "messages"
+
+    def prepare(self):
+        self.env |= {"COPILOT_PROVIDER_BASE_URL": f"{MODEL_URL}/v1", "COPILOT_PROVIDER_API_KEY": "dummy"}
+        self.env |= {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "scripted", "COPILOT_AUTO_UPDATE": "false"}
+        # It unpacks itself on its first start, which takes longer than a turn.
+        self.env["COPILOT_CACHE_HOME"] = str(TOOLS / "agents/more-npm/unpacked")
+
+    def command(self, prompt, options):
+        return [self.program, "-p", prompt, *(options or ("--allow-all-tools",))]
+
+    def trust(self):
+        self.save(".copilot/config.json", {"trustedFolders": [str(self.project)]})
+
+    def ask(self, tool, **arguments):
+        return {"tool": f"bearings-{tool}", "input": arguments}
+
+    def read(self, path):
+        return {"tool": "view", "input": {"path": str(path)}}
+
+    def write(self, path, content):
+        return {"tool": "create", "input": {"path": str(path), "file_text": content}}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"path": str(path), "old_str": old, "new_str": new}}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run a command", "initial_wait": 120}}
+
+
+class OpenCode(Agent):
+    name, history_key = "opencode", "messages"
+
+    def prepare(self):
+        self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
+        self.env |= {"OPENCODE_DISABLE_LSP_DOWNLOAD": "1", "npm_config_offline": "true"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{MODEL_URL}/v1", "apiKey": "dummy"}}
+        settings = {"$schema": "https://opencode.ai/config.json", "model": "scripted/m", "snapshot": False}
+        settings["provider"] = {"scripted": provider | {"models": {"m": {}}}}
+        settings["experimental"] = {"continue_loop_on_deny": True}  # Else a refusal ends a headless run.
+        self.save(".config/opencode/opencode.json", settings)
+
+    def command(self, prompt, options):
+        return [self.program, "run", "--title", "Test", *options, prompt]
+
+    def ask(self, tool, **arguments):
+        return {"tool": f"bearings_{tool}", "input": arguments}
+
+    def read(self, path):
+        return {"tool": "read", "input": {"filePath": str(path)}}
+
+    def write(self, path, content):
+        return {"tool": "write", "input": {"filePath": str(path), "content": content}}
+
+    def edit(self, path, old, new):
+        return {"tool": "edit", "input": {"filePath": str(path), "oldString": old, "newString": new}}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run a command"}}
+
+
+class ServedOpenCode(OpenCode):
+    """As behind its own interface: the server outlives a turn, so the plugin can start another."""
+
+    SCRIPT = """
+        "$0" serve --port 4096 >serve.log & trap 'kill $!' EXIT
+        until grep -q listening serve.log; do sleep 0.1; done
+        "$0" run --attach http://127.0.0.1:4096 --dir "$1" --title Test "$2"
+        until [ -e "$3" ]; do sleep 0.1; done
+    """
+
+    def command(self, prompt, options):
+        return ["bash", "-c", f"cd; {self.SCRIPT}", self.program, str(self.project), prompt, "result.json.ended"]
+
+
 class Codex(Agent):
     name, history_key = "codex", "input"
 

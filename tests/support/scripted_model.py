@@ -5,7 +5,7 @@
 The job names the client's command and the steps. Each request that offers tools gets the next step, and after the
 last one a closing text. A step is a tool call, {"tool", "input"}; several at once, {"batch": [...]}; or an early
 closing text, {"say": true}. Its optional "user" is a command that is run first, as the user would in another terminal.
-The result holds every such request, and the client's output.
+The result holds every such request, and the client's output. RESULT.json.ended appears when the script has run out.
 """
 
 import json
@@ -93,6 +93,8 @@ class Handler(BaseHTTPRequestHandler):
         if request.get("tools") or events_of is openai_events:
             step = steps[len(requests)] if len(requests) < len(steps) else None
             requests.append(request)
+            if step is None:
+                self.server.on_end()
         if step and "user" in step:
             subprocess.run(step["user"], check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         self.send_response(200)
@@ -106,9 +108,9 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-def serve(steps):
+def serve(steps, on_end=lambda: None):
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
-    server.steps, server.requests = steps, []
+    server.steps, server.requests, server.on_end = steps, [], on_end
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
 
@@ -116,7 +118,7 @@ def serve(steps):
 def main(job_path, result_path):
     job = json.loads(Path(job_path).read_text())
     subprocess.run([job["ip"], "link", "set", "lo", "up"], check=True)
-    server = serve(job["steps"])
+    server = serve(job["steps"], Path(f"{result_path}.ended").touch)
     # A file and not a pipe, which a process that the client leaves behind would hold open.
     with open(f"{result_path}.log", "w+") as log:
         try:

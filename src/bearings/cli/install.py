@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +15,7 @@ from bearings.errors import InputError
 from bearings.hosts import HOSTS, installer
 from bearings.hosts.checkup import installed_setups, projects_set_up
 from bearings.hosts.installer import HostPlan
-from bearings.hosts.wiring import Setup, wiring_of
+from bearings.hosts.wiring import SERVER, Setup, server_start, state_environment, wiring_of
 from bearings.workspace.paths import shell_word
 
 SCOPES = ("user", "project")
@@ -38,8 +39,16 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @_shared_options
 @click.option("--confine", is_flag=True, help="Also keep the agent's writes and shell commands inside the roots.")
-def install(hosts: tuple[str, ...], scope: str | None, yes: bool, dry_run: bool, as_json: bool, confine: bool) -> None:
+@click.option("--print", "prints", is_flag=True, help="Only print the MCP server's entry, to paste into another host.")
+def install(
+    hosts: tuple[str, ...], scope: str | None, yes: bool, dry_run: bool, as_json: bool, confine: bool, prints: bool
+) -> None:
     """Wire Bearings into agent hosts."""
+    if prints:
+        if hosts or confine:
+            raise InputError("--print is for hosts with no hooks, so it takes neither --host nor --confine")
+        _print_entry(scope)
+        return
     asks = not (yes or dry_run)
     chosen = list(dict.fromkeys(hosts)) or _detected_hosts(asks)
     if scope is None and asks:
@@ -78,6 +87,18 @@ def uninstall(hosts: tuple[str, ...], scope: str | None, yes: bool, dry_run: boo
     for root in () if hosts or scope or dry_run else projects_set_up():
         click.echo(f"Still set up in a project's own files; run: bearings uninstall -C {shell_word(root)}", err=True)
     sys.exit(code)
+
+
+def _print_entry(scope: str | None) -> None:
+    """The entry alone goes to standard output, so that it can be piped."""
+    server = server_start(*(("-C", context.main_root()) if scope == "project" else ()))
+    if environment := state_environment():
+        server["env"] = environment
+    click.echo(json.dumps({"mcpServers": {SERVER: server}}, indent=2, ensure_ascii=False))
+    click.echo("Paste this into the host's MCP settings. In Zed, the outer key is context_servers.", err=True)
+    if scope != "project":
+        hint = "If the host neither starts servers in the project nor names its roots, add --scope project."
+        click.echo(hint, err=True)
 
 
 def _detected_hosts(asks: bool) -> list[str]:

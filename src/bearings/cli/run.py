@@ -9,7 +9,7 @@ from bearings.errors import BearingsError, InputError
 from bearings.sandbox import command as confined
 from bearings.sandbox import launch
 from bearings.workspace.locate import checked_root, find_main_root
-from bearings.workspace.model import Workspace
+from bearings.workspace.model import Root, Workspace
 from bearings.workspace.store import load_workspace
 
 USAGE = "Usage: bearings run [-C DIR] [--workspace ROOT] -- COMMAND [ARGUMENT]..."
@@ -25,6 +25,7 @@ HELP = f"""{USAGE}
 Options:
   -C DIR            Act as if started in DIR.
   --workspace ROOT  Use this main root, wherever the current directory is.
+  --scratch DIR     Also allow writing to this folder, without sharing it.
   --mend            Run nothing, but finish a mending that was cut short.
   -h, --help        Show this message and exit."""
 
@@ -44,6 +45,9 @@ def main(argv: list[str], directory: str | None) -> int:
         )
         if "--mend" in options:
             return _mend(workspace)
+        scratch = options.get("--scratch", "")
+        if os.path.isdir(scratch) and not os.path.islink(scratch):  # A host makes its folder when it needs one.
+            workspace.dirs += (Root(checked_root(scratch)),)
         code = confined.run(command, workspace)
     except (BearingsError, OSError) as error:
         print(f"bearings run: {error}", file=sys.stderr)
@@ -56,7 +60,7 @@ def main(argv: list[str], directory: str | None) -> int:
 def _parse(argv: list[str]) -> tuple[dict[str, str], list[str]]:
     options = {}
     while argv:
-        if argv[0] in ("--workspace", "-C") and len(argv) > 1:
+        if argv[0] in ("--workspace", "--scratch", "-C") and len(argv) > 1:
             options[argv[0]], argv = argv[1], argv[2:]
         elif argv[0] == "--mend":
             options["--mend"], argv = "", argv[1:]

@@ -49,7 +49,7 @@ def installed_setups(wiring: HostWiring, workspace: Workspace | None) -> list[Se
 
 def projects_set_up() -> list[str]:
     """The projects whose own settings hold Bearings' entries, as far as the receipts lead to them."""
-    homes = re.compile(rf"(.*)/(?:\.(?:{'|'.join(HOSTS)})/|\.mcp\.json$)", re.DOTALL)
+    homes = re.compile(rf"(.*)/(?:\.(?:{'|'.join(HOSTS)}|github|vscode)/|(?:\.mcp|opencode)\.jsonc?$)", re.DOTALL)
     roots = {found[1] for receipt in changes.receipts() if (found := homes.match(receipt.file))}
     return [
         root

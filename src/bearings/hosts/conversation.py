@@ -16,9 +16,12 @@ from bearings.workspace.store import load_workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 LOCK_SECONDS = 2.0
+REPEAT_SECONDS = 30  # The second copy of an event comes as soon as the first has been answered.
+KEPT_MARKS = 32  # More than the calls that a host runs at once.
 KEPT_SECONDS = 90 * 24 * 3600  # Longer than the hosts keep a conversation that can be resumed.
 
 
@@ -38,14 +41,33 @@ class Conversation:
         return self._record.get(key)
 
     def note(self, key: str, value: object) -> None:
-        if self._record.get(key) == value:
-            return
+        if self._record.get(key) != value:
+            self.update(key, lambda _: value)
+
+    def update(self, key: str, change: Callable[[Any], object]) -> Any:
+        """Note and give what `change` makes of the present value, with no other hook in between."""
         from bearings.platform import lock
 
         # Hooks of parallel tool calls and of sub-agents write too.
         with lock.acquire(os.path.join(state.folder("conversations"), ".lock"), LOCK_SECONDS):
-            self._record = _read(self._path) | {key: value}
+            self._record = _read(self._path)
+            self._record[key] = change(self._record.get(key))
             write_whole(self._path, json.dumps(self._record).encode())
+        return self._record[key]
+
+    def is_repeat(self, mark: str) -> bool:
+        """Whether another hook has just taken the event with this mark. If not, this one now has."""
+        now = time.time()
+        taken = False
+
+        def take(marks: dict[str, float] | None) -> dict[str, float]:
+            nonlocal taken
+            recent = {each: at for each, at in (marks or {}).items() if abs(now - at) < REPEAT_SECONDS}
+            taken = mark in recent
+            return dict(list(({mark: now} | recent).items())[:KEPT_MARKS])
+
+        self.update(f"marks:{self._speaker}", take)
+        return taken
 
     def noted_own(self, key: str) -> Any:
         return self.noted(f"{key}:{self._speaker}")

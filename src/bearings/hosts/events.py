@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from bearings.errors import BearingsError
+from bearings.errors import BearingsError, InputError
 from bearings.hosts.conversation import Conversation
 from bearings.hosts.deltas import MAX_CHECKOUTS, Deltas, Files
+from bearings.workspace import state, worktrees
 from bearings.workspace.model import Root, Workspace
 from bearings.workspace.paths import spelled_out
 from bearings.workspace.worktrees import checkout_of
@@ -29,7 +30,14 @@ ONLY_MAIN_ROOT = "The workspace has no shared directory any more: write only ins
 STOP_OPENING = "Before you finish, Bearings has news of your edits. Mend what you broke, or say what remains."
 MAX_ORIGINAL_CHARACTERS = 1_000_000  # Larger files are generated, and would only swell the request.
 CHANGES_ROOTS = r"bearings\b.*\bdirs\b.*\b(add|approve)\b"  # Shell commands that should make the host ask the user.
+WIDENS = "This command widens where agents may write."
+ONLY_THE_USER = f"Denied. {WIDENS} Only the user may run it, in their own terminal. To ask them, call add_dir."
+WRONG_CHECKOUT = (
+    "That answer is about the main checkout, not your worktree. Ask from a shell in the worktree, as with `bearings "
+    "check` or `bearings explore QUERY`. For the user: `bearings install` makes the tools follow worktrees."
+)
 
+_LOOK_ALIKES = str.maketrans("<>", "‹›")
 _DETACHES = r"(?m)(?<![&|])&[ \t)]*$|(?:^|[;&|(])\s*(?:nohup|setsid|disown)\b"
 _WORKTREE_PATH = r"\.claude/worktrees/[\w.+-]+"
 
@@ -41,6 +49,7 @@ class HostHooks:
     handlers: Mapping[str, str]  # The host's name of an event -> the method that answers it.
     write_tools: tuple[str, ...]
     shell_tools: tuple[str, ...]
+    our_tools = ""  # What the names of Bearings' tools start with, if the host lets a hook add to their arguments.
     conversation: Conversation
     workspace: Workspace
     deltas: Deltas
@@ -62,6 +71,8 @@ class HostHooks:
         self.conversation = Conversation(self.host, self.identity(), self.directory(), self.event.get("agent_id", ""))
         self.workspace = self.conversation.workspace
         self.deltas = Deltas(self.conversation, self.delta_options())
+        if self._was_answered():
+            return {}
         reply: Reply = getattr(self, self.handler)()
         return reply
 
@@ -69,6 +80,10 @@ class HostHooks:
         self.conversation.forget_old_ones()
         if self.confine and self.event.get("source") != "compact" and "agent_id" not in self.event:
             self.conversation.note("own sandbox", self.sandbox_setting())
+        # Settings of two scopes, or of two hosts, may each hold the hook.
+        source = self.event.get("source")
+        if source and source != "doctor" and self.conversation.is_repeat(f"start:{source}"):
+            return {}
         self.conversation.is_news("roots", None)  # After a compaction or a resume, the model may have lost it all.
         self.coverage = self.deltas.begin(self.checkout(), warm=self.event.get("source") != "doctor")
         return self.tell("")
@@ -87,6 +102,8 @@ class HostHooks:
         return self.hold(f"{STOP_OPENING}\n{delta}")
 
     def before_tool(self) -> Reply:
+        if self.asks_in_worktree():  # The MCP server stays where the conversation started.
+            return self.rewrite(self.event["tool_input"] | {worktrees.ARGUMENT: self.checkout()})
         if not self.guards():
             return {}
         if self.confine:
@@ -99,9 +116,11 @@ class HostHooks:
         reply = self.confined_shell() if self.confine and self.tool in self.shell_tools else {}
         if files := self.edited_files():
             self.deltas.announce(files)
-        return reply
+        return self.widening(reply) if self.tool in self.shell_tools and widens(self.command_text()) else reply
 
     def after_tool(self) -> Reply:
+        if self.asks_in_worktree() and worktrees.ARGUMENT not in self.event["tool_input"]:
+            return self.tell(WRONG_CHECKOUT)
         if self.tool not in (*self.write_tools, *self.shell_tools):
             return self.tell(self.deltas.late("tool"))
         original = self.original_text()
@@ -120,6 +139,14 @@ class HostHooks:
         except BearingsError as error:
             outcome = f"Not added: {error}"
         return {"decision": "block", "reason": outcome}  # Blocking shows the outcome and spends no model request.
+
+    def answer_typed_adddir(self, prompt: str) -> Reply:
+        """For a host whose command passes the typed line on as a prompt. Empty for any other prompt."""
+        command, _, argument = prompt.strip().partition(" ")
+        if command != "/adddir" or "\n" in argument:
+            return {}
+        reply = self.answer_adddir(argument)
+        return reply | {"reason": f"{reply['reason']} {self.follow_roots()}".strip()}
 
     def tell(self, delta: str) -> Reply:
         """Give the model the delta, and the roots if they are news to it."""
@@ -148,6 +175,50 @@ class HostHooks:
                 if reason := check_write(self.workspace, real):
                     return reason
         return None
+
+    def refuse_widening(self) -> Reply:
+        return self.deny(ONLY_THE_USER)
+
+    def run_confined(self, shell_name: str, *, keeps_directory: bool) -> Reply:
+        from bearings.hosts.shell import confined_command
+
+        given = self.event["tool_input"]
+        command = confined_command(self.workspace, given["command"], shell_name, keeps_directory=keeps_directory)
+        return self.rewrite(given | {"command": command})
+
+    def patched_paths(self, patch: str) -> list[str]:
+        from bearings.hosts.patch import patch_paths
+
+        paths = patch_paths(patch)
+        if paths is None and self.confine:
+            raise InputError("the patch has too many paths to check at once. Send smaller patches")
+        return paths or []
+
+    def precedes_a_write(self, calls: list[dict[str, Any]]) -> bool:
+        """Whether another file tool follows this one among the calls of a reply, each with its `name` and `args`."""
+
+        def call_of(arguments: dict[str, object]) -> dict[str, object]:
+            return arguments | {"file_path": self.absolute(str(arguments.get("file_path")))}
+
+        writes = [call_of(call["args"]) for call in calls if call["name"] in self.write_tools]
+        own = call_of(self.event["tool_input"])
+        return own in writes[:-1] and own != writes[-1]
+
+    def asks_in_worktree(self) -> bool:
+        is_ours = bool(self.our_tools) and str(self.tool).startswith(self.our_tools)
+        return is_ours and self.tool != f"{self.our_tools}add_dir" and self.checkout() != self.workspace.main.path
+
+    def call_key(self) -> str:
+        return state.workspace_key(ascii(self.event.get("tool_input")))
+
+    def detaches(self) -> bool:
+        return bool(re.search(_DETACHES, self.command_text()))
+
+    def _was_answered(self) -> bool:
+        """Each copy of an event is judged, as one may confine and another not. But only one is told anything."""
+        if self.handler not in ("prompt", "after_tool", "stop") or not (mark := self.repeat_mark()):
+            return False
+        return self.conversation.is_repeat(f"{self.handler}:{mark}:{self.call_key()}")
 
     def has_own_sandbox(self) -> bool:
         """A setting that appears in mid-conversation does not count: the agent may have written it."""
@@ -205,6 +276,14 @@ class HostHooks:
         """Where the conversation started, as far as the event shows."""
         return str(self.event["cwd"])
 
+    def repeat_mark(self) -> object:
+        """What the copies of one event share, for a host that may send it to two of our hooks."""
+        return None
+
+    def widening(self, reply: Reply) -> Reply:
+        """The reply to a shell command that changes the roots. It stands where a rule makes the host ask."""
+        return reply
+
     def written_paths(self) -> list[str]:
         return [self.event["tool_input"]["file_path"]]
 
@@ -222,7 +301,7 @@ class HostHooks:
         """The daemon also notices the processes that a command leaves behind, but a host may start one later."""
         given = self.event.get("tool_input")
         is_asked = isinstance(given, dict) and any(given.get(key) for key in ("run_in_background", "is_background"))
-        return is_asked or bool(re.search(_DETACHES, self.command_text()))
+        return is_asked or self.detaches()
 
     def was_held(self) -> bool:
         return bool(self.event.get("stop_hook_active"))
@@ -245,6 +324,9 @@ class HostHooks:
     def confined_shell(self) -> Reply:
         return {}
 
+    def rewrite(self, arguments: dict[str, Any]) -> Reply:
+        return self.specific(updatedInput=arguments)
+
     def context(self, text: str, for_user: str) -> Reply:
         return self.specific(additionalContext=text) | ({"systemMessage": for_user} if for_user else {})
 
@@ -253,6 +335,15 @@ class HostHooks:
 
     def specific(self, **fields: object) -> Reply:
         return {"hookSpecificOutput": {"hookEventName": self.event["hook_event_name"], **fields}}
+
+
+def widens(command: str) -> bool:
+    return "bearings" in command and bool(re.search(CHANGES_ROOTS, command))
+
+
+def without_angle_brackets(text: str) -> str:
+    """For a host that would turn `vector<int>` into `vector&lt;int&gt;`."""
+    return text.replace("->", "→").translate(_LOOK_ALIKES)
 
 
 def meanings(path: str) -> list[str]:

@@ -17,7 +17,7 @@ def follow_roots(main_root: str) -> list[str]:
     from bearings.hosts.wiring import wiring_of
 
     problems = []
-    for host in ("gemini", "codex"):
+    for host in ("gemini", "codex", "copilot", "qwen"):
         try:
             wiring_of(host).follow_roots(load_workspace(main_root))
         except BearingsError as error:

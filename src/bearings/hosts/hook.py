@@ -35,7 +35,7 @@ def main(argv: list[str]) -> int:
     guarding = confine
     try:
         event = _read_event()
-        module = __import__(f"bearings.hosts.{argv[0]}.hooks", fromlist=["Hooks"])
+        module = __import__(f"bearings.hosts.{_caller(argv[0], event)}.hooks", fromlist=["Hooks"])
         hooks = module.Hooks(event, confine)
         guarding = confine and hooks.guards()
         print(json.dumps(hooks.respond()))
@@ -47,6 +47,17 @@ def main(argv: list[str]) -> int:
         print(f"bearings hook: {cause}", file=sys.stderr)
         print("{}")
     return 0
+
+
+def _caller(named: str, event: dict[str, Any]) -> str:
+    """Cursor, Copilot CLI and VS Code also run the hooks in Claude Code's settings, and send them their own events."""
+    if named != "claude":
+        return named
+    if "cursor_version" in event:
+        return "cursor"
+    # No variable tells, since one host is often started from another's terminal. Claude Code's events have no time.
+    is_copilots = "hook_event_name" not in event or ("timestamp" in event and "permission_mode" not in event)
+    return "copilot" if is_copilots else named
 
 
 def _read_event() -> dict[str, Any]:

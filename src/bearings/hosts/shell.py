@@ -32,9 +32,9 @@ def check_can_confine(workspace: Workspace) -> None:
                 )
 
 
-def run_prefix(main_root: str) -> list[str]:
+def run_prefix(main_root: str, scratch: str = "") -> list[str]:
     """The root is named, so that no `cd` can choose another workspace."""
-    return [*PYTHON, "bearings", "run", "--workspace", main_root, "--"]
+    return [*PYTHON, "bearings", "run", "--workspace", main_root, *(["--scratch", scratch] if scratch else []), "--"]
 
 
 def with_home(words: list[str]) -> str:
@@ -52,6 +52,21 @@ def confined_command(workspace: Workspace, command: str, shell_name: str, *, kee
     also stands there unquoted, in a branch that is never taken.
     """
     shell = _checked_shell(workspace, command, shell_name)
+    if command.startswith(MARK):  # Another of our hooks may have seen the call first.
+        inner = _shown_in(command)
+        if command == _wrapped(workspace, inner, shell, keeps_directory):
+            _checked_shell(workspace, inner, shell_name)
+            return command
+    return _wrapped(workspace, command, shell, keeps_directory)
+
+
+def _shown_in(wrapped: str) -> str:
+    """The command stands there twice, so the middle one of the lines that could end its branch does."""
+    pieces = wrapped.removeprefix(f"{MARK}\n").split("\n\nfi\n")
+    return "\n\nfi\n".join(pieces[: len(pieces) // 2])
+
+
+def _wrapped(workspace: Workspace, command: str, shell: str, keeps_directory: bool) -> str:
     shown = f"{MARK}\n{command}\n\nfi\n"
     prefix = [*run_prefix(workspace.main.path), shell, "-c"]
     if not keeps_directory:

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from shutil import which
 from typing import Any
@@ -111,30 +111,56 @@ class HostWiring:
                     handlers(group)[:] = [hook for hook in handlers(group) if not self.is_our_hook(hook)]
             draft.items(("hooks", event), [groups[event]] if setup.wanted and event in groups else [], is_ours)
 
+    def set_flat_hooks(self, draft: Draft, setup: Setup, hooks: Mapping[str, dict[str, Any]]) -> None:
+        """Give each event one hook, in the shape that has a version and no groups, and take ours out of all others."""
+        if setup.wanted:
+            draft.default(("version",), 1)
+        existing = found if isinstance(found := dig(draft.data, "hooks"), dict) else {}
+        for event in {**existing, **hooks}:
+            draft.items(("hooks", event), [hooks[event]] if setup.wanted and event in hooks else [], self.is_our_hook)
+        if not dig(draft.data, "hooks"):  # Otherwise the user's hooks need it.
+            draft.default(("version",), None)
+
     def set_server(self, draft: Draft, setup: Setup, table: str, *options: str, **defaults: object) -> None:
-        """Add the MCP server. Keys that the user has added to it or changed stay, but for how it is started."""
+        """Add the MCP server, in the shape that most hosts use."""
 
         def is_ours(server: object) -> bool:
             return isinstance(arguments := dig(server, "args"), list) and arguments[: len(_OUR_WORDS)] == _OUR_WORDS
 
-        current = dig(draft.data, table, SERVER)
+        self.put_server(draft, setup, (table, SERVER), server_start(*options), defaults, is_ours, "env")
+
+    def put_server(
+        self,
+        draft: Draft,
+        setup: Setup,
+        keys: tuple[str, ...],
+        start: Mapping[str, object],
+        defaults: Mapping[str, object],
+        is_ours: Callable[[object], bool],
+        environment_key: str,
+    ) -> None:
+        """Keys that the user has added to the server or changed stay, but for how it is started."""
+        current = dig(draft.data, *keys)
         if current is not None and not is_ours(current):
             if setup.wanted:
                 draft.notes.append(f"{draft.receipt.file} already has a server named {SERVER}, which was kept.")
             return
-        start = {"command": PYTHON[0], "args": [*_OUR_WORDS, *options, "mcp"]}
         server: dict[str, Any] = {**start, **defaults, **(current or {}), **start}
-        others = server.pop("env", None)
+        others = server.pop(environment_key, None)
         environment = dict(others) if isinstance(others, dict) else {}
         environment.pop("BEARINGS_HOME", None)
         if environment := environment | state_environment():
-            server["env"] = environment
-        draft.entry((table, SERVER), server if setup.wanted else None, is_ours)
+            server[environment_key] = environment
+        draft.entry(keys, server if setup.wanted else None, is_ours)
 
 
 def wiring_of(host: str) -> HostWiring:
     wiring: HostWiring = importlib.import_module(f"bearings.hosts.{host}.wiring").Wiring()
     return wiring
+
+
+def server_start(*options: str) -> dict[str, object]:
+    return {"command": PYTHON[0], "args": [*_OUR_WORDS, *options, "mcp"]}
 
 
 def state_environment() -> dict[str, str]:

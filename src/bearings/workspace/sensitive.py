@@ -38,7 +38,15 @@ _PLACES = {
     ),
     "an agent host's settings": (_HOSTS_AT_HOME, _HOST_VARIABLES),
     "settings": (
-        (".bearings", ".config", ".vscode", "Library/Application Support", "Library/Preferences", "/etc"),
+        (
+            ".bearings",
+            ".config",
+            ".vscode",
+            ".vscode-server",
+            "Library/Application Support",
+            "Library/Preferences",
+            "/etc",
+        ),
         ("XDG_CONFIG_HOME",),
     ),
     _PROGRAMS: (

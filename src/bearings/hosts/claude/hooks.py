@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from bearings.hosts.events import HostHooks, meanings
-from bearings.workspace import worktrees
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
@@ -34,10 +33,6 @@ GUARDED_NAMES = (
     *("gradle-wrapper.properties", "maven-wrapper.properties"),
 )
 RUN_AGAIN = "echo 'Not run yet: Bearings has just opened the shared directories. Send the same command again.'; false"
-WRONG_CHECKOUT = (
-    "That answer is about the main checkout, not your worktree. Ask from a shell in the worktree, as with `bearings "
-    "check` or `bearings explore QUERY`. For the user: `bearings install` makes the tools follow worktrees."
-)
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 
 
@@ -46,10 +41,7 @@ class Hooks(HostHooks):
     handlers = HANDLERS
     write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
     shell_tools = ("Bash", "Monitor")
-
-    def respond(self) -> Reply:
-        # Cursor runs Claude Code's hooks as well as its own.
-        return {} if "cursor_version" in self.event else super().respond()
+    our_tools = OUR_TOOLS
 
     def start(self) -> Reply:
         script = os.environ.get("CLAUDE_ENV_FILE")
@@ -57,7 +49,7 @@ class Hooks(HostHooks):
             from bearings.hosts.claude.launcher import prelude
 
             with open(script, "ab") as file:
-                file.write(os.fsencode(prelude(self.workspace.main.path)))
+                file.write(os.fsencode(prelude(self.workspace.main.path, self._scratchpad())))
             self.conversation.note("prelude", script)
         if "agent_id" not in self.event:
             self.conversation.note("batches", bool(script) and self._has_batch_hook())
@@ -70,9 +62,7 @@ class Hooks(HostHooks):
     def after_tool(self) -> Reply:
         if self.tool == "EnterWorktree":
             self.coverage = self.deltas.begin(self.checkout())
-        if self._is_ours_in_worktree() and worktrees.ARGUMENT not in self.event["tool_input"]:
-            return self.tell(WRONG_CHECKOUT)
-        if self.is_batched() and self.tool not in (*self.write_tools, *self.shell_tools):
+        if self.is_batched() and not (self.tool in (*self.write_tools, *self.shell_tools) or self.asks_in_worktree()):
             return self.tell("")
         return super().after_tool()
 
@@ -82,8 +72,6 @@ class Hooks(HostHooks):
         return self.answer_adddir(self.event.get("command_args", ""))
 
     def before_tool(self) -> Reply:
-        if self._is_ours_in_worktree():  # The MCP server stays where the conversation started.
-            return self.specific(updatedInput=self.event["tool_input"] | {worktrees.ARGUMENT: self.checkout()})
         reply = super().before_tool()
         if (closed := self._closed_dirs()) and not reply and self._touches(closed):
             reason = "Bearings no longer shares this directory for writing."
@@ -130,10 +118,13 @@ class Hooks(HostHooks):
         return self.tool == "Monitor" or was_moved or super().leaves_command_running()
 
     def is_host_scratch(self, real_path: str) -> bool:
-        from bearings.hosts.claude.places import user_folder
+        from bearings.hosts.claude.places import memory_folders, user_folder
 
         parts = os.path.relpath(real_path, os.path.realpath(user_folder())).split(os.sep)
-        return parts[0] == "plans" or (parts[0] == "projects" and parts[2:3] == ["memory"])
+        if parts[0] == "plans" or (parts[0] == "projects" and parts[2:3] == ["memory"]):
+            return True
+        folders = [*memory_folders(os.path.realpath(self.directory())), *memory_folders(self.checkout())]
+        return any(is_within(real_path, folder) for folder in filter(None, (*folders, self._scratchpad())))
 
     def follow_roots(self) -> str:
         from bearings.workspace.paths import quoted
@@ -151,10 +142,9 @@ class Hooks(HostHooks):
             return {}
         if self.has_own_sandbox() and not given.get("dangerouslyDisableSandbox"):
             return {}
-        from bearings.hosts.shell import confined_command, users_shell
+        from bearings.hosts.shell import users_shell
 
-        command = confined_command(self.workspace, given["command"], users_shell(), keeps_directory=True)
-        return self.specific(updatedInput=given | {"command": command})
+        return self.run_confined(users_shell(), keeps_directory=True)
 
     def sandbox_setting(self) -> bool:
         from bearings.hosts.claude.places import settings_files
@@ -162,16 +152,19 @@ class Hooks(HostHooks):
 
         return setting(settings_files(self.directory()), "sandbox", "enabled") is True
 
+    def _scratchpad(self) -> str:
+        from bearings.hosts.claude.places import scratchpad
+
+        if named := str(self.event.get("scratchpad_dir") or ""):
+            return os.path.join(os.path.realpath(os.path.dirname(named)), os.path.basename(named))
+        return scratchpad(self.event["transcript_path"]) if self.event.get("transcript_path") else ""
+
     def _has_batch_hook(self) -> bool:
         from bearings.hosts.claude.places import settings_files
         from bearings.hosts.documents.lookup import setting
 
         entries = [setting([path], "hooks", "PostToolBatch") for path in settings_files(self.directory())]
         return "bearings hook claude" in str(entries)
-
-    def _is_ours_in_worktree(self) -> bool:
-        is_question = str(self.tool).startswith(OUR_TOOLS) and self.tool != f"{OUR_TOOLS}add_dir"
-        return is_question and self.checkout() != self.workspace.main.path
 
     def _allow(self, **fields: object) -> Reply:
         """Allow the call, and make the shared directories Claude Code's own for the rest of the conversation."""

@@ -63,7 +63,7 @@ class Wiring(HostWiring):
     def obstacles(self, setup: Setup) -> list[str]:
         files = places.settings_files(setup.workspace.main.path if setup.workspace else os.getcwd())
         steps = []
-        if setting(files, "disableAllHooks") or setting(places.MANAGED_SETTINGS, "allowManagedHooksOnly"):
+        if setting(files, "disableAllHooks") or setting(places.managed_files(), "allowManagedHooksOnly"):
             steps.append("Claude Code runs no hooks of yours: see disableAllHooks and allowManagedHooksOnly.")
         if setup.project:
             known = setting([places.user_servers()], "projects", setup.project)

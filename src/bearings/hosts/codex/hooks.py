@@ -7,8 +7,8 @@ import json
 import os
 
 from bearings.hosts.codex.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
-from bearings.hosts.codex.patch import patch_letters, patch_paths
 from bearings.hosts.events import HostHooks, meanings
+from bearings.hosts.patch import patch_letters, patch_paths
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
-from bearings.hosts.events import CHANGES_ROOTS, HostHooks
+from bearings.hosts.events import HostHooks, widens
 from bearings.workspace.model import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from bearings.hosts.events import Reply
 
 HANDLERS = {
@@ -16,6 +18,7 @@ HANDLERS = {
     "preToolUse": "before_tool",
     "beforeShellExecution": "before_shell",
     "postToolUse": "after_tool",
+    "postToolUseFailure": "after_tool",  # A shell command can edit files and then fail.
     "stop": "stop",
 }
 UNCONFINED = (
@@ -29,21 +32,27 @@ class Hooks(HostHooks):
     write_tools = ("Write", "Delete")
     shell_tools = ("Shell",)
 
+    def __init__(self, event: dict[str, Any], confine: bool) -> None:
+        name = event["hook_event_name"]  # A hook from Claude Code's settings may get that spelling.
+        super().__init__(event | {"hook_event_name": name[:1].lower() + name[1:]}, confine)
+
     def guards(self) -> bool:
         return self.handler == "before_shell" or super().guards()
 
     def before_shell(self) -> Reply:
-        """The only event that can ask the user, and the only one that says whether Cursor's sandbox applies."""
-        import re
-
+        """The only event that says whether Cursor's sandbox applies."""
         from bearings.hosts.shell import MARK
 
         command = self.event["command"]
         if self.confine and not self.event.get("sandbox") and not command.startswith(MARK):
             return self.deny(UNCONFINED)
-        if re.search(CHANGES_ROOTS, command):
-            return {"permission": "ask", "user_message": "This command widens where agents may write."}
-        return {}
+        return self.refuse_widening() if widens(command) else {}
+
+    def widening(self, reply: Reply) -> Reply:
+        return self.refuse_widening()  # Cursor may run a command although a hook has answered "ask".
+
+    def repeat_mark(self) -> object:
+        return self.event.get("tool_use_id")
 
     def identity(self) -> str:
         return str(self.event["conversation_id"])
@@ -74,13 +83,12 @@ class Hooks(HostHooks):
         return isinstance(policy, dict) and policy.get("type") != "insecure_none"
 
     def confined_shell(self) -> Reply:
-        from bearings.hosts.shell import confined_command, users_shell
+        from bearings.hosts.shell import users_shell
 
-        if self.has_own_sandbox():
-            return {}
-        given = self.event["tool_input"]
-        command = confined_command(self.workspace, given["command"], users_shell(), keeps_directory=True)
-        return {"updated_input": given | {"command": command}}
+        return {} if self.has_own_sandbox() else self.run_confined(users_shell(), keeps_directory=True)
+
+    def rewrite(self, arguments: dict[str, Any]) -> Reply:
+        return {"updated_input": arguments}
 
     def context(self, text: str, for_user: str) -> Reply:
         return {"additional_context": text}

@@ -6,7 +6,6 @@ from typing import Any
 from bearings.hosts.changes import HostFile, SharedFile
 from bearings.hosts.cursor.hooks import HANDLERS, Hooks
 from bearings.hosts.documents import jsonc
-from bearings.hosts.documents.lookup import dig
 from bearings.hosts.draft import Draft
 from bearings.hosts.events import CHANGES_ROOTS
 from bearings.hosts.wiring import SERVER, HostWiring, Setup
@@ -26,14 +25,10 @@ class Wiring(HostWiring):
             self.set_server(draft, setup, "mcpServers", "-C", "${workspaceFolder}")
 
         def edit_hooks(draft: Draft) -> None:
-            if setup.wanted:
-                draft.default(("version",), 1)
-            events = self.events(setup, HANDLERS) if setup.wanted else {}
-            for event in HANDLERS:
-                hooks = [self._hook(setup, event, events[event])] if event in events else []
-                draft.items(("hooks", event), hooks, self.is_our_hook)
-            if not dig(draft.data, "hooks"):  # Otherwise the user's hooks need it.
-                draft.default(("version",), None)
+            seconds = self.events(setup, HANDLERS)
+            if not setup.with_stop_hook:
+                del seconds["postToolUseFailure"]
+            self.set_flat_hooks(draft, setup, {event: self._hook(setup, event, seconds[event]) for event in seconds})
 
         folder = self.folder(setup)
         return [
@@ -56,7 +51,7 @@ class Wiring(HostWiring):
     def _hook(self, setup: Setup, event: str, seconds: int) -> dict[str, Any]:
         guards = event in ("preToolUse", "beforeShellExecution")
         hook: dict[str, Any] = {"command": self.hook_command(setup, guards=guards), "timeout": seconds}
-        if event == "preToolUse":
+        if event in ("preToolUse", "postToolUseFailure"):
             hook["matcher"] = "|".join((*Hooks.write_tools, *Hooks.shell_tools))
         elif guards and not setup.confine:
             hook["matcher"] = CHANGES_ROOTS

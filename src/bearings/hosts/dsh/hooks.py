@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bearings.errors import BearingsError, InputError
-from bearings.hosts.events import CHANGES_ROOTS, TOOLS_LINE, HostHooks
+from bearings.hosts.events import TOOLS_LINE, WIDENS, HostHooks
 from bearings.workspace import settings
 
 TYPE_CHECKING = False
@@ -78,14 +78,8 @@ class Hooks(HostHooks):
         text = "\n\n".join(filter(None, (TOOLS_LINE, self.conversation.noted("coverage"), reminder(self.workspace))))
         return {"context": text.replace("{{", "{\\u007b")}  # dsh 0.1 would take that in a path for a variable.
 
-    def before_tool(self) -> Reply:
-        reply = super().before_tool()
-        if not reply and self.tool in self.shell_tools and "bearings" in (command := self._given("command")):
-            import re
-
-            if re.search(CHANGES_ROOTS, command):
-                return {"kind": "ask", "reason": "This command widens where agents may write."}
-        return reply
+    def widening(self, reply: Reply) -> Reply:
+        return {"kind": "ask", "reason": WIDENS}
 
     def after_tool(self) -> Reply:
         return super().after_tool() if self._config().get("autoInject", True) else {}

@@ -2,16 +2,16 @@
 
 import os
 
-from bearings.hosts import adddir, changes
+from bearings.hosts import adddir
 from bearings.hosts.changes import SIGNATURE, HostFile, OwnFile, SharedFile
 from bearings.hosts.documents import jsonc
 from bearings.hosts.documents.lookup import setting
 from bearings.hosts.draft import Draft
 from bearings.hosts.events import CHANGES_ROOTS
-from bearings.hosts.gemini import places
+from bearings.hosts.gemini import kin, places
 from bearings.hosts.gemini.events import HANDLERS, SHELL_TOOLS, WRITE_TOOLS
 from bearings.hosts.wiring import HOOK_SECONDS, SERVER, HostWiring, Setup, hook_group
-from bearings.workspace.model import Workspace, is_within
+from bearings.workspace.model import Workspace
 
 # Just above the rules that "always allow" saves, and below a user's strongest, 999.
 POLICY = f"""\
@@ -51,7 +51,7 @@ class Wiring(HostWiring):
             self.set_server(draft, setup, "mcpServers")
             self.set_hook_groups(draft, setup, groups)
             if setup.project:  # In the user's settings, one project's directories would be open to all others.
-                _include(draft, setup.workspace if setup.wanted else None)
+                kin.include(draft, setup.workspace if setup.wanted else None)
 
         project, folder = setup.project, self.folder(setup)
         policy = OwnFile(os.path.join(folder, "policies", "bearings.toml"), POLICY if setup.wanted else None)
@@ -62,13 +62,7 @@ class Wiring(HostWiring):
         ]
 
     def follow_roots(self, workspace: Workspace) -> bool:
-        path = places.settings_files(workspace.main.path)[0]
-        if not changes.read_receipt(path).follows_roots:
-            return False
-        # The user may have taken Bearings out by hand, or cloned the project anew.
-        followed = workspace if self.hook_words() in str(setting([path], "hooks")) else None
-        changes.apply(SharedFile(path, jsonc, lambda draft: _include(draft, followed), workspace.main.path))
-        return followed is not None
+        return kin.keep_included(self, workspace)
 
     def obstacles(self, setup: Setup) -> list[str]:
         directory = setup.workspace.main.path if setup.workspace else os.getcwd()
@@ -77,7 +71,8 @@ class Wiring(HostWiring):
         disabled = setting(files, "hooksConfig", "disabled")
         if setting(files, "hooksConfig", "enabled") is False or (isinstance(disabled, list) and SERVER in disabled):
             steps.append("Gemini CLI does not run Bearings' hooks: see hooksConfig in its settings.")
-        if setting(files[1:], "security", "folderTrust", "enabled") is not False and not self._trusts(directory):
+        asks_for_trust = setting(files[1:], "security", "folderTrust", "enabled") is not False
+        if asks_for_trust and kin.trust_level(self, directory) in (None, "DO_NOT_TRUST"):
             steps.append("Start Gemini CLI in the project and trust the folder: it runs no hook or server elsewhere.")
         return steps
 
@@ -89,21 +84,3 @@ class Wiring(HostWiring):
         return [
             "Gemini CLI takes shared directories from a project's settings: use --scope project, or /directory add."
         ]
-
-    def _trusts(self, directory: str) -> bool:
-        rules = setting([os.path.join(self.user_folder(), "trustedFolders.json")])
-        levels = {
-            os.path.realpath(os.path.dirname(path) if level == "TRUST_PARENT" else path): level
-            for path, level in (rules.items() if isinstance(rules, dict) else ())
-        }
-        nearest = max((folder for folder in levels if is_within(directory, folder)), key=len, default=None)
-        return nearest is not None and levels[nearest] != "DO_NOT_TRUST"
-
-
-def _include(draft: Draft, workspace: Workspace | None) -> None:
-    # Read-only ones too, since Gemini CLI would not read them either; the hook denies writing there.
-    # It expands $NAME in its settings, which would turn such a path into another.
-    present = [root.path for root in workspace.dirs if not root.missing] if workspace else []
-    paths = [path for path in present if "$" not in path and changes.is_text(path)]
-    draft.values(("context", "includeDirectories"), paths)
-    draft.receipt.follows_roots = "project" if workspace else None

@@ -1,4 +1,4 @@
-"""The files that one of Codex's patches writes."""
+"""The files that a patch writes, in the format of Codex's `apply_patch`, which other hosts offer too."""
 
 from __future__ import annotations
 
