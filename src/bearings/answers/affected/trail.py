@@ -40,7 +40,6 @@ Goal = tuple[str, int, str]
 class Trail:
     def __init__(self) -> None:
         self.hits: dict[str, Hit] = {}
-        self.visited = 0
         self._best: dict[Goal, Way] = {}
         self._waiting: list[tuple[Way, Goal]] = []
 
@@ -59,6 +58,5 @@ class Trail:
         while self._waiting:
             way, goal = heapq.heappop(self._waiting)
             if self._best[goal] is way:
-                self.visited += 1
                 return goal, way
         return None

@@ -11,13 +11,14 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from bearings.answers.affected import unseen
 from bearings.answers.affected.places import Places
 from bearings.answers.affected.routes import Route
 from bearings.answers.affected.trail import LIKELY, POSSIBLE, Trail, Way
 from bearings.answers.use_links import is_test_file
-from bearings.answers.uses import MENTION, Use, enclosing, unresolved_kind, uses_of
+from bearings.answers.uses import MENTION, Use, enclosing, unresolved_kind
 from bearings.facts import kinds
 from bearings.index.view import View
 from bearings.records import Symbol
@@ -26,8 +27,9 @@ from bearings.store.arrays import Array
 from bearings.store.edge_segment import PLACE, SOURCE, TARGET, files_of, kinds_of, lines_of
 from bearings.store.traversal import dispatched_calls
 
-MAX_VISITED = 20_000  # Symbols, in a few seconds. What reaches more needs the whole suite.
-MAX_SEARCHES = 300  # Of the text, for the names of symbols past the changed ones.
+MAX_VISITED = 5000  # Symbols besides tests, in a few seconds. What reaches more needs the whole suite.
+MAX_SEARCHES = 40  # Of the text, for the names of the nearest symbols past the changed ones,
+MAX_SEARCHES_WHEN_LOST = 200  # and for those that nothing else leads on from.
 MAX_FILES_WITH_NAME = 150  # A name that more files hold says nothing about any of them.
 MAX_DECORATOR_LINES = 40
 FEW_NAMESAKES = 3
@@ -40,7 +42,7 @@ _QUOTED_WORD = re.compile(r"""["']([A-Za-z][\w:.-]{2,60})["']""")
 _DISTINCTIVE = re.compile(r"[a-zA-Z0-9]_[a-zA-Z0-9]|[a-z0-9][A-Z]|\w{12}")
 _IMPORT = re.compile(r"\s*(from\s|import\s|(pub\s+)?use\s|export\s*(type\s*)?[{*]|#\s*include|using\s|__all__)")
 _MACRO_CALL = re.compile(r"(\w!|\b[A-Z_]{3,})\s*[({\[]")
-_ADMIN = re.compile(r"(admin|site)\.register\(")  # Django runs such a class for the URLs of its admin site.
+_ADMIN = re.compile(r"(admin|site)\w*\.register\(")  # Django runs such a class for the URLs of its admin site.
 _LISTENING = re.compile(r"\.(connect|subscribe|on|listen|add_?[lL]istener)\(")
 _BINDING = re.compile(r"(\S+) = \1\.bind\(")
 # On an unknown receiver these are nearly always the methods of a string or a collection.
@@ -66,7 +68,7 @@ class Walk:
         self.met_dispatch = False
         self._view, self._graph, self._places = view, view.graph, places
         self._by_class = by_class
-        self._searches = 0
+        self._visited = self._searches = 0
         self._followed: set[tuple[str, object]] = set()
 
     def start_at_symbol(self, symbol: Symbol, way: Way) -> None:
@@ -86,7 +88,7 @@ class Walk:
 
     def run(self) -> None:
         while following := self.trail.next():
-            if self.trail.visited > MAX_VISITED:
+            if self._visited > MAX_VISITED:
                 self.is_cut = True
                 break
             (task, id_, path), way = following
@@ -105,6 +107,9 @@ class Walk:
             return
         if way.steps and symbol.kind in ("alias", "interface") and symbol.language == "typescript":
             return  # It runs nothing.
+        self._visited += 1
+        if symbol.kind == "field" and "= property(" in symbol.signature:
+            symbol = replace(symbol, kind="property")
         name = graph.short_name(symbol.id)
         edges = graph.edges.at_any(TARGET, graph.aliases.spellings(np.array([symbol.id])))
         edges = edges[~np.isin(kinds_of(edges), _NOT_FOLLOWED) & (edges[:, SOURCE] != symbol.id)]
@@ -231,6 +236,8 @@ class Walk:
                 self._setting(path, line, way)
         if kind in _RUNNING and not way.doubt and unseen.runs_on_loading(places, source, path, line):
             self.trail.add((_LOADING, 0, path), way.then(POSSIBLE, f"the loading of {path}"))
+        if source.kind == "class" and "= property(" in places.line(path, line):
+            source = self._graph.symbol(enclosing(self._graph, path, [line])[0]) or source
         if source.kind in ("file", "namespace", "module"):
             self._outside_symbols(source, path, line, way)
         else:
@@ -365,12 +372,13 @@ class Walk:
         if not (is_distinctive or is_attribute or is_lost or not way.steps) or symbol.kind == "constructor":
             return False
         if way.steps:
-            self._searches += 1
-            if self._searches > MAX_SEARCHES or len(self._places.holding(name)) > MAX_FILES_WITH_NAME:
+            most = MAX_SEARCHES_WHEN_LOST if is_lost else MAX_SEARCHES
+            if self._searches >= most or len(self._places.holding(name)) > MAX_FILES_WITH_NAME:
                 return False
+            self._searches += 1
         found = False
-        for use in uses_of(self._view, symbol).found:
-            if use.kind != MENTION or (symbol.is_test and not (is_test_file(use.path) or use.path == symbol.path)):
+        for use in self._places.mentions(symbol):
+            if symbol.is_test and not (is_test_file(use.path) or use.path == symbol.path):
                 continue
             text = self._places.line(use.path, use.line)
             if use.is_prose:
