@@ -48,12 +48,12 @@ async def call(client, tool, *, fails=False, **arguments):
 
 async def test_a_standing_note_is_told_once_for_a_connection(tmp_path):
     (tmp_path / "shapes.py").write_text("def area_of_circle(): ...\n")
-    (tmp_path / "shapes.go").write_text("package shapes\n")
+    (tmp_path / "shapes.zig").write_text("const sides = 3;\n")
     for _ in range(2):
         async with connect(tmp_path) as client:
-            assert "1 .go" in await call(client, "explore_codebase", query="circle area")
-            assert "1 .go" not in await call(client, "explore_codebase", query="circle area")
-            assert "1 .go" in await call(client, "explore_codebase", query="zebra stripes")
+            assert "1 .zig" in await call(client, "explore_codebase", query="circle area")
+            assert "1 .zig" not in await call(client, "explore_codebase", query="circle area")
+            assert "1 .zig" in await call(client, "explore_codebase", query="zebra stripes")
             assert "not in a git repository" in await call(client, "trace_changes", fails=True)
 
 
