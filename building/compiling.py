@@ -7,8 +7,11 @@ Copies the package to FOLDER/bearings and compiles it there: all of it, or the c
 import filecmp
 import os
 import re
+import shlex
 import shutil
+import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent / "src" / "bearings"
@@ -21,6 +24,8 @@ CORE = (
     "store/keys.py",
 )
 OPTIMISATION = "1"  # Keeps an install short. Most of the time is spent in Python's own library, whatever the level.
+GCC_OPTIONS = ["-w", "-fno-tree-pta", "-fno-tree-dominator-opts", "-fno-forward-propagate", "-fno-tree-fre", "-fno-dse"]
+"""On generated code these passes take a third of GCC's time, and leave its size within 1%."""
 _RECORD = re.compile(r"^class \w+\((msgspec\.)?Struct\b", re.MULTILINE)
 
 
@@ -36,6 +41,11 @@ def groups(package: Path, languages: list[str]) -> dict[str, list[Path]]:
 
 def _can_be_compiled(path: Path) -> bool:
     return path.name != "__init__.py" and not _RECORD.search(path.read_text(encoding="utf-8"))
+
+
+def _is_gcc() -> bool:
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
+    return bool(compiler) and b"Free Software" in subprocess.run([*compiler, "--version"], capture_output=True).stdout
 
 
 def copy_source(target: Path) -> None:
@@ -64,6 +74,9 @@ def build(folder: Path, languages: list[str]) -> None:
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     sources = [path for paths, _ in libraries for path in paths]
     extensions = mypycify([*options, *sources], opt_level=OPTIMISATION, debug_level="0", separate=libraries)
+    if _is_gcc():
+        for extension in extensions:
+            extension.extra_compile_args = [*extension.extra_compile_args, *GCC_OPTIONS]
     shutil.copy2(PACKAGE / exports.name, exports)
     distribution = Distribution({"ext_modules": extensions, "packages": []})
     command = distribution.get_command_obj("build_ext")
