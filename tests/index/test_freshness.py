@@ -131,7 +131,7 @@ def test_a_lesser_match_that_keeps_moving_does_not_hold_up_the_best_one(project,
         return read_text(path)
 
     monkeypatch.setattr(views, "read_text", moved_first)
-    text, found = QUESTIONS["explore"](view, {"query": "parse"})
+    text, found = QUESTIONS["explore"](view, {"query": "parsing"})
     assert [excerpt.path for excerpt in found.excerpts] == ["a.cc"]
     assert "parse_more" in text and "their files are being changed" in text
 
