@@ -231,3 +231,16 @@ def test_overloads_are_not_each_compared_with_each_call(tmp_path, monkeypatch, d
     assert [row["target"]["line"] for row in calls] == [row["line"] for row in calls]
     assert len(calls) == 200
     assert len(compared) <= 200 * 10
+
+
+def test_a_definition_is_not_that_of_an_overload_with_a_const_pointee(tmp_path):
+    rows = check(
+        tmp_path,
+        """
+--- a.h
+void print(const char* text);                // #const
+inline void print(char* text) {}
+inline void use(const char* text) { print(text); } // @calls print#const
+""",
+    )
+    assert [row["line"] for row in rows if row.get("name") == "print"] == [1, 2]

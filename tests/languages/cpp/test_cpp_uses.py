@@ -63,7 +63,7 @@ def test_enumerators_and_macros(tmp_path):
         tmp_path,
         """
 --- limits.h
-#define DEPTH 4
+#define DEPTH 4                              // #main
 #define TWICE (DEPTH * 2)                    // @reads DEPTH#main
 enum Colour { RED = DEPTH, GREEN };          // @reads DEPTH#main
 --- other/limits.h
@@ -85,7 +85,7 @@ constexpr int bit(int n) { return 1 << n; }
 enum Flags { First = bit(0) };               // @calls bit
 Mode mode = Mode::Read;                      // @reads Mode::Read @uses_type Mode
 int loose = Plain::Loose;                    // @reads Loose
-""".replace("#define DEPTH 4", "#define DEPTH 4 // #main"),
+""",
     )
 
 

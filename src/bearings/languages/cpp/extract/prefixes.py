@@ -193,14 +193,13 @@ def _lambda(reader: Reader, captures: int) -> tuple[int, Expr]:
         if token == "->" and not arrow:
             arrow = i
         i = cursor.skip(i)
-    mark, outer = reader.locals.enter(), reader.returned
-    reader.returned = None
+    mark, outer = reader.locals.enter(), reader.swap_returned(None)
     _captures(reader, captures)
     if opener:
         statements.parameters(reader, opener, True)
     statements.block(reader, i)
-    result = types.type_at(reader, arrow + 1)[1] if arrow else reader.returned
-    reader.returned = outer
+    returned = reader.swap_returned(outer)
+    result = types.type_at(reader, arrow + 1)[1] if arrow else returned
     reader.locals.leave(mark)
     return reader.closers[i] + 1, unary(operations.LAMBDA, result)
 

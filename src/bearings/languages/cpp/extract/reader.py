@@ -177,6 +177,11 @@ class Reader:
     def begin_body(self, source: int) -> None:
         self.source, self.locals, self.returned = source, ScopeStack(-1), None
 
+    def swap_returned(self, returned: Expr) -> Expr:
+        """Compiled code that assigned None to the attribute itself would take it to stay None."""
+        former, self.returned = self.returned, returned
+        return former
+
     def restore(self, context: Context) -> None:
         self.enter(context.scope)
         self.source, self.locals, self.types = context.source, context.locals, context.types

@@ -131,6 +131,7 @@ def _matching(
             is_template = " template<" in spelling
             found = [entry for entry in found if entry.kind != "function" or bool(entry.generics) == is_template]
             found = [entry for entry in found if same_types(rules.parameter_types(entry), types)]
+            found = [entry for entry in found if not _differ_in_const(rules.parameter_types(entry), types)]
             found = [entry for entry in found if _same_marks(rules.parameter_types(entry), types)] or found
     return includes.closest(rules.table, path, found)[0] if found else None
 
@@ -146,6 +147,16 @@ def _is_qualified(scope: str) -> bool:
 
 def _declares(entry: Entry, kind: str) -> bool:
     return entry.kind == kind and not entry.flags & keys.DEFINITION
+
+
+def _differ_in_const(declared: tuple[Value, ...], defined: tuple[Value, ...]) -> bool:
+    """`f(char*)` is another function than `f(const char*)`."""
+    for first, second in zip(declared, defined, strict=False):
+        if type(first) is Instance and type(second) is Instance and first.type == POINTER and second.type == POINTER:
+            one, other = first.arguments[0], second.arguments[0]
+            if type(one) is Instance and type(other) is Instance and (one.marks ^ other.marks) & CONST:
+                return True
+    return False
 
 
 def _same_marks(declared: tuple[Value, ...], defined: tuple[Value, ...]) -> bool:
