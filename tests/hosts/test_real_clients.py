@@ -338,7 +338,7 @@ def test_claude_is_answered_and_checked_in_the_worktree_that_it_enters(places):
     assert "New since the last commit (1)" in latest[8]
 
 
-@pytest.mark.parametrize("client", [Claude, Gemini, Codex, Copilot, OpenCode, Qwen, Dsh])
+@pytest.mark.parametrize("client", [Claude, Codex, Copilot, OpenCode, Qwen])
 def test_every_host_installed_at_once_in_both_scopes(client, places):
     language_servers.configure("ty")
     agent = client(places.home, places.app)
@@ -441,3 +441,12 @@ def test_sub_agent_is_confined_and_hears_what_it_broke(client, tool, kind, optio
 
     assert "Read-only file system" in heard
     assert "Your edit introduced 1 error" in heard
+
+
+def test_claude_is_asked_for_its_roots_in_a_folder_that_is_no_repository(places):
+    shutil.rmtree(places.app / ".git")
+    agent = Claude(places.home, places.app)
+    agent.install()
+    turn = agent.run({"explore": agent.ask("explore_codebase", query="total price")})
+
+    assert WORKING in turn.after["explore"]

@@ -84,6 +84,8 @@ class Wiring(HostWiring):
             advice.append(f"In VS Code, trust the MCP server {SERVER} when it asks.")
         if setup.project:
             advice.append("Copilot CLI takes shared directories from your own settings: use --scope user, or /add-dir.")
+        if setup.confine:
+            advice.append("Copilot CLI asks about the paths in each confined command, unless given --allow-all-paths.")
         return advice
 
     def _user_hooks(self) -> str:
