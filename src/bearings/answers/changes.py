@@ -32,7 +32,7 @@ MAX_LINE_SHOWN = 120
 _DEPENDING = Route(
     True,
     (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES, kinds.INHERITS, kinds.OVERRIDES, kinds.READS,
-     kinds.WRITES, kinds.USES_TYPE),
+     kinds.WRITES, kinds.USES_TYPE, kinds.MAY_INHERIT),
     dispatch=True,
 )  # fmt: skip
 _IMPORT = re.compile(r"\s*(from\s|import\s|(pub\s+)?use\s|#\s*include|using\s|(\w+( as \w+)?,?\s*)+$|\} from)")
@@ -56,6 +56,7 @@ def changes(view: View, base: str | None = None) -> Changes:
     commands, unknown = commands_for(view, [test.path for test in selection.tests])
     if commands and unknown:
         notes.append(f"The commands leave out {counted(len(unknown), 'test file')} with no plain runner.")
+    notes += gaps.tier_notes(each.symbol for each in found.found)
     living = [each.symbol for each in found.found if each.change != REMOVED and each.symbol.kind != "file"]
     dependents, total_dependents = _dependents(view, living)
     return Changes(

@@ -31,6 +31,7 @@ def explore(view: View, query: str, path: str | None = None, budget: int | None 
     notes = matching.notes + gaps.gap_notes(view)
     if best:
         notes += [f"{wording.name_of(best[0])}: {note}" for note in gaps.symbol_notes(view, best[0])]
+        notes += [] if gaps.tier_notes(best[:1]) else gaps.tier_notes(best)
     elif not matching.is_report and (similar := lookup.symbols_of(graph, names.suggest(graph, query))):
         notes.append(f"Similar names: {', '.join(wording.name_of(symbol) for symbol in similar)}.")
     if not fill and best and _is_clear(matching, best[0]):

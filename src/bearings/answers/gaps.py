@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from bearings.answers.plurals import counted
 from bearings.facts.word_filter import words_of
 from bearings.index.view import View, unparsed_text
+from bearings.languages.tier import SYMBOL_TIER
 from bearings.records import Symbol
 
 MAX_SHOWN_PATHS = 2
@@ -62,10 +65,28 @@ def text_gap_notes(view: View) -> list[str]:
     return notes + _absent_notes(view)
 
 
+def tier_notes(symbols: Iterable[Symbol]) -> list[str]:
+    titles = sorted({SYMBOL_TIER[symbol.language].title for symbol in symbols if symbol.language in SYMBOL_TIER})
+    if not titles:
+        return []
+    return [f"Symbol tier ({', '.join(titles)}): calls and bases are matched by name alone, so none is certain."]
+
+
+def foreign_heir_notes(view: View, symbol: Symbol) -> list[str]:
+    """A Kotlin class may extend one of Java's, and no edge crosses languages."""
+    name = view.graph.short_name(symbol.id)
+    paths = []
+    for path in sorted(view.files_that_may_hold(words_of(name.encode()))):
+        header = view.graph.symbols.header(path)
+        if header and {header.language, symbol.language} == {"java", "kotlin"}:
+            paths.append(path)
+    return [f"`{name}` may stand in {_listed(paths)}; Java and Kotlin are not linked."] if paths else []
+
+
 def symbol_notes(view: View, symbol: Symbol) -> list[str]:
     """What a reader of one symbol could not tell from its record."""
     graph = view.graph
-    notes = []
+    notes = tier_notes([symbol])
     header = graph.symbols.header(symbol.path)
     if header and any(first <= symbol.end_line and symbol.line <= last for first, last in header.unparsed):
         notes.append(f"{symbol.path} is {unparsed_text(header)}, so this symbol's extent or calls may be incomplete.")

@@ -26,6 +26,7 @@ _ROLES = {
     kinds.WRITES: "write",
     kinds.USES_TYPE: "type",
     kinds.INHERITS: "type",
+    kinds.MAY_INHERIT: "type",
     kinds.IMPORTS: "import",
     kinds.IMPORTS_NAME: "import",
     kinds.OVERRIDES: "",

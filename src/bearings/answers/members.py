@@ -12,6 +12,7 @@ from bearings.answers.plurals import counted
 from bearings.errors import InputError
 from bearings.facts import kinds
 from bearings.index.view import View
+from bearings.languages.tier import SYMBOL_TIER
 from bearings.records import Link, Symbol, Trace
 from bearings.search.members import members
 from bearings.store.graph import MAX_PLACES_COMPARED, Graph, nearest
@@ -153,7 +154,9 @@ def _of_symbol(graph: Graph, symbol: Symbol) -> list[_Member]:
 
 
 def _on_bases(graph: Graph, symbol: Symbol) -> list[str]:
-    ids = [id_ for level in walk(graph, [symbol.id], Route(False, [kinds.INHERITS])) for id_ in level.ids.tolist()]
+    bases = Route(False, [kinds.INHERITS, kinds.MAY_INHERIT])
+    ids = [id_ for level in walk(graph, [symbol.id], bases) for id_ in level.ids.tolist()]
     names = [wording.name_of(base) for id_ in ids[:MAX_BASES_NAMED] if (base := graph.symbol(id_))]
     more = f" and {len(ids) - len(names)} more" if len(ids) > len(names) else ""
-    return [f"Not listed: what it inherits from {', '.join(names)}{more}."] if names else []
+    inherits = "may inherit" if symbol.language in SYMBOL_TIER else "inherits"
+    return [f"Not listed: what it {inherits} from {', '.join(names)}{more}."] if names else []

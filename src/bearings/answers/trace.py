@@ -35,7 +35,7 @@ MAX_LINE_SHOWN = 160
 
 _CALLS = (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.INSTANTIATES)
 _NAMINGS = (kinds.READS, kinds.WRITES, kinds.USES_TYPE)
-_FAMILY = (kinds.INHERITS, kinds.OVERRIDES)
+_FAMILY = (kinds.INHERITS, kinds.MAY_INHERIT, kinds.OVERRIDES)
 _ROUTES = {
     "callers": [Route(True, (*_CALLS, kinds.READS, kinds.WRITES, kinds.IMPORTS), dispatch=True)],
     "callees": [Route(False, (kinds.CALLS, kinds.MAY_CALL, kinds.REFERENCES, kinds.IMPORTS))],
@@ -122,7 +122,7 @@ def _gap_notes(view: View, found: Trace, symbol: Symbol) -> list[str]:
     if found.relation in ("uses", "callers", "impact"):
         return gaps.text_gap_notes(view)
     if found.relation == "hierarchy":
-        return gaps.gap_notes(view, naming=view.graph.short_name(symbol.id))
+        return gaps.gap_notes(view, naming=view.graph.short_name(symbol.id)) + gaps.foreign_heir_notes(view, symbol)
     if found.relation == "path":
         return [] if found.total else gaps.gap_notes(view)
     # A callee in a file that was not read shows as a call that could not be resolved.

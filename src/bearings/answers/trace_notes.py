@@ -10,6 +10,7 @@ from bearings.answers.affected.unseen import has_foreign_base, owner_of
 from bearings.answers.plurals import counted
 from bearings.answers.uses import Uses
 from bearings.facts import kinds
+from bearings.languages.tier import SYMBOL_TIER
 from bearings.records import Symbol, Trace
 from bearings.store.arrays import Array, distinct
 from bearings.store.edge_segment import SOURCE, TARGET, kinds_of
@@ -71,6 +72,8 @@ def has_unresolved_calls(found: Trace) -> bool:
 
 def on_hierarchy(graph: Graph, symbol: Symbol) -> list[str]:
     type_ = symbol if symbol.kind in kinds.TYPE_KINDS else owner_of(graph, symbol, graph.short_name(symbol.id))
+    if symbol.language in SYMBOL_TIER:
+        return ["Overrides, anonymous types and bases that go by another name are not shown; `uses` lists every line."]
     # A Rust type's traits and a Go type's interfaces are not in its signature.
     if type_ and (type_.language in ("rust", "go") or has_foreign_base(graph, type_)):
         return ["Bases outside the project, and those that could not be resolved, are not shown."]

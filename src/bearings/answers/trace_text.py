@@ -21,6 +21,7 @@ _LABELS = {
     "references": "used as a value",
     "instantiates": "constructs",
     "inherits": "inherits",
+    "may_inherit": "may inherit",
     "overrides": "overrides",
     "imports": "imports",
     "imports_name": "imports",
@@ -68,7 +69,9 @@ def link_line(graph: Graph, found: Trace, link: Link) -> str:
     remarks = [_LABELS[link.kind]] if link.kind in _LABELS and found.relation != "hierarchy" else []
     if found.relation == "uses" and link.kind == "calls":
         remarks.append("call")
-    if not link.certain and link.kind != "may_call" and link.role != "mention":
+    if found.relation == "hierarchy" and link.kind == "may_inherit":
+        remarks.append("by name")
+    if not link.certain and link.kind not in ("may_call", "may_inherit") and link.role != "mention":
         remarks.append("past a possible call")
     if link.through:
         remarks.append(f"through {link.through}")

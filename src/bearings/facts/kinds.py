@@ -58,6 +58,8 @@ READS: Final = 11
 WRITES: Final = 12
 USES_TYPE: Final = 13
 IMPORTS_NAME: Final = 14
+MAY_INHERIT: Final = 15
+"""To a type that only bears the name of a base. Linking makes it of an `INHERITS` site."""
 FIRST_USE: Final = READS
 """The kinds from here on are the uses of a name that run nothing."""
 KIND_MASK: Final = 31
@@ -76,6 +78,7 @@ EDGE_NAMES: Final = {
     REFERENCES: "references",
     INSTANTIATES: "instantiates",
     INHERITS: "inherits",
+    MAY_INHERIT: "may_inherit",
     OVERRIDES: "overrides",
     IMPORTS: "imports",
     READS: "reads",
@@ -86,6 +89,6 @@ EDGE_NAMES: Final = {
 USES: Final = frozenset({READS, WRITES, USES_TYPE, IMPORTS_NAME})
 BY_NAME: Final = frozenset({UNRESOLVED_MEMBER, UNRESOLVED_NAME, FOREIGN_MEMBER})
 """These lead to the stand-in of a name, and not to a symbol."""
-GUESSES: Final = BY_NAME | {MAY_CALL}
+GUESSES: Final = BY_NAME | {MAY_CALL, MAY_INHERIT}
 DISPATCHED: Final = frozenset({CALLS, MAY_CALL, REFERENCES, READS, WRITES})
 """These may reach an override of their target."""

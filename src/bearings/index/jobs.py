@@ -23,6 +23,7 @@ from bearings.index.macro_names import MacroNames
 from bearings.index.reading import UnreadableError, digest_of, read_text
 from bearings.languages.language import SkipFileError, SourceFile
 from bearings.languages.registry import LANGUAGES
+from bearings.search.cells import code_in_place
 from bearings.search.symbol_words import symbol_words
 from bearings.semantics.linker import Linker
 from bearings.semantics.lookups import Lookups
@@ -164,6 +165,8 @@ def _parse(job: Extract, text: bytes, digest: int, macros: Mapping[str, str], in
         return skipped(job, digest, str(reason))
     except (TooDeepError, RecursionError):
         facts.unparsed.append((facts.definitions[-1].line, line_count))
+    if job.dialect == "jupyter":  # In JSON, an escaped line break joins the word after it.
+        in_text = in_text | words_of(code_in_place(text))
     header = Header(job.path, job.language, job.dialect, digest, "", tuple(sorted(set(facts.unparsed))))
     survey, path_in_root = language.survey(text), job.absolute[job.root_length :]
     flags = flags_of_path(path_in_root)

@@ -16,7 +16,7 @@ from msgspec import Struct
 from bearings.errors import InputError
 from bearings.index.git.polled import Polled
 from bearings.index.git.repository import Repository, is_linked_worktree
-from bearings.index.reading import MEGABYTE, RECENT_NS, file_digest, too_large
+from bearings.index.reading import HARD_LIMIT, MEGABYTE, RECENT_NS, file_digest, too_large
 from bearings.index.scope import IGNORE_FILES, Scope, root_scope
 from bearings.index.settings import IndexSettings
 from bearings.languages.registry import DIALECTS, Recogniser
@@ -228,7 +228,8 @@ class Tree:
             return
         stamp = stamp_of(status)
         kind = kind or self._kind_by_content(path, name, status)
-        limit = self._settings.max_file_mb * MEGABYTE
+        is_notebook = kind is not None and kind[1] == "jupyter"  # Its size is that of outputs, which are not parsed.
+        limit = HARD_LIMIT if is_notebook else self._settings.max_file_mb * MEGABYTE
         if kind is None:
             self.secrets.add(path)
         elif kind != _NOT_SOURCE and status.st_size > limit:

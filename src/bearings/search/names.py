@@ -46,6 +46,8 @@ def find(graph: Graph, text: str, *, any_case: bool = False) -> list[int]:
         return _of_kinds(graph, find(graph, kind[1], any_case=any_case), {kind[2]})
     if "<" in text and (bare := _TYPE_ARGUMENTS.sub("", text)) != text:
         return find(graph, bare, any_case=any_case)
+    if (plain := text.replace("\\", "::").replace("::$", "::")) != text:  # As PHP writes them.
+        return find(graph, plain, any_case=any_case)
     if called := _CALLED.fullmatch(text):
         found_ids = _find_name(graph, called[1], any_case)
         found_ids = _of_kinds(graph, found_ids, kinds.FUNCTION_KINDS) or found_ids

@@ -9,6 +9,8 @@ import os
 import re
 from typing import NamedTuple
 
+from bearings.search import cells
+
 MAX_LINE_JUDGED = 2000  # Bytes. A longer line is generated, and counts as code.
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
@@ -25,7 +27,7 @@ def _suffixes(text: str) -> frozenset[str]:
 _PROSE = _suffixes(".md .markdown .rst .adoc .asciidoc .org .tex .po .pot .1 .3 .5 .7 .8 .man .texi .rdoc .txt")
 _PROSE_NAMES = _suffixes("readme changelog changes news license licence copying authors notice todo history")
 _BUILD_TEXTS = re.compile(r"cmakelists|requirements|constraints|meson_options|conanfile|compile_flags|templates?/")
-_SLASH_LANGUAGES = _suffixes("cpp rust typescript go java csharp kotlin swift")
+_SLASH_LANGUAGES = _suffixes("cpp rust typescript go java csharp kotlin swift php")
 _SLASH_SUFFIXES = _suffixes(".go .java .cs .kt .kts .swift .scala .dart .gradle .groovy .proto .jsonc .scss .zig .m")
 _HASH_SUFFIXES = _suffixes(".sh .bash .zsh .rb .pl .toml .yml .yaml .cmake .mk .cfg .conf .bzl .tcl .r makefile")
 
@@ -40,6 +42,15 @@ class Holding(NamedTuple):
 
 def lines_holding(text: bytes, word: bytes, path: str, language: str) -> list[Holding]:
     """`language` is empty for a file that is not indexed."""
+    found = _lines_holding(text, word, path, language)
+    if not path.lower().endswith(cells.SUFFIX) or language != "python":
+        return found
+    in_code = {held.line: held for held in _lines_holding(cells.code_in_place(text), word, path, language)}
+    outputs_and_prose = {held.line: Holding(held.line, 0) for held in found}
+    return sorted((outputs_and_prose | in_code).values())
+
+
+def _lines_holding(text: bytes, word: bytes, path: str, language: str) -> list[Holding]:
     comments = _Comments(text, path, language)
     found: list[Holding] = []
     line, counted_to = 1, 0

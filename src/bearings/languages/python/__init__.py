@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 
 class Python(Language):
     name = "python"
-    dialects: ClassVar = {".py": "python", ".pyi": "python", ".pyw": "python"}
+    dialects: ClassVar = {".py": "python", ".pyi": "python", ".pyw": "python", ".ipynb": "jupyter"}
 
     def extract(self, file: SourceFile, facts: Facts) -> None:
         if file.dialect == MANIFEST:
             from bearings.languages.python.extract.manifests import extract
+        elif file.dialect == "jupyter":
+            from bearings.languages.python.extract.notebooks import extract
         else:
             from bearings.languages.python.extract.files import extract
 

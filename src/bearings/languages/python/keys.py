@@ -49,8 +49,8 @@ BUILTINS: Final = frozenset(dir(builtins))
 
 
 def place_of(path: str) -> str:
-    if "." not in path.rpartition("/")[2]:
-        return path + "."  # A script with no extension, which no import can name.
+    if "." not in path.rpartition("/")[2] or path.lower().endswith(".ipynb"):
+        return path + "."  # A notebook, or a script with no extension, which no import can name.
     stem = path.rpartition(".")[0]
     folder, _, name = stem.rpartition("/")
     return folder if name == "__init__" else stem

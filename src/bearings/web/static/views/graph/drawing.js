@@ -16,7 +16,7 @@ export function focusBox(symbol) {
 
 export function linkBox(link, { show, onPoint }) {
   const { symbol, kind, certain, path, lines, through } = link
-  const place = kind === 'inherits' || kind === 'overrides' ? symbol : { path, line: lines[0] }
+  const place = ['inherits', 'may_inherit', 'overrides'].includes(kind) ? symbol : { path, line: lines[0] }
   const site = `${baseName(place.path)}:${place.line}${lines.length > 1 ? ` +${lines.length - 1}` : ''}`
   const tag = certain ? (through ? 'via base' : TAGS[kind]) : 'possible'
   const [enter, leave] = [() => onPoint(link), () => onPoint(null)]
