@@ -103,6 +103,20 @@ TYPESCRIPT = Language(
     comment="// A new comment.\n",
     addition="\nexport function newlyAdded(value: number): number {\n  return value;\n}\n",
 )
+GO = Language(
+    {
+        "rename function": Change(r"^func (?:\(.*?\) )?(?!Test|Benchmark|Fuzz)(?P<name>[A-Z]\w{3,})\("),
+        "rename field": Change(r"^\t(?P<name>[A-Z]\w{3,}) +[\w.*\[\]]+$"),
+        "rename type": Change(r"^type (?P<name>[A-Z]\w+)"),
+        "rename constant": Change(r"^(?:const|var) (?P<name>[A-Z]\w{2,})"),
+        "change signature": Change(
+            r"^(?P<head>func (?:\(.*?\) )?(?!Test|Benchmark|Fuzz)(?P<name>[A-Z]\w{3,})\()", r"\g<head>added rune, "
+        ),
+        "delete export": Change(r"^func (?!Test|Benchmark|Fuzz)(?P<name>[A-Z]\w+)\(", r"func hidden\g<name>("),
+    },
+    comment="// A new comment.\n",
+    addition="\nfunc newlyAdded(value int) int {\n\treturn value\n}\n",
+)
 RUST = Language(
     {
         "rename function": Change(r"^ *pub(?:\(\w+\))? fn (?P<name>\w{4,})"),
@@ -220,6 +234,20 @@ class Cargo:
         return found
 
 
+class GoTypes:
+    """Checks the whole module. `go vet` would stop at the first broken package, and pass over its importers."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.oracle, go = root, root.parent / "oracle", TOOLS / "go/bin/go"
+        variables = {"GOCACHE": str(root.parent / "go-build"), "GOPROXY": "off"}
+        _output([go, "build", "-o", self.oracle, Path(__file__).with_name("oracle_go.go")], root.parent, **variables)
+        self.goroot = _output([go, "env", "GOROOT"], root.parent).strip()
+
+    def errors(self, paths: list[str]) -> list[Error]:
+        printed = _output([self.oracle, "errors", self.root], self.root, GOROOT=self.goroot)
+        return [Error(*json.loads(line)) for line in printed.splitlines()]
+
+
 DATABASE = "compile_commands.json"
 _PLAIN_OUTPUT = ("-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics", "-fdiagnostics-show-note-include-stack")
 
@@ -289,6 +317,7 @@ SUBJECTS = {
     "cpp": Subject(C, "box2d", ("**/*.cpp", "**/*.h"), _CLANGD, Clang, prepare_box2d, compiles_cleanly=True),
     "python": Subject(PYTHON, "packaging", ("**/*.py",), _PYRIGHT, Pyright),
     "typescript": Subject(TYPESCRIPT, "tfjs-core", ("**/*.ts",), _TSC, Tsc, prepare_typescript),
+    "go": Subject(GO, "goldmark", ("**/*.go",), ("gopls", TOOLS / "go/bin/gopls"), GoTypes),
     "rust": Subject(RUST, "indexmap", ("src/**/*.rs",), _RUST_ANALYZER, Cargo, prepare_indexmap),
     "redis": Subject(C, "redis", ("src/*.[ch]",), _CLANGD, Clang, prepare_redis, compiles_cleanly=True),
 }

@@ -1,9 +1,10 @@
-// Write go/types' answer for every named call in a module, or for the uses of a sample of its symbols.
+// Write go/types' answer for every named call in a module, for the uses of a sample of its symbols, or its errors.
 // Dependencies need not be fetched: what passes through them is left unjudged.
 //
 // Usage: go run oracle_go.go calls ROOT | gzip > truth/NAME.jsonl.gz
 //
 //	go run oracle_go.go uses ROOT | gzip > truth/NAME.uses.jsonl.gz
+//	go run oracle_go.go errors ROOT
 package main
 
 import (
@@ -77,6 +78,12 @@ func parse(folder string, lists ...[]string) (found []*ast.File) {
 
 func check(path string, sources []*ast.File, underTest *types.Package) *types.Package {
 	config := types.Config{Importer: importer{underTest}, FakeImportC: true, Error: func(error) {}}
+	if os.Args[1] == "errors" {
+		config.Error = func(err error) {
+			at, _ := placeOf(err.(types.Error).Pos)
+			output.Encode(at)
+		}
+	}
 	checked, _ := config.Check(path, fset, sources, info)
 	files = append(files, sources...)
 	return checked
@@ -198,11 +205,12 @@ func main() {
 		}
 		return nil
 	})
-	if os.Args[1] == "uses" {
+	switch os.Args[1] {
+	case "uses":
 		writeUses()
-		return
-	}
-	for _, file := range files {
-		ast.Inspect(file, writeCall)
+	case "calls":
+		for _, file := range files {
+			ast.Inspect(file, writeCall)
+		}
 	}
 }

@@ -25,6 +25,7 @@ PROGRAMS = {
     "tsc": TOOLS / "typescript7/node_modules/.bin/tsc",
     "clangd": Path(shutil.which("clangd-19") or shutil.which("clangd") or "clangd"),
     "rust-analyzer": TOOLS / "rust/bin/rust-analyzer",
+    "gopls": TOOLS / "go/bin/gopls",
     "deno": TOOLS / "deno/bin/deno",
 }
 PATIENCE_MS = 200_000  # Only a failing test waits this long.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bearings.diagnostics import configurations, discovery, projects, settings, source
-from bearings.diagnostics.drivers import cargo_failures, rust_toolchain
+from bearings.diagnostics.drivers import cargo_failures, go, rust_toolchain
 from bearings.diagnostics.drivers.cargo import Cargo
 from bearings.diagnostics.drivers.clangd import unasked_compiler
 from bearings.diagnostics.drivers.compile_commands import CompileCommands
@@ -37,6 +37,8 @@ def troubles(workspace: Workspace) -> list[Trouble]:
         found |= dict.fromkeys(_broken_configurations(project, language, workspace))
         if language.name == "rust":
             found |= dict.fromkeys(_rust(project, workspace, chosen))
+        elif language.name == "go":
+            found |= dict.fromkeys(_go(project, workspace, chosen))
         elif language.name == "cpp":
             found |= dict.fromkeys(_cpp(project, workspace))
         elif language.name == "typescript":
@@ -105,6 +107,20 @@ def _cpp(project: Project, workspace: Workspace) -> Iterator[Trouble]:
         yield Trouble(f"cpp: flags are guessed, since {compile_commands.broken}. Have the build write it again")
     for name in compile_commands.compilers_not_asked():
         yield Trouble(f"cpp: {unasked_compiler(name)}", is_fatal=False)
+
+
+def _go(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[Trouble]:
+    try:
+        found = discovery.choose(project, chosen, workspace)
+    except CannotCheckError:
+        return  # The list of servers says so.
+    with tempfile.TemporaryDirectory(prefix="doctor-", dir=state.folder("scratch")) as scratch:
+        launcher = Launcher(found, project, scratch, workspace, unsandboxed=chosen.allow_unsandboxed)
+        try:
+            if found.server.driver == "gopls" and (reason := go.why_unloadable(launcher)):
+                yield Trouble(f"go: {reason}")
+        except CannotCheckError as error:
+            yield Trouble(f"go: {error}")
 
 
 def _rust(project: Project, workspace: Workspace, chosen: Settings) -> Iterator[Trouble]:

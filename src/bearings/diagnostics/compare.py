@@ -100,7 +100,7 @@ def imported_name(path: str) -> str:
     folder, name = os.path.split(path)
     stem = name.partition(".")[0]
     stands_for_folder = stem == "__init__" or name == "mod.rs" or (stem == "index" and not name.endswith(".py"))
-    return os.path.basename(folder) if stands_for_folder else stem
+    return os.path.basename(folder) if stands_for_folder or name.endswith(".go") else stem
 
 
 def not_replaced(gone: Snapshot, introduced: Snapshot) -> list[Diagnostic]:

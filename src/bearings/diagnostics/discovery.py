@@ -20,7 +20,7 @@ from bearings.workspace.model import Workspace
 from bearings.workspace.programs import find_program, is_trusted
 
 NODE_SCRIPTS = (".js", ".mjs", ".cjs")
-HELPERS = ("node", "cargo", "python3")  # What servers run in turn.
+HELPERS = ("node", "cargo", "go", "python3")  # What servers run in turn.
 USER_PROGRAMS = "~/.local/bin"  # Where the install commands put servers. It is often not on PATH.
 FIRST_NATIVE_TYPESCRIPT = 7
 RUSTUP_SECONDS = 20  # It answers in milliseconds, from its own files.

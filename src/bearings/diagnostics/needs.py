@@ -21,6 +21,7 @@ from bearings.diagnostics.configurations import read as read_configuration
 from bearings.diagnostics.failures import CannotCheckError
 from bearings.diagnostics.projects import Project
 from bearings.diagnostics.servers import C_HEADERS
+from bearings.languages.go.syntax.modules import directives, folders_in
 from bearings.sandbox import toolchains
 from bearings.workspace import sensitive
 from bearings.workspace.model import Workspace, is_within
@@ -41,6 +42,7 @@ _ABOVE = {
     "python": ("pyrightconfig.json", "pyproject.toml", "ty.toml", ".python-version"),
     "typescript": ("node_modules", "package.json", "tsconfig.json", "jsconfig.json", ".nvmrc", ".node-version"),
     "cpp": (".clangd", ".clang-format", ".clang-tidy", "compile_flags.txt"),
+    "go": ("go.mod", "go.sum", "go.work", "go.work.sum"),
     "rust": (
         "Cargo.toml",
         "Cargo.lock",
@@ -208,6 +210,19 @@ def _commands_in(database: str) -> Iterator[tuple[str, list[str]]]:
         yield folder, split
 
 
+def _for_go(project: Project, workspace: Workspace) -> Iterator[str]:
+    """The modules that a workspace uses, and those that replace others. A replacement's own do not count."""
+    manifests = [os.path.join(level, "go.work") for level in projects.ancestors(project.folder)]
+    manifests.append(os.path.join(project.folder, "go.mod"))
+    for manifest in itertools.islice(manifests, MAX_MANIFESTS):
+        for module, written in folders_in(directives(_text(manifest))):
+            folder = os.path.normpath(os.path.join(os.path.dirname(manifest), written))
+            if os.path.isfile(inner := os.path.join(folder, "go.mod")):
+                yield folder
+                if not module and inner not in manifests:
+                    manifests.append(inner)
+
+
 def _for_rust(project: Project, workspace: Workspace) -> Iterator[str]:
     folders = [project.folder]
     cargo_homes = [os.path.join(level, ".cargo") for level in projects.ancestors(project.folder)]
@@ -232,7 +247,7 @@ def _for_rust(project: Project, workspace: Workspace) -> Iterator[str]:
         folders += [path for path in dict.fromkeys(map(os.path.normpath, more)) if path not in folders]
 
 
-_FINDERS = {"python": _for_python, "typescript": _for_typescript, "cpp": _for_cpp, "rust": _for_rust}
+_FINDERS = {"python": _for_python, "typescript": _for_typescript, "cpp": _for_cpp, "go": _for_go, "rust": _for_rust}
 
 
 def _is_outside(path: str, workspace: Workspace) -> bool:

@@ -14,7 +14,7 @@ from bearings.diagnostics.records import Diagnostic, at_least
 from bearings.diagnostics.session import Edit, Outcome, Session
 from bearings.diagnostics.uncommitted import Base
 
-_IMPORTED = (".py", ".ts", ".tsx", ".js", ".jsx", ".c", ".cc", ".cpp", ".h", ".hpp", ".rs")
+_IMPORTED = (".py", ".ts", ".tsx", ".js", ".jsx", ".c", ".cc", ".cpp", ".h", ".hpp", ".go", ".rs")
 BATCHES_AT_ONCE = 8  # Switching a server to the earlier texts and back costs it the analysis of their importers.
 
 

@@ -41,7 +41,7 @@ DENO_FILES = ("deno.json", "deno.jsonc")
 # The servers' codes for an import or include that they cannot find. What is used through it goes unchecked.
 UNRESOLVED_IMPORT = (
     *("reportMissingImports", "unresolved-import", "import-not-found"),
-    *("TS2307", "TS2792", "TS7016", "pp_file_not_found", "E0432", "E0433"),
+    *("TS2307", "TS2792", "TS7016", "pp_file_not_found", "E0432", "E0433", "BrokenImport"),
     *("not-installed-npm", "not-installed-jsr", "no-cache"),
 )
 
@@ -74,6 +74,7 @@ LANGUAGES = (
         manifests=("compile_commands.json", "compile_flags.txt", ".clangd"),
         batch=2,
     ),
+    Language(name="go", extensions={".go": "go"}, markers=("go.mod",), manifests=("go.mod", "go.sum", "go.work")),
     Language(
         name="rust",
         extensions={".rs": "rust"},
@@ -151,6 +152,16 @@ SERVERS = (
             "macOS: xcode-select --install)"
         ),
         driver="clangd",
+    ),
+    Server(
+        name="gopls",
+        language="go",
+        programs=("gopls",),
+        install="GOBIN=~/.local/bin go install golang.org/x/tools/gopls@latest",
+        driver="gopls",
+        runs_project_code=True,  # For cgo, the C compiler and pkg-config, with the project's flags.
+        # It also pushes, after this delay. That would check the whole module at every edit, for nobody.
+        initialization_options={"pullDiagnostics": True, "staticcheck": False, "diagnosticsDelay": "1h"},
     ),
     Server(
         name="rust-analyzer",

@@ -37,7 +37,7 @@ class Dependencies:
     def users(self, paths: list[str]) -> Iterator[list[str]]:
         shown = [self._view.workspace.shown(path) for path in paths]
         seen = set(shown)
-        ring = self._using(shown, imports_only=False) | self._affected(paths)
+        ring = self._using(shown, imports_only=False) | self._affected(paths) | self._package_mates(shown)
         while ring := ring - seen:
             yield self._sources(ring)
             seen |= ring
@@ -85,6 +85,12 @@ class Dependencies:
     def _affected(self, paths: list[str]) -> set[str]:
         view = self._view
         return {other for path in paths for other in view.affected.get(view.workspace.shown(path), ())}
+
+    def _package_mates(self, paths: list[str]) -> set[str]:
+        """The files of a Go package see each other with no import."""
+        folders = {os.path.dirname(path) for path in paths if path.endswith(".go")}
+        indexed = self._view.account.indexed if folders else ()
+        return {path for path in indexed if path.endswith(".go") and os.path.dirname(path) in folders}
 
     def _sources(self, paths: Iterable[str]) -> list[str]:
         headers = map(self._view.graph.symbols.header, paths)

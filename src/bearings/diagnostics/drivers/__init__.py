@@ -4,6 +4,7 @@ from bearings.diagnostics.drivers.base import Driver
 from bearings.diagnostics.drivers.clangd import ClangdDriver
 from bearings.diagnostics.drivers.deno import DenoDriver
 from bearings.diagnostics.drivers.generic import GenericDriver
+from bearings.diagnostics.drivers.go import GoplsDriver
 from bearings.diagnostics.drivers.python import PyrightDriver, TyDriver
 from bearings.diagnostics.drivers.rust import RustDriver
 from bearings.diagnostics.drivers.typescript import TscDriver, TsserverDriver
@@ -16,5 +17,6 @@ DRIVERS: dict[str, type[Driver]] = {
     "tsc": TscDriver,
     "deno": DenoDriver,
     "clangd": ClangdDriver,
+    "gopls": GoplsDriver,
     "rust": RustDriver,
 }

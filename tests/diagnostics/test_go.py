@@ -1,0 +1,113 @@
+"""Go, with the real gopls."""
+
+import json
+import os
+
+import pytest
+from support.language_servers import places, program
+
+pytestmark = pytest.mark.toolchains
+
+CART = "package cart\n\ntype Cart struct{}\n\nfunc (Cart) Total() int { return 0 }\n"
+SHOP = f"""\
+--- go.mod
+module example.com/shop
+
+go 1.21
+--- cart/cart.go
+{CART}--- cart/new.go
+package cart
+
+type Priced interface{{ Total() int }}
+
+func New() Cart {{ return Cart{{}} }}
+--- cart/silent.go
+package cart
+
+var held Priced = New()
+--- main.go
+package main
+
+import "example.com/shop/cart"
+
+func main() {{
+    var old string = 1
+    println(old, cart.New().Total())
+}}
+--- slow.go
+//go:build slow
+
+package main
+--- sys_windows.go
+package main
+
+var handle int = ""
+"""
+
+
+def test_deltas_name_what_an_edit_broke_and_not_what_was_broken(checked):
+    project = checked(SHOP, "gopls")
+    delta = project.edit({"cart/cart.go": CART.replace("Total", "Sum")})
+    assert places(delta.new) == [("cart/silent.go", 3), ("main.go", 7)], project.text
+    assert not project.edit({"cart/cart.go": CART}).new
+    assert places(project.edit({"cart/more.go": "package cart\n\nvar n int = New()\n"}).new) == [("cart/more.go", 3)]
+    assert ("cart/new.go", 5) in places(project.shell({"cart/cart.go": None}).new), project.text
+    project.write({"cart/cart.go": CART})
+
+    assert places(project.check("sys_windows.go").diagnostics) == [("sys_windows.go", 3)], project.text
+    assert project.check("slow.go").status == "could_not_check"
+    assert "it needs `slow`" in project.text
+
+    for half_typed in ("func f() { if x.\n}\n", "func f( {\n", "func f() {\n\tfor\n}\n"):
+        project.write({"cart/half.go": "package cart\n" + half_typed})
+        assert project.check("cart/more.go").status != "clean", half_typed
+    project.write({"cart/half.go": "packa"})
+    assert project.check("cart/half.go").status != "clean"
+
+
+def test_a_module_that_cannot_be_loaded_gives_one_cause(checked):
+    digest = "h1:" + "A" * 43 + "="
+    project = checked(
+        f"""
+        --- go.mod
+        module example.com/shop
+        go 1.21
+        require example.org/far v1.0.0
+        --- go.sum
+        example.org/far v1.0.0 {digest}
+        example.org/far v1.0.0/go.mod {digest}
+        --- main.go
+        package main
+        import "example.org/far"
+        func main() {{ far.Go() }}
+        """,
+        "gopls",
+    )
+    report = project.check("main.go")
+    assert (report.status, list(report.diagnostics)) == ("could_not_check", [])
+    assert "Run `go mod download`" in project.text
+    assert "go mod download" in project.troubles()[0]
+
+    project.write({"go.mod": "module example.com/shop\nrequier x\n"})
+    assert project.check("main.go").status == "could_not_check"
+    assert "go.mod:2" in project.text
+
+    project.write({"../far/go.mod": "module example.org/far\n", "../far/far.go": "package far\nfunc Go() {}\n"})
+    replaced = "module example.com/shop\ngo 1.21\nrequire example.org/far v1.0.0\nreplace example.org/far => ../far\n"
+    project.write({"go.mod": replaced})
+    assert project.check("main.go").status == "clean", project.text
+
+
+def test_a_gopls_that_the_user_declared_is_the_one_that_runs(checked):
+    gopls = program("gopls")
+    assert os.path.isfile(os.path.join(os.path.dirname(gopls), "go"))
+    declared = f"""
+        [diagnostics.servers.gopls]
+        language = "go"
+        command = [{json.dumps(gopls)}]
+        extensions = [".go"]
+        markers = ["go.mod"]
+        initialization_options = {{ pullDiagnostics = true }}
+    """
+    project = checked(SHOP, settings=declared)
+    assert places(project.check("main.go").diagnostics) == [("main.go", 6)], project.text
