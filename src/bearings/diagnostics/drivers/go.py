@@ -43,9 +43,7 @@ class GoplsDriver(Driver):
 
     def notes(self, path: str, found: list[Diagnostic]) -> list[str]:
         if any(each.code == "BrokenImport" for each in found):
-            return [
-                f"Uses of a failed import are not checked. A new module needs `go get` in {self.project.folder}."
-            ]
+            return [f"Uses of a failed import are not checked. A new module needs `go get` in {self.project.folder}."]
         return []
 
     @property
