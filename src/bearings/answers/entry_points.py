@@ -8,7 +8,7 @@ import tomllib
 from contextlib import suppress
 
 from bearings import jsonc
-from bearings.answers.affected.routes import routes_in
+from bearings.answers.affected.routes import routes_in, spring_routes_in
 from bearings.answers.plurals import counted
 from bearings.answers.use_links import is_test_file
 from bearings.facts import kinds
@@ -18,7 +18,7 @@ MAX_FILES_READ = 300  # For each kind of entry point, the shallowest first.
 
 _FRONT_DOORS = ("__main__.py", "manage.py", "wsgi.py", "asgi.py", "lib.rs")
 _RUN_AS_SCRIPT = re.compile(rb"^if __name__ ==", re.MULTILINE)
-_ROUTE_WORDS = (b"urlpatterns", b"flask", b"fastapi", b"express")
+_ROUTE_WORDS = (b"urlpatterns", b"flask", b"fastapi", b"express", b"springframework")
 
 
 def entry_points(view: View, folder: str, paths: list[str], room: int) -> list[str]:
@@ -34,11 +34,12 @@ def entry_points(view: View, folder: str, paths: list[str], room: int) -> list[s
     for segment, row in view.graph.named("main"):
         path = segment.paths[segment.file_of(row)]
         is_defined = not segment.flags_of(row) & kinds.DECLARATION
-        if path in wanted and path not in found and segment.kind_of(row) == "function" and is_defined:
+        is_program = segment.kind_of(row) == ("method" if path.endswith(".java") else "function")
+        if path in wanted and path not in found and is_program and is_defined:
             mains.append(path)
     found += [f"{path}:main" for path in sorted(set(mains), key=_shallowest)]
     for path in _holding(view, wanted, _ROUTE_WORDS):
-        if count := len(routes_in(view.text(path))):
+        if count := len((spring_routes_in if path.endswith(".java") else routes_in)(view.text(path))):
             found.append(f"{path} ({counted(count, 'route')})")
     scripts = [path for path in _holding(view, wanted, (b"__main__",)) if path not in mains and path not in found]
     found += [path for path in scripts if _RUN_AS_SCRIPT.search(view.text(path))]

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 
 from bearings.languages.cpp import Cpp
 from bearings.languages.go import Go
+from bearings.languages.java import Java
 from bearings.languages.language import MANIFEST, Language
 from bearings.languages.python import Python
 from bearings.languages.rust import Rust
 from bearings.languages.tier import SYMBOL_TIER
 from bearings.languages.typescript import TypeScript
 
-LANGUAGES: dict[str, Language] = {language.name: language for language in (Cpp(), Go(), Python(), Rust(), TypeScript())}
+LANGUAGES: dict[str, Language] = {
+    language.name: language for language in (Cpp(), Go(), Java(), Python(), Rust(), TypeScript())
+}
 LANGUAGES |= SYMBOL_TIER
 DIALECTS = {dialect: language for language in LANGUAGES.values() for dialect in language.dialects.values()}
 

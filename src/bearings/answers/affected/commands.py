@@ -16,6 +16,7 @@ _PYTHON_SETTINGS = ("pytest.ini", "conftest.py", "pyproject.toml", "setup.cfg", 
 _SUITE = re.compile(rb"^\s*(TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\(\s*(\w+)\s*,", re.MULTILINE)
 _FILTERS = {b"TEST_P": "*/{}.*", b"TYPED_TEST": "{}/*", b"TYPED_TEST_P": "*/{}/*"}
 _GOOGLETEST = "ctest"
+_MAVEN_FILTER = "-Dtest="
 
 
 class _Run(NamedTuple):
@@ -41,6 +42,8 @@ def commands_for(view: View, paths: list[str]) -> tuple[list[str], list[str]]:
 def _command(folder: str, program: str, arguments: list[str]) -> str:
     if program == _GOOGLETEST:
         return f"GTEST_FILTER={shlex.quote(':'.join(arguments))} ctest  # in the build folder, after building"
+    if program.endswith(_MAVEN_FILTER):
+        program, arguments = program.removesuffix(f" {_MAVEN_FILTER}"), [_MAVEN_FILTER + ",".join(arguments)]
     if program == "cargo test":
         arguments = [part for argument in arguments for part in argument.split(" ", 1)]
     if "" in arguments:  # One of the files is a crate's root, whose tests no filter picks out.
@@ -115,6 +118,29 @@ def _go(view: View, path: str) -> _Run | None:
     return _Run(folder, program, [f"./{package}" if package else "."])
 
 
+def _java(view: View, path: str) -> _Run | None:
+    name = os.path.basename(path).removesuffix(".java")
+    package = re.search(rb"^\s*package\s+([^\s;]+)", view.text(path), re.MULTILINE)
+    name = f"{package[1].decode(errors='replace')}.{name}" if package else name
+    if re.search(rb"\babstract\s+class\s+%s\b" % re.escape(os.fsencode(name.rpartition(".")[2])), view.text(path)):
+        return None  # Its subclasses run its tests.
+    if poms := list(_above(view, path, "pom.xml")):
+        top, module = os.path.dirname(poms[-1]), os.path.dirname(poms[0])
+        program = "./mvnw" if _exists(view, os.path.join(top, "mvnw")) else "mvn"
+        if module != top:
+            program += f" -pl {shlex.quote(_relative(module, top))} -am -Dsurefire.failIfNoSpecifiedTests=false"
+        return _Run(top, f"{program} test {_MAVEN_FILTER}", [name])
+    builds = [each for build in ("build.gradle", "build.gradle.kts") for each in _above(view, path, build)]
+    if not builds or "/src/test/" not in f"/{path}":  # Other source sets have tasks of their own.
+        return None
+    module = os.path.dirname(max(builds, key=len))
+    wrapper = next(_above(view, path, "gradlew"), None)
+    program = (
+        shlex.quote(re.sub("^gradlew", "./gradlew", os.path.relpath(wrapper, module or "."))) if wrapper else "gradle"
+    )
+    return _Run(module, f"{program} test", [f"--tests={name}"])
+
+
 def _googletest(view: View, path: str) -> _Run | None:
     suites = _SUITE.findall(view.text(path))
     if not suites or not any(view.files_that_may_hold({word}) for word in (b"gtest", b"gmock")):
@@ -143,4 +169,4 @@ def _as_path(path: str) -> str:
     return f"./{path}" if path.startswith(("-", "@")) else path
 
 
-_RUNNERS = {"python": _python, "typescript": _javascript, "rust": _rust, "go": _go, "cpp": _googletest}
+_RUNNERS = {"python": _python, "typescript": _javascript, "rust": _rust, "go": _go, "java": _java, "cpp": _googletest}

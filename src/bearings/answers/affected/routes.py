@@ -1,7 +1,8 @@
-"""URL routes as Django, Flask, FastAPI and Express register them, and the requests that tests make. Read from text."""
+"""URL routes as Django, Flask, FastAPI, Express and Spring register them, and tests' requests. Read from text."""
 
 from __future__ import annotations
 
+import itertools
 import re
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ ANY = "*"
 REST = "**"
 MAX_CALL_BYTES = 50_000  # Of one registration with its handler.
 MAX_REGISTRATIONS = 2000  # In one file. More are generated.
+MAX_PATHS = 20  # Of one Spring mapping.
 
 _PATH = rb"""\(\s*(?:path=|rule=|route=)?[rf]?(?P<quote>['"`])(?P<path>[^'"`\n]{0,300})(?P=quote)"""
 _VERBS = b"get|post|put|patch|delete|options|head|all|use|route|api_route|websocket|add_url_rule|add_api_route|register"
@@ -28,6 +30,9 @@ _MOUNT = re.compile(
 _GROUP = re.compile(r"\((?:[^()]|\([^()]*\))*\)|<[^<>]*>|\$?\{[^{}]*\}|\[[^\[\]]*\]")
 _PARAMETER = re.compile(r"^:|[\0*+\\]|%[sd(]")
 _STRING = re.compile(rb"""(['"`])((?:\{[^{}\n]{0,80}\}|[^'"`\s\\]){1,300}?)\1(\s*\+)?""")
+_MAPPING = re.compile(rb"@(?:Request|Get|Post|Put|Patch|Delete)Mapping\b(\s*\()?")
+_MAPPED_PATHS = re.compile(rb"""(?:^\(|\b(?:value|path)\s*=)\s*(\{(?:"[^"]*"|[^"}])*\}|"[^"]*")""")
+_CLASS_FOLLOWS = re.compile(rb"(?:\s|@[\w.]++(?:\([^()]*\))?|public|final|abstract)*+(?:class|interface)\s")
 _HOST = re.compile(r"^\w+://[^/]*")
 
 
@@ -62,6 +67,26 @@ def routes_in(text: bytes) -> list[Route]:
         counted_to = match.start()
         if route := _route(text, match, line):
             routes.append(route)
+    return routes
+
+
+def spring_routes_in(text: bytes) -> list[Route]:
+    """The mapping of a class is the prefix of those that follow it."""
+    routes, prefixes = [], [""]
+    line, counted_to = 1, 0
+    for match in list(_MAPPING.finditer(text))[:MAX_REGISTRATIONS]:
+        line += text.count(b"\n", counted_to, match.start())
+        counted_to = match.start()
+        end = _end_of_call(text, match.end() - 1, chained=False) if match[1] else match.end()
+        listed = _MAPPED_PATHS.search(text[match.end() - 1 : end])
+        paths = listed[1].decode(errors="replace").split('"')[1::2] if listed else [""]
+        if _CLASS_FOLLOWS.match(text, end):
+            prefixes = paths
+            continue
+        call = text[match.start() : end]
+        for prefix, path in itertools.islice(itertools.product(prefixes, paths), MAX_PATHS):
+            joined = "/" + "/".join(filter(None, f"{prefix}/{path}".split("/")))
+            routes.append(Route(line, line + call.count(b"\n"), joined, "", "a method", False, call))
     return routes
 
 

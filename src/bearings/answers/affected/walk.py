@@ -268,6 +268,11 @@ class Walk:
 
     def _decorators(self, symbol: Symbol, name: str, way: Way, *, is_used: bool) -> bool:
         """Whether one of them shows who runs it."""
+        if symbol.language == "java" and symbol.kind == "method":
+            mapped = [each for each in self._places.routes(symbol.path) if symbol.line <= each.first <= symbol.end_line]
+            for route in mapped:
+                self._route(symbol.path, route, way)
+            return bool(mapped)
         if symbol.language not in ("python", "typescript") or symbol.kind in ("variable", "field"):
             return False
         head: list[str] = []

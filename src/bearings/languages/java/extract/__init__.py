@@ -1,0 +1,1 @@
+"""Turns a Java file into facts."""
