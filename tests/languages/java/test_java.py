@@ -22,6 +22,9 @@ public class Item implements Comparable<Item> {
     public static Item of(long a) { return null; } // #long
     public static Item of(Object a) { return null; } // #object
     public static Item of(String a, int... b) { return null; } // #spread
+    private static Item of(Integer a) { return null; }
+    public static void show(java.lang.reflect.Type type) {} // #type
+    public static void show(Object any) {}
     public Item next() { return this; }
     public int price() { return count; } // @reads Item.count
     public int compareTo(Item other) { return 0; }
@@ -51,6 +54,7 @@ class Main implements Store<Item> { // @inherits Store
         of("a", 1, 2); // @calls of#spread
         of(thing.get()); // @calls none @may_call of#int, of#long, of#object, of#spread
         find("a").next(); // @calls find#name, Item.next
+        Item.show(int[].class); // @calls show#type
         thing.price(); // @calls none
     }
     void generics(Map<String, List<Item>> all, Item.Pair<Item> pair) {
@@ -85,6 +89,19 @@ def test_symbols(tmp_path):
     assert found["shop.Item.price"]["signature"] == "public int price()"
     assert found["shop.Item.Size.LARGE"]["type"] == "enumerator"
     assert found["app.Main.nested.$1.price"]["type"] == "method"
+
+
+def test_a_foreign_base_may_have_the_overload(tmp_path):
+    project = """
+--- Out.java
+class Out extends java.io.ByteArrayOutputStream {
+    void write(Out other) {
+        write(1); // @calls none
+        write(this); // @calls Out.write
+    }
+}
+"""
+    check(tmp_path, project)
 
 
 def test_lombok(tmp_path):

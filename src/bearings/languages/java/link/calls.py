@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.entries import Entry
+from bearings.languages.java import keys
 from bearings.languages.java.link import conversions, functions, library, members
 from bearings.languages.java.link.conversions import NEVER, PERHAPS, SUBTYPE
 from bearings.languages.java.operations import ARRAY
@@ -31,6 +32,8 @@ def choose(resolver: Resolver, callee: Functions, given: list[Value]) -> Functio
     if len(best) > 1:
         fitting: list[Candidate] = []
         for method in best:
+            if method.flags & keys.PRIVATE and method.path != resolver.path:
+                continue
             candidate = _candidate(resolver, method, members.owner_of(resolver, method, callee.receiver), given)
             if candidate is not None:
                 fitting.append(candidate)
@@ -38,12 +41,28 @@ def choose(resolver: Resolver, callee: Functions, given: list[Value]) -> Functio
             fitting = [each for each in fitting if not any(_beats(resolver, other, each) for other in fitting)]
         # The stubs leave most parameters out.
         best = tuple([each.method for each in fitting] or [each for each in best if not each.id][:1])
-    elif best[0].id and not _takes(best[0], len(given)):
+    elif best[0].id and not _may_fit(resolver, best[0], callee.receiver, given):
         return None
     if not best:
         return None
     owner = members.owner_of(resolver, best[0], callee.receiver)
     return Functions(best, callee.receiver, owner, callee.arguments, len(best) == 1)
+
+
+def needs_types(resolver: Resolver, callee: Functions) -> bool:
+    """Whether there are overloads, or another library's base may have some."""
+    receiver = callee.receiver
+    if len(callee.entries) > 1:
+        return True
+    if type(receiver) is not Instance or isinstance(receiver.type, str) or not callee.entries[0].id:
+        return False
+    return members.has_foreign_base(resolver, receiver.type)
+
+
+def _may_fit(resolver: Resolver, method: Entry, receiver: Value, given: list[Value]) -> bool:
+    if all(each is None for each in given):
+        return _takes(method, len(given))
+    return _candidate(resolver, method, members.owner_of(resolver, method, receiver), given) is not None
 
 
 def _is_variadic(method: Entry) -> bool:

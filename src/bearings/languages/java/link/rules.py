@@ -67,8 +67,8 @@ class Rules(Resolver):
             found = self.member(callee, keys.CONSTRUCTOR)
             return (calls.choose(self, found, self._given(arguments)) if type(found) is Functions else None) or callee
         if type(callee) is Functions:
-            given: list[Value] = self._given(arguments) if len(callee.entries) > 1 else [None] * len(arguments)
-            return calls.choose(self, callee, given)
+            given: list[Value] = [None] * len(arguments)
+            return calls.choose(self, callee, self._given(arguments) if calls.needs_types(self, callee) else given)
         return callee
 
     def result_of(self, callee: Value, arguments: tuple[Expr, ...]) -> Value:
