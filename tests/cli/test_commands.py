@@ -12,7 +12,7 @@ import sys
 
 import pytest
 from support import require
-from support.daemons import BEARINGS, bearings, daemon_of, example_project, wait_for, write_many_files
+from support.daemons import BEARINGS, bearings, daemon_of, example_project, wait_for, workers_of, write_many_files
 
 import bearings as package
 from bearings import __main__ as entry
@@ -179,7 +179,7 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_the_daemon(game, no_co
     with subprocess.Popen([BEARINGS, "index"], stderr=terminal, env=environment) as command:
         os.close(terminal)
         daemon = daemon_of(game)
-        for worker in wait_for(daemon.children):
+        for worker in wait_for(lambda: workers_of(daemon)):
             worker.suspend()
         shown = b""
         while not re.search(rb"\d+/\d+", shown):

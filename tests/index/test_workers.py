@@ -5,6 +5,7 @@ import threading
 
 import psutil
 import pytest
+from support.daemons import workers_of
 
 from bearings.errors import BearingsError, NotReadyError
 from bearings.index import builder, pool
@@ -26,10 +27,6 @@ def faulty(job, text, *rest):
     return parse(job, text, *rest)
 jobs._parse = faulty
 """
-
-
-def workers_of(process):
-    return [child for child in process.children() if "bearings.index.worker" in " ".join(child.cmdline())]
 
 
 def test_workers_give_the_graph_that_one_process_gives(project, monkeypatch):

@@ -8,7 +8,7 @@ import anyio
 import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
-from support.daemons import BEARINGS, daemon_of, example_project, kill_daemon, wait_for, write_many_files
+from support.daemons import BEARINGS, daemon_of, example_project, kill_daemon, wait_for, workers_of, write_many_files
 
 from bearings.client import lock
 from bearings.client.stop import stop_daemon
@@ -136,7 +136,7 @@ async def test_a_question_during_indexing_gets_progress_or_says_how_far_it_is(tm
         stop_daemon(str(root))
         write_many_files(root)
         assert "ndex" in await call(client, "explore_codebase", fails=True, query="f1_1", wait=0)
-        workers = wait_for(daemon_of(root).children)
+        workers = wait_for(lambda: workers_of(daemon_of(root)))
         for worker in workers:
             worker.suspend()
 

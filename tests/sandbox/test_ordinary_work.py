@@ -52,7 +52,7 @@ def test_where_git_cannot_finish_the_advice_does(world, verb):
         world, ours, '--- .claude/settings.json\n{"a": 1}\n--- .claude/agents/new.md\nnew\n--- a\nnew\n--- b\n'
     )
     told = world.run("sh", "-c", f"git {verb} -q topic 2> /dev/null").stderr
-    assert all(name in told for name in ("settings.json", "old one.md", "new.md"))
+    assert all(name in told for name in ("settings.json", "old one.md", "new.md")), told
     for advice in re.findall(r"outside the sandbox: (.+)", told):
         steps = advice.replace(", repeat the git command, then ", f" && git {verb} topic && ")
         world.call("sh", "-c", steps, check=True)

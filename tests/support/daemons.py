@@ -53,6 +53,11 @@ def has_ended(process):
         return True
 
 
+def workers_of(process):
+    """Not a child that has yet to become one: its parent waits for that."""
+    return [child for child in process.children() if "bearings.index.worker" in " ".join(child.cmdline())]
+
+
 def suspend(processes):
     """A process's other threads run on until the one that got the signal has had its turn."""
     for process in processes:

@@ -209,7 +209,7 @@ def test_500_callers_stay_readable_in_any_theme_and_width(page, root):
         (root / f"part{file % 5}/file{file}.py").write_text(f"from hub import hub\n{calls}")
     (root / "hub.py").write_text("def hub():\n    pass\n")
     # With pages this small, 500 callers come in two, as some thousands really do.
-    page.route("**/api/trace", lambda r: r.continue_(post_data=r.request.post_data_json | {"budget": 22_000}))
+    page.route("**/api/trace", lambda r: r.continue_(post_data=r.request.post_data_json | {"budget": 14_000}))
     visit(page, "graph?symbol=hub.py:hub")
     callers = page.get_by_role("region", name="Callers")
     expect(callers.get_by_role("heading")).to_have_text(re.compile(r"Callers \d+ of 500"))

@@ -67,3 +67,7 @@ def end_with_parent() -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def user_number() -> int:
+    return os.getuid()

@@ -2,6 +2,8 @@
 
 import os
 
+from bearings.platform.processes import user_number
+
 MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
@@ -49,4 +51,4 @@ def scratchpad(transcript: str) -> str:
     """A conversation's folder for temporary files. It has the same two names as the transcript."""
     project, conversation = transcript.removesuffix(".jsonl").split(os.sep)[-2:]
     temporary = os.path.realpath(os.environ.get("CLAUDE_CODE_TMPDIR") or "/tmp")
-    return os.path.join(temporary, f"claude-{os.getuid()}", project, conversation, "scratchpad")
+    return os.path.join(temporary, f"claude-{user_number()}", project, conversation, "scratchpad")

@@ -15,10 +15,10 @@ export function focusBox(symbol) {
 }
 
 export function linkBox(link, { show, onPoint }) {
-  const { symbol, kind, certain, path, lines, through } = link
+  const { symbol, kind, role, certain, path, lines, through } = link
   const place = ['inherits', 'may_inherit', 'overrides'].includes(kind) ? symbol : { path, line: lines[0] }
   const site = `${baseName(place.path)}:${place.line}${lines.length > 1 ? ` +${lines.length - 1}` : ''}`
-  const tag = certain ? (through ? 'via base' : TAGS[kind]) : 'possible'
+  const tag = certain ? (through ? 'via base' : TAGS[kind]) : role === 'mention' ? 'mention' : 'possible'
   const [enter, leave] = [() => onPoint(link), () => onPoint(null)]
   return h(
     'div',
@@ -33,7 +33,7 @@ export function linkBox(link, { show, onPoint }) {
     h(
       'a',
       {
-        href: symbolHref(symbol.id, { show }),
+        href: symbol.id ? symbolHref(symbol.id, { show }) : fileHref(path, lines[0]), // A text file has no id.
         'data-key': `${link.direction} ${symbol.id}`,
         title: [symbol.name, symbol.signature, through && `Called through ${through}`].filter(Boolean).join('\n'),
       },
