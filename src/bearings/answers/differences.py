@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from bearings.answers.outline import Entry, outline_of
 from bearings.answers.plurals import counted
+from bearings.answers.use_links import bare_file
 from bearings.errors import InputError
 from bearings.facts import kinds
 from bearings.history import Change, open_repository
@@ -110,7 +111,7 @@ def _of_file(view: View, earlier: Earlier, path: str, change: Change) -> list[Di
     if (not now and not is_gone) or (not before and not change.is_new):  # One side has no symbols to compare.
         file = view.graph.symbol(next(iter(now))) if now else None
         whole = ADDED if change.is_new else REMOVED if is_gone else CHANGED
-        return [Difference(whole, file or _bare_file(path), [])]
+        return [Difference(whole, file or bare_file(path), [])]
     found = []
     for id_, version in now.items():
         old = before.get(id_)
@@ -159,21 +160,6 @@ def _is_in_function(graph: Graph, path: str, field: Entry) -> bool:
 def _record(graph: Graph, path: str, entry: Entry) -> Symbol:
     rows = graph.rows(entry.id)
     return graph.record(next(row for row in rows if (row.path, row.line) == (path, entry.line)), rows)
-
-
-def _bare_file(path: str) -> Symbol:
-    return Symbol(
-        id=0,
-        name=path,
-        kind="file",
-        language="text",
-        path=path,
-        line=1,
-        end_line=1,
-        signature="",
-        doc="",
-        is_test=False,
-    )
 
 
 def _without_moves(found: list[Difference]) -> list[Difference]:

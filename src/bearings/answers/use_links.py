@@ -68,8 +68,12 @@ def link_of(view: View, symbol: Symbol, group: Group) -> Link:
 
 
 def text_file(view: View, path: str) -> Symbol:
-    """Stands for a searched file that is not in the graph, and so has no id."""
     text = view.text(path)
+    return bare_file(path, text.count(b"\n") + (not text.endswith(b"\n")))
+
+
+def bare_file(path: str, line_count: int = 1) -> Symbol:
+    """Stands for a file that is not in the graph, and so has no id."""
     return Symbol(
         id=0,
         name=path,
@@ -77,7 +81,7 @@ def text_file(view: View, path: str) -> Symbol:
         language="text",
         path=path,
         line=1,
-        end_line=text.count(b"\n") + (not text.endswith(b"\n")),
+        end_line=line_count,
         signature="",
         doc="",
         is_test=is_test_file(path),

@@ -27,12 +27,12 @@ from bearings.languages.cpp.link.values import (
     REFERENCE,
     RVALUE_REFERENCE,
     as_type,
-    class_of,
     class_or_pointee,
     marked,
     marks_of,
     same_type,
 )
+from bearings.semantics.instances import project_type
 from bearings.semantics.substitution import is_generic, substitute
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value
 
@@ -153,7 +153,7 @@ def _is_written(rules: Rules, functions: Functions, constructor: Entry, argument
     if len(arguments) != 1 or functions.owner is None:
         return True
     given = rules.evaluate(arguments[0])
-    if class_of(given) is not functions.owner.type:
+    if project_type(given) is not functions.owner.type:
         return True
     return bool(constructor.parameters) and same_type(rules.parameter_types(constructor)[0], given)
 

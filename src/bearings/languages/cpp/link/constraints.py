@@ -9,7 +9,8 @@ from bearings.facts.expressions import Call, Expr, Member, Name, Op
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import conversions, instantiation, members, traits, types
 from bearings.languages.cpp.link.traits import MAYBE, NO, YES
-from bearings.languages.cpp.link.values import NUMBERS, POINTER, outside_name
+from bearings.languages.cpp.link.values import NUMBERS, POINTER
+from bearings.semantics.instances import outside_name
 from bearings.semantics.substitution import bindings_of, is_generic, unify
 from bearings.semantics.values import Instance, Static, Value
 

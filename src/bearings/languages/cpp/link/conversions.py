@@ -18,10 +18,10 @@ from bearings.languages.cpp.link.values import (
     SMART_POINTERS,
     STRINGS,
     ZERO,
-    outside_name,
     same_type,
     same_types,
 )
+from bearings.semantics.instances import outside_name
 from bearings.semantics.substitution import bindings_of, substitute
 from bearings.semantics.values import Functions, Instance, Value, Variable
 

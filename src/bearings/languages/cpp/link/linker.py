@@ -11,7 +11,8 @@ from bearings.facts.operations import text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import calls, definitions, includes, lifetimes, slots, types, usage
 from bearings.languages.cpp.link.rules import Rules
-from bearings.languages.cpp.link.values import marked, outside_name
+from bearings.languages.cpp.link.values import marked
+from bearings.semantics.instances import outside_name
 from bearings.semantics.linker import NO_IDS, NO_TARGETS, Linker, Targets, ids_of
 from bearings.semantics.lookups import Lookups
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value

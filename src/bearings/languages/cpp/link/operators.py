@@ -15,12 +15,11 @@ from bearings.languages.cpp.link.values import (
     NUMBERS,
     POINTER,
     ZERO,
-    class_of,
     marked,
     marks_of,
-    outside_name,
 )
 from bearings.languages.cpp.syntax.words import COMPARISONS
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import Functions, Instance, Outside, Value
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def overloaded(rules: Rules, operator: Outside, arguments: tuple[Expr, ...]) -> 
     if kind == POINTER or (kind in NUMBERS and symbol != "*"):
         return operator  # Not worth the cost of typing each right operand, but for `2 * vector`.
     name = "operator" + symbol
-    methods = rules.member(left, name) if class_of(left) is not None else None
+    methods = rules.member(left, name) if project_type(left) is not None else None
     if type(methods) is Functions:
         chosen = calls.choose(rules, methods, arguments[1:])
         if type(chosen) is Functions and (
@@ -66,7 +65,7 @@ def built_in(rules: Rules, symbol: str, arguments: tuple[Expr, ...]) -> Value:
         return left
     if symbol != "[]":
         return arithmetic(left, rules.evaluate(arguments[1]))
-    if class_of(left) is not None:
+    if project_type(left) is not None:
         inherited = rules.member(left, "operator[]")
         left = inherited.receiver if type(inherited) is Outside else None
     return standard.subscript(left) if type(left) is Instance else None
@@ -101,7 +100,7 @@ def choice(rules: Rules, first: Expr, second: Expr) -> Value:
 
 
 def _is_class(value: Value) -> bool:
-    return class_of(value) is not None or outside_name(value) == "string"
+    return project_type(value) is not None or outside_name(value) == "string"
 
 
 def arrow(rules: Rules, value: Value) -> Value:

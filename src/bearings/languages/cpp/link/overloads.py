@@ -21,8 +21,8 @@ from bearings.languages.cpp.link.values import (
     REFERENCE,
     RVALUE_REFERENCE,
     marks_of,
-    outside_name,
 )
+from bearings.semantics.instances import outside_name
 from bearings.semantics.substitution import bindings_of, substitute
 from bearings.semantics.values import Functions, Instance, Value, Variable
 

@@ -9,7 +9,8 @@ from bearings.facts.expressions import Expr, Op
 from bearings.facts.operations import text_at
 from bearings.languages.cpp import keys, operations
 from bearings.languages.cpp.link import includes, members, standard
-from bearings.languages.cpp.link.values import FUNCTION, POINTER, class_of, outside_name, same_type
+from bearings.languages.cpp.link.values import FUNCTION, POINTER, same_type
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import Instance, Value
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def holders(rules: Rules, slot: Expr, function: Entry) -> list[Entry]:
     whole, position = rules.evaluate(written.operands[0]), text_at(written, 1)
     while type(whole) is Instance and whole.type == POINTER:
         whole, position = whole.arguments[0], ""  # A macro stands for a whole row.
-    type_ = class_of(whole)
+    type_ = project_type(whole)
     if type_ is None:
         return []
     fields = [field for field in _fields(rules, type_, position) if _holds_function(rules, field)]

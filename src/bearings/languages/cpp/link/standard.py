@@ -26,13 +26,13 @@ from bearings.languages.cpp.link.values import (
     SYNONYMS,
     marked,
     marks_of,
-    outside_name,
     outside_type,
     shaped,
 )
 from bearings.languages.cpp.syntax.words import words
 from bearings.languages.kit.stubs import Stubs
 from bearings.languages.language import SourceFile
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Instance, Outside, Value
 
 TRAITS: Final = {

@@ -14,10 +14,9 @@ from bearings.languages.cpp.link.values import (
     NUMBERS,
     POINTER,
     ZERO,
-    class_of,
     marked,
-    outside_name,
 )
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import Instance, Value, Variable
 
 NO: Final = 0
@@ -44,7 +43,7 @@ MEMBERS: Final = {
 def standard(trait: str, arguments: tuple[Value, ...]) -> int:
     if trait in ("is_same", "same_as") and len(arguments) == 2:
         return is_same(arguments[0], arguments[1])
-    own, name = class_of(arguments[0]), outside_name(arguments[0])
+    own, name = project_type(arguments[0]), outside_name(arguments[0])
     if own is None and name not in KNOWN_TYPES:
         return MAYBE
     if trait in MEMBERS:

@@ -9,6 +9,7 @@ from typing import Final
 
 from bearings.facts.entries import Entry
 from bearings.languages.cpp.syntax.words import SIZED_INTEGERS, words
+from bearings.semantics.instances import project_type
 from bearings.semantics.values import Instance, Outside, Static, Value, Variable
 
 # The marks of a value.
@@ -113,26 +114,8 @@ def as_type(value: Value) -> Value:
     return Static(value.type, value.arguments)
 
 
-def class_of(value: Value) -> Entry | None:
-    """The project's type that a value has."""
-    if type(value) is Instance:
-        type_ = value.type
-        if not isinstance(type_, str):
-            return type_
-    return None
-
-
 def class_or_pointee(value: Value) -> Entry | None:
-    return class_of(value.arguments[0] if type(value) is Instance and value.type == POINTER else value)
-
-
-def outside_name(value: Value) -> str:
-    """The name of the outside type that a value has, or nothing."""
-    if type(value) is Instance:
-        type_ = value.type
-        if isinstance(type_, str):
-            return type_
-    return ""
+    return project_type(value.arguments[0] if type(value) is Instance and value.type == POINTER else value)
 
 
 def same_type(first: Value, second: Value) -> bool:

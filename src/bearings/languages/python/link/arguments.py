@@ -12,10 +12,8 @@ from bearings.languages.python.link import (
     narrowing,
 )
 from bearings.languages.python.link.standard_types import SCALARS
-from bearings.languages.python.link.unions import (
-    is_nothing,
-    outside_name,
-)
+from bearings.languages.python.link.unions import is_nothing
+from bearings.semantics.instances import outside_name
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Functions, Instance, Outside, Value, Variable
 

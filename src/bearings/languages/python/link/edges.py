@@ -19,9 +19,7 @@ from bearings.languages.python.link import (
     standard_types,
     uses,
 )
-from bearings.languages.python.link.unions import (
-    outside_name,
-)
+from bearings.semantics.instances import outside_name
 from bearings.semantics.linker import NO_TARGETS, Targets, ids_of, named_entries
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Functions, Instance, Outside, Resolution, Static, Value

@@ -15,11 +15,8 @@ from bearings.languages.python.link import (
     special_methods,
     standard_types,
 )
-from bearings.languages.python.link.unions import (
-    class_of,
-    outside_name,
-    union,
-)
+from bearings.languages.python.link.unions import class_of, union
+from bearings.semantics.instances import outside_name
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Instance, Outside, Static, Value
 

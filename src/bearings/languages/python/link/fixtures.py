@@ -13,9 +13,7 @@ from bearings.languages.python.link import (
     modules,
     special_methods,
 )
-from bearings.languages.python.link.unions import (
-    outside_name,
-)
+from bearings.semantics.instances import outside_name
 from bearings.semantics.linker import named_entries
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Value

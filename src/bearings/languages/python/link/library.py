@@ -17,13 +17,8 @@ from bearings.languages.python.link import (
     standard_types,
 )
 from bearings.languages.python.link.standard_types import AWAITABLES, COLLECTIONS, MAPPINGS, OPAQUE, SCALARS, short_name
-from bearings.languages.python.link.unions import (
-    SUPER,
-    argument,
-    class_of,
-    outside_name,
-    union,
-)
+from bearings.languages.python.link.unions import SUPER, argument, class_of, union
+from bearings.semantics.instances import outside_name
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Instance, Outside, Static, Value, Variable
 

@@ -7,14 +7,8 @@ from bearings.languages.python.link import (
     standard_types,
 )
 from bearings.languages.python.link.standard_types import COLLECTIONS, MAPPINGS, SCALARS
-from bearings.languages.python.link.unions import (
-    is_nothing,
-    mentions_project,
-    options_of,
-    outside_name,
-    same_class,
-    union,
-)
+from bearings.languages.python.link.unions import is_nothing, mentions_project, options_of, same_class, union
+from bearings.semantics.instances import outside_name
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Instance, Outside, Static, Value, Variable
 

@@ -11,12 +11,8 @@ from bearings.languages.python.link import (
     members,
 )
 from bearings.languages.python.link.standard_types import AWAITABLES, COLLECTIONS, MAPPINGS, OPAQUE, SCALARS, short_name
-from bearings.languages.python.link.unions import (
-    argument,
-    is_nothing,
-    outside_name,
-    union,
-)
+from bearings.languages.python.link.unions import argument, is_nothing, union
+from bearings.semantics.instances import outside_name
 from bearings.semantics.resolver import Resolver
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 

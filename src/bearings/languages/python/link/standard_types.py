@@ -6,12 +6,8 @@ import sys
 from typing import Final
 
 from bearings.facts.kinds import TYPE_KINDS
-from bearings.languages.python.link.unions import (
-    argument,
-    class_of,
-    outside_name,
-    union,
-)
+from bearings.languages.python.link.unions import argument, class_of, union
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.entries import Entry
+from bearings.semantics.instances import outside_name
 from bearings.semantics.substitution import one_of
 from bearings.semantics.values import Either, Functions, Instance, Outside, Static, Value, Variable
 
@@ -16,15 +17,6 @@ MAX_PARTS: Final = 200  # Of one value. Real types have a few dozen, and `x = x,
 
 def is_nothing(value: Value) -> bool:
     return outside_name(value) == "None"
-
-
-def outside_name(value: Value) -> str:
-    """The type of an instance of an outside type. It is empty for any other value."""
-    if type(value) is Instance:
-        type_ = value.type
-        if isinstance(type_, str):
-            return type_
-    return ""
 
 
 def argument(value: Instance, position: int) -> Value:

@@ -15,9 +15,7 @@ from bearings.languages.python.link import (
     members,
     modules,
 )
-from bearings.languages.python.link.unions import (
-    outside_name,
-)
+from bearings.semantics.instances import outside_name
 from bearings.semantics.linker import ids_of
 from bearings.semantics.resolver import Resolver, resolution_of_value
 from bearings.semantics.values import Either, Instance, Outside, Resolution, Static, Value, Variable

@@ -11,7 +11,8 @@ from bearings.facts.expressions import Call, Expr, Member, Op
 from bearings.facts.operations import APPLY, text_at
 from bearings.languages.rust import keys, operations
 from bearings.languages.rust.link import conditions, crates, names, traits, twins, uses
-from bearings.languages.rust.link.generics import name_of, project_type, referent
+from bearings.languages.rust.link.generics import name_of, referent
+from bearings.semantics.instances import project_type
 from bearings.semantics.linker import NO_TARGETS, Linker, Targets
 from bearings.semantics.values import Functions, Outside, Static, Value
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from bearings.facts.entries import Entry
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Instance, Outside, Value, Variable
 
 MUTABLE: Final = 1
@@ -31,23 +32,6 @@ def is_a(value: Value, name: str) -> bool:
 
 def is_range(value: Value) -> bool:
     return outside_name(value) in ("Range", "RangeInclusive", "RangeFrom")
-
-
-def outside_name(value: Value) -> str:
-    """Empty for anything but a type from outside the project."""
-    if type(value) is Instance:
-        type_ = value.type
-        if isinstance(type_, str):
-            return type_
-    return ""
-
-
-def project_type(value: Value) -> Entry | None:
-    if type(value) is Instance:
-        type_ = value.type
-        if not isinstance(type_, str):
-            return type_
-    return None
 
 
 def argument(value: Value, position: int = 0) -> Value:

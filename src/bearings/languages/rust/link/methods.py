@@ -13,11 +13,10 @@ from bearings.languages.rust.link.generics import (
     is_opaque,
     matches,
     mentions_project,
-    outside_name,
-    project_type,
     referent,
     seen_as,
 )
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import Instance, Outside, Value
 
 if TYPE_CHECKING:

@@ -18,9 +18,9 @@ from bearings.languages.rust.link.generics import (
     is_range,
     limited,
     merged,
-    outside_name,
     referent,
 )
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Functions, Instance, Static, Value
 
 if TYPE_CHECKING:

@@ -16,11 +16,10 @@ from bearings.languages.rust.link.generics import (
     bindings_for,
     is_a,
     limited,
-    outside_name,
-    project_type,
     seen_as,
     substitute,
 )
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import UNKNOWN, Functions, Instance, Outside, Resolution, Static, Value, Variable
 
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from bearings.languages.rust.link.generics import (
     is_projection,
     matches,
     merged,
-    outside_name,
     substitute,
 )
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Functions, Instance, Outside, Static, Value, Variable
 
 if TYPE_CHECKING:

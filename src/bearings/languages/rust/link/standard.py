@@ -10,7 +10,8 @@ from bearings.facts.operations import OUTSIDE, text_at
 from bearings.languages.kit.stubs import Stubs
 from bearings.languages.rust import keys, operations
 from bearings.languages.rust.extract.files import extract_file
-from bearings.languages.rust.link.generics import INTEGERS, name_of, outside_name, spelling
+from bearings.languages.rust.link.generics import INTEGERS, name_of, spelling
+from bearings.semantics.instances import outside_name
 from bearings.semantics.values import Instance, Value, Variable
 
 

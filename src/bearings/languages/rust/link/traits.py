@@ -20,12 +20,11 @@ from bearings.languages.rust.link.generics import (
     limited,
     matches,
     name_of,
-    outside_name,
-    project_type,
     referent,
     spelling,
     substitute,
 )
+from bearings.semantics.instances import outside_name, project_type
 from bearings.semantics.values import Instance, Static, Value, Variable
 
 if TYPE_CHECKING:

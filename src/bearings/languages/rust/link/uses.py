@@ -10,7 +10,8 @@ from bearings.facts.expressions import Op
 from bearings.facts.operations import text_at
 from bearings.languages.rust import keys, operations
 from bearings.languages.rust.link import crates, fields, macros, names, projections, traits
-from bearings.languages.rust.link.generics import matches, project_type
+from bearings.languages.rust.link.generics import matches
+from bearings.semantics.instances import project_type
 from bearings.semantics.values import Instance, Static
 
 if TYPE_CHECKING:
