@@ -201,6 +201,7 @@ def test_without_a_watcher_each_request_scans_once(project, monkeypatch):
     code = project("--- a.py\ndef first(): ...\n", watch=False)
     code.index.current()
     diagnostics = DiagnosticMethods(str(code.root), code.index)
+    diagnostics._pool.first_reading.wait(60)  # It scans too, once in a daemon's life.
     scans, scan = [], tree.Tree.scan
     monkeypatch.setattr(tree.Tree, "scan", lambda self: scans.append(scan(self)))
     monkeypatch.setenv("PATH", "")  # The count does not depend on a server.
