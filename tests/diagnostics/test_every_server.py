@@ -8,6 +8,8 @@ import pytest
 from support.daemons import wait_for
 from support.language_servers import Checked, configure, places
 
+pytestmark = pytest.mark.toolchains
+
 
 @dataclass
 class Kit:

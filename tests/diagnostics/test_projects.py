@@ -8,6 +8,8 @@ from support.language_servers import make_environment, places
 
 from bearings.workspace import store
 
+pytestmark = pytest.mark.toolchains
+
 PACKAGE = "[package]\nname = '{}'\nversion = '0.1.0'\nedition = '2021'\n"
 
 
